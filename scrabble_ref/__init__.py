@@ -1,0 +1,36 @@
+"""A referee for speed-Scrabble contests between programs."""
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.board import Board
+from scrabble_ref.game.checker import Verdict, check
+from scrabble_ref.game.events import Event, Fault
+from scrabble_ref.game.result import GameResult
+from scrabble_ref.game.rules import Rules
+from scrabble_ref.game.tiles import Draw
+from scrabble_ref.plugin.player import PlayScrabble
+from scrabble_ref.plugin.seat import GameOver, Seat
+from scrabble_ref.plugin.turn import Interrupted, Turn, player
+from scrabble_ref.referee.referee import Referee
+from scrabble_ref.tournament.tournament import Tournament
+from scrabble_ref.words.dictionary import Dictionary
+
+__all__ = [
+    "Board",
+    "Dictionary",
+    "Draw",
+    "Event",
+    "Fault",
+    "GameOver",
+    "GameResult",
+    "Interrupted",
+    "PlayScrabble",
+    "Referee",
+    "Rules",
+    "ScrabbleError",
+    "Seat",
+    "Tournament",
+    "Turn",
+    "Verdict",
+    "check",
+    "player",
+]

@@ -1,0 +1,132 @@
+"""What happened in a game. Every view, stored game and audit is made from these."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, is_dataclass
+from typing import Any, ClassVar
+
+from scrabble_ref.game.board import Board, Square
+from scrabble_ref.game.rules import Rules
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a player dropped out. `kind` is a fixed code; `traceback` is empty if there is none."""
+
+    kind: str
+    message: str
+    traceback: str = ""
+
+
+@dataclass(frozen=True)
+class Event:
+    """Something that happened `time` seconds into a game, on the game's clock."""
+
+    kind: ClassVar[str]
+    time: float
+
+    def to_dict(self) -> dict[str, Any]:
+        """The event as plain JSON values."""
+        values = {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+        return {"kind": self.kind, **values}
+
+
+@dataclass(frozen=True)
+class Started(Event):
+    kind = "start"
+    players: tuple[str, ...]
+    seed: int
+    rules: Rules
+    clock: str
+
+
+@dataclass(frozen=True)
+class Dealt(Event):
+    """A round began. `racks` is in the order of the players."""
+
+    kind = "deal"
+    round: int
+    racks: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Solved(Event):
+    """A legal board, `took` seconds after the player could first see the round's tiles."""
+
+    player: str
+    round: int
+    board: Board
+    took: float
+
+
+@dataclass(frozen=True)
+class Go(Solved):
+    """The round's first legal board."""
+
+    kind = "go"
+
+
+@dataclass(frozen=True)
+class Late(Solved):
+    """A legal board that came after the go, before its player could know of it."""
+
+    kind = "late"
+
+
+@dataclass(frozen=True)
+class Illegal(Event):
+    kind = "illegal"
+    player: str
+    round: int
+    board: Board
+    reason: str
+    squares: tuple[Square, ...]
+    message: str
+
+
+@dataclass(frozen=True)
+class Passed(Event):
+    """A player gave up on this round's rack."""
+
+    kind = "pass"
+    player: str
+    round: int
+
+
+@dataclass(frozen=True)
+class Stalled(Event):
+    """A round ended with no go: `reason` is "passed" or "timeout"."""
+
+    kind = "stall"
+    round: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Faulted(Event):
+    kind = "fault"
+    player: str
+    fault: Fault
+
+
+@dataclass(frozen=True)
+class Abandoned(Event):
+    """A player was still playing after the end, so its thread was left or its process killed."""
+
+    kind = "abandoned"
+    player: str
+
+
+@dataclass(frozen=True)
+class Ended(Event):
+    kind = "end"
+    winner: str | None
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return [[row, column, letter] for (row, column), letter in value.items()]
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    return value

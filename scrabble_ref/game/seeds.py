@@ -1,0 +1,33 @@
+"""Everything random in a game comes from its seed, through here."""
+
+import hashlib
+import random
+import secrets
+from collections.abc import Iterable
+from typing import TypeVar
+
+from scrabble_ref.errors import ScrabbleError
+
+T = TypeVar("T")
+
+
+def seed_or_new(seed: int | None) -> int:
+    """A new seed has 128 bits, because a player could guess a small one from its rack."""
+    if seed is None:
+        return secrets.randbits(128)
+    if isinstance(seed, bool) or not isinstance(seed, int):
+        raise ScrabbleError(f"seed must be a whole number, not {seed!r}.")
+    return seed
+
+
+def derive(seed: int, *purpose: str | int) -> int:
+    """A seed for one purpose. It is a hash, so it tells nothing of the seed that it came from."""
+    text = "/".join(map(str, (seed, *purpose)))
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:16], "big")
+
+
+def shuffled(items: Iterable[T], seed: int, *purpose: str | int) -> list[T]:
+    # Stored games are audited against this order. Python promises to keep the output of
+    # random() from version to version, but not that of shuffle().
+    source = random.Random(derive(seed, *purpose))
+    return sorted(items, key=lambda _: source.random())

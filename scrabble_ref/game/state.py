@@ -1,0 +1,114 @@
+"""The game as a state machine: timestamped moves go in, events come out."""
+
+from collections.abc import Sequence
+
+from scrabble_ref.game import events
+from scrabble_ref.game.events import Event
+from scrabble_ref.game.moves import Leave, Mistake, Move, Pass, Submission
+from scrabble_ref.game.rules import Rules, rack_sizes
+
+
+class Game:
+    """`tiles` holds each seat's tiles in order. A draw is visible `delay` after it is dealt."""
+
+    def __init__(
+        self, players: Sequence[str], tiles: Sequence[str], rules: Rules, delay: float = 0.0
+    ) -> None:
+        self.players = tuple(players)
+        self.delay = delay
+        self.time = 0.0
+        self.over = False
+        self.visible_at: list[float] = []
+        """When the tiles of each round so far could first be seen."""
+        self._tiles = tiles
+        self._sizes = rack_sizes(rules)
+        self._timeout = rules.round_timeout
+        self._passed: set[int] = set()
+        self._left: set[int] = set()
+        self._solved: set[tuple[int, int]] = set()
+
+    @property
+    def round(self) -> int:
+        return len(self.visible_at)
+
+    @property
+    def deadline(self) -> float:
+        """When the clock must call `time_out`, unless the round ends first."""
+        return self.visible_at[-1] + self._timeout
+
+    def start(self) -> list[Event]:
+        return [self._deal(visible_at=0.0)]
+
+    def apply(self, move: Move) -> list[Event]:
+        if self.over:
+            return []
+        self.time = max(self.time, move.time)
+        match move:
+            case Submission():
+                return self._submission(move)
+            case Mistake():
+                return [self._illegal(move)]
+            case Pass():
+                return self._pass(move)
+            case Leave():
+                return self._leave(move)
+        raise TypeError(f"not a move: {move!r}")
+
+    def time_out(self, time: float) -> list[Event]:
+        self.time = max(self.time, time)
+        return self._stall("timeout")
+
+    def _submission(self, move: Submission) -> list[Event]:
+        if move.round > self.round or (move.seat, move.round) in self._solved:
+            return []
+        self._solved.add((move.seat, move.round))
+        player = self.players[move.seat]
+        took = max(0.0, self.time - self.visible_at[move.round - 1])
+        if move.round < self.round:
+            return [events.Late(self.time, player, move.round, move.board, took)]
+        go = events.Go(self.time, player, move.round, move.board, took)
+        return [go, *self._next_round(winner=player)]
+
+    def _illegal(self, move: Mistake) -> Event:
+        player, verdict = self.players[move.seat], move.verdict
+        reason, squares, message = str(verdict.reason), verdict.squares, verdict.message
+        return events.Illegal(self.time, player, move.round, move.board, reason, squares, message)
+
+    def _pass(self, move: Pass) -> list[Event]:
+        if move.round != self.round or move.seat in self._passed:
+            return []
+        self._passed.add(move.seat)
+        passed = events.Passed(self.time, self.players[move.seat], self.round)
+        return [passed, *self._stall_if_all_passed()]
+
+    def _leave(self, move: Leave) -> list[Event]:
+        if move.seat in self._left:
+            return []
+        self._left.add(move.seat)
+        if move.fault is None:
+            return self._pass(Pass(move.seat, move.time, self.round))
+        self._passed.add(move.seat)
+        faulted = events.Faulted(self.time, self.players[move.seat], move.fault)
+        return [faulted, *self._stall_if_all_passed()]
+
+    def _stall_if_all_passed(self) -> list[Event]:
+        happened: list[Event] = []
+        while not self.over and len(self._passed) == len(self.players):
+            happened += self._stall("passed")
+        return happened
+
+    def _stall(self, reason: str) -> list[Event]:
+        return [events.Stalled(self.time, self.round, reason), *self._next_round(winner=None)]
+
+    def _next_round(self, winner: str | None) -> list[Event]:
+        if self.round == len(self._sizes):
+            self.over = True
+            return [events.Ended(self.time, winner)]
+        dealt = self._deal(visible_at=self.time + self.delay)
+        return [dealt, *self._stall_if_all_passed()] if winner else [dealt]
+
+    def _deal(self, visible_at: float) -> Event:
+        size = self._sizes[self.round]
+        self.visible_at.append(visible_at)
+        self._passed = set(self._left)
+        return events.Dealt(self.time, self.round, tuple(tiles[:size] for tiles in self._tiles))

@@ -1,0 +1,1 @@
+"""What a player sees, and how a player is found and loaded."""

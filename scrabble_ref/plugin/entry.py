@@ -1,0 +1,103 @@
+"""From the way a player is named to where its code is. None of that code runs here."""
+
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scrabble_ref.bundled import bundled
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.plugin.player import PlayScrabble
+from scrabble_ref.plugin.turn import FunctionPlayer, Player
+
+_DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A named player that has not been loaded yet. One of `path`, `module` and `player` is set."""
+
+    name: str
+    path: Path | None = None
+    module: str | None = None
+    player: Player | None = None
+    attribute: str | None = None
+    """Which of several players in the file or module."""
+    alone: bool = False
+    """The files beside `path` are rivals, so it may not import them."""
+
+
+PlayerSpec = Player | str | os.PathLike[str] | Entry
+
+
+def bundled_players() -> list[str]:
+    return sorted(path.stem for path in bundled("players").glob("*.py"))
+
+
+def entries_for(players: Iterable[PlayerSpec]) -> list[Entry]:
+    """An entry for each player, with `#2`, `#3` added to equal names."""
+    if isinstance(players, (str, os.PathLike)) or not isinstance(players, Iterable):
+        raise ScrabbleError(f"players must be a list. Write [{players!r}].")
+    return with_unique_names(map(entry_for, players))
+
+
+def with_unique_names(entries: Iterable[Entry]) -> list[Entry]:
+    named: dict[str, Entry] = {}
+    for entry in entries:
+        name, count = entry.name, 1
+        while name in named:
+            count += 1
+            name = f"{entry.name}#{count}"
+        named[name] = replace(entry, name=name)
+    return list(named.values())
+
+
+def entry_for(spec: PlayerSpec) -> Entry:
+    if isinstance(spec, Entry):
+        return spec
+    if isinstance(spec, (str, os.PathLike)):
+        return _entry_named(spec)
+    if isinstance(spec, FunctionPlayer):
+        return Entry(spec.__name__, player=spec)
+    if isinstance(spec, type) and issubclass(spec, PlayScrabble):
+        return Entry(spec.__name__, player=spec)
+    if isinstance(spec, PlayScrabble):
+        raise ScrabbleError(
+            f"Give the class {type(spec).__name__}, not an instance: each game makes its own."
+        )
+    raise ScrabbleError(
+        f"{spec!r} is not a player. Give a subclass of PlayScrabble, a function marked "
+        "with @player, or the name of a file."
+    )
+
+
+def _entry_named(spec: str | os.PathLike[str]) -> Entry:
+    if spec in bundled_players():
+        return Entry(str(spec), bundled("players") / f"{spec}.py", alone=True)
+    text = os.fspath(spec)
+    where, _, attribute = text.rpartition(":")
+    if os.path.exists(text) or not (where and attribute.isidentifier()):
+        where, attribute = text, ""
+    if os.path.exists(where):
+        return replace(entry_at(Path(where)), attribute=attribute or None)
+    if _DOTTED_NAME.fullmatch(where) and not where.endswith((".py", ".zip")):
+        name = attribute or where.rpartition(".")[2]
+        return Entry(name, module=where, attribute=attribute or None)
+    raise ScrabbleError(not_found(where))
+
+
+def entry_at(path: Path) -> Entry:
+    path = Path(os.path.abspath(path))
+    if path.is_dir():
+        return Entry(path.name, path)
+    if path.suffix.lower() != ".py":
+        raise ScrabbleError(f"{path.name} is not a player. Give a .py file or a folder.")
+    return Entry(path.stem, path)
+
+
+def not_found(name: str) -> str:
+    return (
+        f"{name}: no such file, folder or module. "
+        f"The bundled players are {', '.join(bundled_players())}."
+    )

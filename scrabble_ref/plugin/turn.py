@@ -1,0 +1,130 @@
+"""Function players: called afresh for each rack, and interrupted by a new tile."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import update_wrapper
+from random import Random
+from typing import Any, overload
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.board import Board
+from scrabble_ref.game.rules import Rules
+from scrabble_ref.game.solution import copy_solution
+from scrabble_ref.plugin.player import PlayScrabble
+from scrabble_ref.plugin.seat import Seat, TileQueue
+from scrabble_ref.words.dictionary import Dictionary
+
+
+class Interrupted(BaseException):
+    """A new tile has arrived. Let it pass: the function is called again with the new rack."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """One rack to solve."""
+
+    tiles: str
+    previous: Board | None
+    """The player's own legal board from the round just ended, if it had one."""
+    prepared: Any = field(repr=False)
+    """What the player's `setup` function returned."""
+    dictionary: Dictionary
+    rules: Rules
+    random: Random = field(repr=False)
+    _queue: TileQueue = field(repr=False)
+
+    def checkpoint(self) -> None:
+        """Raise `Interrupted` if a tile has arrived. Call it often in a long search."""
+        if not self._queue.empty():
+            raise Interrupted
+
+
+Function = Callable[[Turn], object]
+Setup = Callable[[Dictionary], object]
+
+
+class FunctionPlayer:
+    """A function marked with `@player`. It can still be called."""
+
+    def __init__(self, function: Function, setup: Setup | None) -> None:
+        self.function = function
+        self.setup = setup
+        self.__name__ = type(function).__name__
+        update_wrapper(self, function, updated=())
+
+    def __call__(self, turn: Turn) -> object:
+        return self.function(turn)
+
+
+@overload
+def player(function: Function, /, *, setup: Setup | None = None) -> FunctionPlayer: ...
+@overload
+def player(*, setup: Setup | None = None) -> Callable[[Function], FunctionPlayer]: ...
+def player(
+    function: Function | None = None, /, *, setup: Setup | None = None
+) -> FunctionPlayer | Callable[[Function], FunctionPlayer]:
+    """Mark a function as a player. It takes a `Turn` and returns a board, or None to pass."""
+    if function is None:
+        return lambda function: player(function, setup=setup)
+    if isinstance(function, type) or not callable(function):
+        raise ScrabbleError(
+            "@player marks a function. A class needs only to subclass PlayScrabble."
+        )
+    return FunctionPlayer(function, setup)
+
+
+class TurnTaker(PlayScrabble):
+    """Plays a whole game with a function player."""
+
+    def __init__(self, function_player: FunctionPlayer) -> None:
+        self._player = function_player
+        self._prepared: object = None
+        self.thinking = False
+        """True only inside the player's function, where it is safe to raise `Interrupted`."""
+
+    def set_dictionary(self, dictionary: Dictionary) -> None:
+        if self._player.setup is not None:
+            self._prepared = self._player.setup(dictionary)
+
+    def start_competition(self, seat: Seat) -> None:
+        previous = None
+        while True:
+            rack = seat.tiles
+            board = self._play_round(seat, previous)
+            draw = seat.queue.latest()
+            previous = board if draw.tiles == rack + draw.added else None
+
+    def _play_round(self, seat: Seat, previous: Board | None) -> Board | None:
+        turn = Turn(
+            seat.tiles,
+            previous,
+            self._prepared,
+            seat.dictionary,
+            seat.rules,
+            seat.random,
+            seat.queue,
+        )
+        try:
+            solution = self._think(turn)
+        except Interrupted:
+            return None
+        if solution is None:
+            return None
+        board = copy_solution(solution, turn.tiles)
+        return board if seat.submit(board) and isinstance(board, Board) else None
+
+    def _think(self, turn: Turn) -> object:
+        try:
+            self.thinking = True
+            turn.checkpoint()
+            return self._player.function(turn)
+        finally:
+            self.thinking = False
+
+
+Player = type[PlayScrabble] | FunctionPlayer
+
+
+def instance_of(player: Player) -> PlayScrabble:
+    """A clean instance of either kind of player."""
+    return TurnTaker(player) if isinstance(player, FunctionPlayer) else player()

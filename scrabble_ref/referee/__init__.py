@@ -1,0 +1,1 @@
+"""The threads that run one game."""

@@ -1,0 +1,49 @@
+"""A clock decides in which order moves count, and when a round has run out of time."""
+
+import time
+from dataclasses import replace
+
+from scrabble_ref.game.events import Event
+from scrabble_ref.game.moves import Move
+from scrabble_ref.game.state import Game
+
+
+class Stopwatch:
+    """Real seconds since the opening deal. Desks share it, so it knows nothing of the game."""
+
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self._zero = time.perf_counter()
+
+    def now(self) -> float:
+        return time.perf_counter() - self._zero
+
+
+class WallClock:
+    """Moves count in the order in which they reach the Referee."""
+
+    name = "wall"
+
+    def __init__(self, game: Game, stopwatch: Stopwatch) -> None:
+        self._game = game
+        self._stopwatch = stopwatch
+
+    def start(self) -> list[Event]:
+        self._stopwatch.restart()
+        return self._game.start()
+
+    def patience(self) -> float:
+        """How long the Referee may wait on its queue."""
+        return max(0.0, self._game.deadline - self._stopwatch.now())
+
+    def hear(self, move: Move | None) -> list[Event]:
+        """Take a move, or None when patience has run out."""
+        now = self._stopwatch.now()
+        if self._game.over:
+            return []
+        if move is None:
+            return self._game.time_out(now) if now >= self._game.deadline else []
+        overdue = self._game.time_out(now) if move.time > self._game.deadline else []
+        return overdue + self._game.apply(replace(move, time=now))

@@ -1,0 +1,63 @@
+"""One thread for each player."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from scrabble_ref.game.events import Fault
+from scrabble_ref.game.tiles import Draw
+from scrabble_ref.referee.desk import Delivery, Desk
+from scrabble_ref.referee.runner import PlayerFailed, Runner
+
+
+@dataclass(frozen=True)
+class Ready:
+    """A player's set-up is over: it waits for its rack, or has failed with `fault`."""
+
+    seat: int
+    fault: Fault | None = None
+
+
+@dataclass(frozen=True)
+class Abort:
+    """Stop the game now, without a result."""
+
+    error: BaseException | None = None
+
+
+class CompetitorThread(threading.Thread):
+    """Holds one player's hidden tiles and runs that player, whose boards it checks at its desk.
+
+    It is a daemon, so a player that never stops cannot keep the program from exiting.
+    """
+
+    def __init__(
+        self,
+        player: str,
+        draws: Sequence[Draw],
+        desk: Desk,
+        runner: Runner,
+        setup_time: float,
+        post: Callable[[Ready | Abort], None],
+    ) -> None:
+        super().__init__(name=f"CompetitorThread {player}", daemon=True)
+        self.player = player
+        self.desk = desk
+        self.runner = runner
+        self._draws = draws
+        self._setup_time = setup_time
+        self._post = post
+
+    def turn_over(self, round: int, visible_at: float) -> None:
+        """Feed the player its next draw. Called by the Referee thread, and never blocks."""
+        self.desk.tiles.put_nowait(Delivery(self._draws[round - 1], visible_at))
+
+    def run(self) -> None:
+        try:
+            took = self.runner.set_up()
+            self._post(Ready(self.desk.seat))
+            self.runner.play(self.desk, penalty=max(0.0, took - self._setup_time))
+        except PlayerFailed as failure:
+            self._post(Ready(self.desk.seat, failure.fault))
+        except BaseException as error:  # not the player's fault, so the caller must hear of it
+            self._post(Abort(error))

@@ -1,0 +1,133 @@
+"""The thread that owns a game: it alone reads the queue and touches the game's state."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable, Sequence
+
+from scrabble_ref.game.events import Abandoned, Dealt, Ended, Event, Faulted, Started
+from scrabble_ref.game.moves import Leave, Move
+from scrabble_ref.game.rules import Rules
+from scrabble_ref.game.seeds import shuffled
+from scrabble_ref.game.state import Game
+from scrabble_ref.referee import runner
+from scrabble_ref.referee.clocks import WallClock
+from scrabble_ref.referee.competitor import Abort, CompetitorThread, Ready
+
+Report = Move | Ready | Abort
+
+
+class _Aborted(Exception):
+    pass
+
+
+class RefereeThread(threading.Thread):
+    """Plays one game. Each event goes to `publish`, and then None when all is over."""
+
+    def __init__(
+        self,
+        game: Game,
+        clock: WallClock,
+        competitors: Sequence[CompetitorThread],
+        inbox: queue.Queue[Report],
+        rules: Rules,
+        seed: int,
+        publish: Callable[[Event | None], None],
+    ) -> None:
+        super().__init__(name="Referee", daemon=True)
+        self.error: BaseException | None = None
+        self.finished = threading.Event()
+        """Safer to wait on than `join()`, which Ctrl-C leaves believing that the thread ended."""
+        self._game = game
+        self._clock = clock
+        self._competitors = competitors
+        self._inbox = inbox
+        self._rules = rules
+        self._seed = seed
+        self._publish = publish
+        self._ended: Ended | None = None
+        self._failed: list[Leave] = []
+
+    def abort(self) -> None:
+        self._inbox.put(Abort())
+
+    def run(self) -> None:
+        try:
+            try:
+                self._set_up()
+                self._play()
+            finally:
+                self._stop_players()
+            self._publish(self._ended)
+        except _Aborted:
+            pass
+        except BaseException as error:
+            self.error = error
+        finally:
+            self._publish(None)
+            self.finished.set()
+
+    def _set_up(self) -> None:
+        # One at a time, so that no player's set-up is slowed by a rival's.
+        limit = self._rules.setup_time + runner.SETUP_GRACE
+        for competitor in shuffled(self._competitors, self._seed, "start"):
+            competitor.start()
+            seat, deadline = competitor.desk.seat, time.monotonic() + limit
+            while (ready := self._next_report(deadline - time.monotonic())) is not None:
+                if isinstance(ready, Ready) and ready.seat == seat:
+                    break
+            fault = ready.fault if ready else runner.slow_setup(competitor.runner.stage, limit)
+            if fault is not None:
+                competitor.desk.close()
+                self._failed.append(Leave(seat, 0.0, 1, fault))
+
+    def _play(self) -> None:
+        self._publish(Started(0.0, self._game.players, self._seed, self._rules, self._clock.name))
+        self._announce(self._clock.start())
+        for leave in self._failed:
+            self._announce(self._clock.hear(leave))
+        while not self._game.over:
+            report = self._next_report(self._clock.patience())
+            for competitor in self._competitors:
+                while competitor.desk.mistakes:
+                    self._announce(self._clock.hear(competitor.desk.mistakes.popleft()))
+            if not isinstance(report, Ready):
+                self._announce(self._clock.hear(report))
+
+    def _next_report(self, timeout: float) -> Move | Ready | None:
+        try:
+            report = self._inbox.get(timeout=min(max(0.0, timeout), threading.TIMEOUT_MAX))
+        except queue.Empty:
+            return None
+        if isinstance(report, Abort):
+            raise report.error or _Aborted
+        return report
+
+    def _announce(self, events: list[Event]) -> None:
+        """Deal first, and only then tell the observer."""
+        for event in events:
+            if isinstance(event, Dealt):
+                # Whoever is woken first or last has an edge, so the seed picks the order.
+                for competitor in shuffled(self._competitors, self._seed, "deal", event.round):
+                    competitor.turn_over(event.round, self._game.visible_at[event.round - 1])
+        for event in events:
+            if isinstance(event, Ended):
+                self._ended = event  # kept back until the players have stopped
+            else:
+                self._publish(event)
+
+    def _stop_players(self) -> None:
+        for competitor in self._competitors:
+            competitor.desk.close()
+        deadline = time.monotonic() + runner.STOP_GRACE
+        failed = {leave.seat for leave in self._failed}
+        for competitor in self._competitors:
+            if competitor.is_alive() and competitor.desk.seat not in failed:
+                competitor.join(max(0.0, deadline - time.monotonic()))
+                if competitor.is_alive() and self._game.over:
+                    self._publish(self._straggler(competitor))
+
+    def _straggler(self, competitor: CompetitorThread) -> Event:
+        if competitor.runner.stage == "stop_playing":
+            return Faulted(self._game.time, competitor.player, runner.SLOW_TO_STOP)
+        return Abandoned(self._game.time, competitor.player)

@@ -1,0 +1,1 @@
+"""Many games: who plays whom, and who came first."""

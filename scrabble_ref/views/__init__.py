@@ -1,0 +1,1 @@
+"""Games and standings, shown to people."""

@@ -1,0 +1,43 @@
+"""A game as plain lines, one or two for each event."""
+
+from textwrap import indent
+
+from scrabble_ref.game import events
+from scrabble_ref.views.text import duration, printable
+
+
+class Commentary:
+    def __init__(self) -> None:
+        self._players: tuple[str, ...] = ()
+        self._last_go: events.Go | None = None
+
+    def __call__(self, event: events.Event) -> str:
+        """The lines for `event`; empty if it is not worth one."""
+        return "\n".join(map(printable, self._lines(event)))
+
+    def _lines(self, event: events.Event) -> list[str]:
+        match event:
+            case events.Started(players=players, seed=seed):
+                self._players = players
+                return [f"{' v '.join(players)}, seed {seed}"]
+            case events.Dealt(round=number, racks=racks):
+                held = (f"{name} {rack}" for name, rack in zip(self._players, racks, strict=True))
+                return [f"Round {number}: {', '.join(held)}"]
+            case events.Go(player=player, took=took, board=board):
+                self._last_go = event
+                return [f"  {player} calls go after {duration(took)}: {' '.join(board.words())}"]
+            case events.Illegal(player=player, message=message):
+                return [f"  {player} hands in an illegal board. {message}"]
+            case events.Stalled(reason=reason):
+                return ["  Everyone passes." if reason == "passed" else "  Time runs out."]
+            case events.Faulted(player=player, fault=fault):
+                details = indent(fault.traceback, "    ").splitlines()
+                return [f"  {player} has a fault: {fault.message}", *details]
+            case events.Abandoned(player=player):
+                return [f"  {player} was still playing after the end."]
+            case events.Ended(winner=str(winner)) if self._last_go:
+                rows = str(self._last_go.board).splitlines()
+                return [f"{winner} wins:", *(f"  {' '.join(row)}" for row in rows)]
+            case events.Ended():
+                return ["No winner: nobody finished the last rack."]
+        return []

@@ -1,0 +1,23 @@
+"""Small pieces of plain text that every view shares."""
+
+import unicodedata
+
+
+def printable(text: str, *, keep: str = "") -> str:
+    """Show control codes as text, so that no name or output can drive the terminal."""
+    return "".join(
+        character
+        if character in keep or unicodedata.category(character)[0] != "C"
+        else character.encode("unicode_escape").decode("ascii")
+        for character in text
+    )
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.1f} s"
+    return f"{seconds * 1000:.{0 if seconds >= 0.1 else 2}f} ms"
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

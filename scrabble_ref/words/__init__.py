@@ -1,0 +1,1 @@
+"""Word lists: reading them, folding them into tiles, and looking words up."""

@@ -1,0 +1,115 @@
+"""The frozen set of words that a game is played with."""
+
+import hashlib
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.words.frequency import most_common
+from scrabble_ref.words.index import LetterIndex, index_by_length
+from scrabble_ref.words.languages import Language, language_for
+from scrabble_ref.words.reader import read_words
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Dictionary:
+    """An immutable set of upper-case words. Look-ups ignore case."""
+
+    _language: Language
+    _words: frozenset[str]
+    _sorted: tuple[str, ...]
+
+    def __init__(self, words: Iterable[str], *, language: str = "en") -> None:
+        spelling = language_for(language)
+        # Sorting first keeps the order of a sorted file, which makes the sort nearly free.
+        ordered = sorted(_folded(words, spelling))
+        unique = frozenset(ordered)
+        if len(unique) < len(ordered):
+            ordered = list(dict.fromkeys(ordered))
+        object.__setattr__(self, "_language", spelling)
+        object.__setattr__(self, "_words", unique)
+        object.__setattr__(self, "_sorted", tuple(ordered))
+
+    @classmethod
+    def load(
+        cls, name_or_path: str | PathLike[str], *, language: str = "en", common: int | None = None
+    ) -> "Dictionary":
+        """Read `"english"`, the bundled list, or a file. `common` keeps the most frequent words."""
+        spelling = language_for(language)
+        words = read_words(name_or_path, spelling)
+        if common is not None:
+            words = most_common(frozenset(words), common, spelling)
+        return cls(words, language=language)
+
+    @property
+    def language(self) -> str:
+        return self._language.code
+
+    @cached_property
+    def digest(self) -> str:
+        """The SHA-256 of the sorted words. It depends on nothing else."""
+        return hashlib.sha256("\n".join(self._sorted).encode()).hexdigest()
+
+    def has_prefix(self, prefix: str) -> bool:
+        """Whether any word starts with `prefix`, or is it."""
+        prefix = self._language.fold(prefix)
+        place = bisect_left(self._sorted, prefix)
+        return place < len(self._sorted) and self._sorted[place].startswith(prefix)
+
+    def words_from(self, tiles: Iterable[str]) -> list[str]:
+        """Every word that some of `tiles` spell, in alphabetical order. `?` is a blank."""
+        rack = self._language.fold("".join(tiles))
+        words: list[str] = []
+        for length, index in self._indexes.items():
+            if length <= len(rack):
+                words += index.spelled_by(rack)
+        words.sort()
+        return words
+
+    @cached_property
+    def _indexes(self) -> dict[int, LetterIndex]:
+        return index_by_length(self._sorted)
+
+    def __contains__(self, word: object) -> bool:
+        if not isinstance(word, str):
+            return False
+        return word in self._words or self._language.fold(word) in self._words
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._sorted)
+
+    def __len__(self) -> int:
+        return len(self._sorted)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Dictionary):
+            return NotImplemented
+        return (self.language, self.digest) == (other.language, other.digest)
+
+    def __hash__(self) -> int:
+        return hash(self._words)
+
+    def __repr__(self) -> str:
+        return f"<Dictionary of {len(self):,} words, language {self.language!r}>"
+
+
+def _folded(words: Iterable[str], language: Language) -> list[str]:
+    if isinstance(words, (str, bytes, PathLike)):
+        raise ScrabbleError(
+            "Dictionary() takes a collection of words. To read a list, use Dictionary.load()."
+        )
+    try:
+        text = "\n".join(words)
+    except TypeError as error:
+        raise ScrabbleError(f"A dictionary is made of strings: {error}.") from None
+    folded = list(filter(None, map(str.strip, language.fold(text).split("\n"))))
+    if not all(map(str.isalpha, folded)):
+        bad = next(word for word in folded if not word.isalpha())
+        raise ScrabbleError(
+            f"{bad!r} cannot be spelled with tiles. Leave it out, or use Dictionary.load(), "
+            "which drops such entries."
+        )
+    return folded
