@@ -21,6 +21,8 @@ class Board(Mapping[Square, str]):
     def __init__(
         self, cells: Mapping[Square, str] | Iterable[tuple[Square, str]] = MappingProxyType({})
     ) -> None:
+        if isinstance(cells, str):
+            raise ScrabbleError("Board() takes a mapping of squares. For text, use Board.parse().")
         self._cells: dict[Square, str] = cells._cells if isinstance(cells, Board) else dict(cells)
 
     @classmethod

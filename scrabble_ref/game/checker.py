@@ -9,6 +9,7 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.solution import Malformed, copy_solution
 from scrabble_ref.words.dictionary import Dictionary
 from scrabble_ref.words.index import BLANK
+from scrabble_ref.words.languages import language_for
 
 Cells = dict[Square, str]
 
@@ -51,8 +52,12 @@ def judge(board: Board | Malformed, rack: str, dictionary: Dictionary, rules: Ru
     if isinstance(board, Malformed):
         return Verdict("malformed", (), str(board))
     cells = dict(board.items())
-    verdict = _same_tiles(cells, rack)
-    return verdict and _one_piece(cells) and _all_words(cells, dictionary, rules.min_word_length)
+    return (
+        _same_tiles(cells, rack)
+        and (_one_letter_a_blank(cells, dictionary) if BLANK in rack else LEGAL)
+        and _one_piece(cells)
+        and _all_words(cells, dictionary, rules.min_word_length)
+    )
 
 
 def _same_tiles(cells: Cells, rack: str) -> Verdict:
@@ -82,6 +87,19 @@ def _same_tiles(cells: Cells, rack: str) -> Verdict:
 
 def _listed(tiles: Counter[str]) -> str:
     return ", ".join(sorted(tiles.elements()))
+
+
+def _one_letter_a_blank(cells: Cells, dictionary: Dictionary) -> Verdict:
+    # Look-ups spell a ligature out, so a blank played as one would count as two tiles.
+    fold = language_for(dictionary.language).fold
+    for square, letter in cells.items():
+        if letter.islower() and len(fold(letter)) > 1:
+            message = (
+                f"Square {square} holds {letter!r}, which is spelled {fold(letter)}. "
+                "A blank stands for one letter."
+            )
+            return Verdict("malformed", (square,), message)
+    return LEGAL
 
 
 def _one_piece(cells: Cells) -> Verdict:

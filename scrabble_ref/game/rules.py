@@ -1,6 +1,6 @@
 """The settings of a game. Impossible ones are refused here, once."""
 
-import math
+import sys
 import unicodedata
 from dataclasses import dataclass
 from typing import Literal
@@ -50,7 +50,7 @@ class Rules:
     def _seconds(self, name: str) -> None:
         value = getattr(self, name)
         number = isinstance(value, (int, float)) and not isinstance(value, bool)
-        if not (number and 0 <= value < math.inf):
+        if not (number and 0 <= value <= sys.float_info.max):
             raise ScrabbleError(
                 f"{name} must be a finite number of seconds, 0 or more, not {value!r}."
             )

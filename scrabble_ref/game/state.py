@@ -25,6 +25,7 @@ class Game:
         self._timeout = rules.round_timeout
         self._passed: set[int] = set()
         self._left: set[int] = set()
+        self._faulted: set[int] = set()
         self._solved: set[tuple[int, int]] = set()
 
     @property
@@ -40,7 +41,7 @@ class Game:
         return [self._deal(visible_at=0.0)]
 
     def apply(self, move: Move) -> list[Event]:
-        if self.over:
+        if self.over or move.seat in self._faulted:  # its other threads may outlive a crash
             return []
         self.time = max(self.time, move.time)
         match move:
@@ -55,11 +56,13 @@ class Game:
         raise TypeError(f"not a move: {move!r}")
 
     def time_out(self, time: float) -> list[Event]:
+        if self.over:
+            return []
         self.time = max(self.time, time)
         return self._stall("timeout")
 
     def _submission(self, move: Submission) -> list[Event]:
-        if move.round > self.round or (move.seat, move.round) in self._solved:
+        if not 1 <= move.round <= self.round or (move.seat, move.round) in self._solved:
             return []
         self._solved.add((move.seat, move.round))
         player = self.players[move.seat]
@@ -88,6 +91,7 @@ class Game:
         if move.fault is None:
             return self._pass(Pass(move.seat, move.time, self.round))
         self._passed.add(move.seat)
+        self._faulted.add(move.seat)
         faulted = events.Faulted(self.time, self.players[move.seat], move.fault)
         return [faulted, *self._stall_if_all_passed()]
 
@@ -105,7 +109,7 @@ class Game:
             self.over = True
             return [events.Ended(self.time, winner)]
         dealt = self._deal(visible_at=self.time + self.delay)
-        return [dealt, *self._stall_if_all_passed()] if winner else [dealt]
+        return [dealt] if winner is None else [dealt, *self._stall_if_all_passed()]
 
     def _deal(self, visible_at: float) -> Event:
         size = self._sizes[self.round]

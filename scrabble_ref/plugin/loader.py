@@ -3,9 +3,7 @@
 import importlib
 import inspect
 import os
-import re
 import sys
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +11,7 @@ from types import ModuleType
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.plugin.entry import Entry, not_found
-from scrabble_ref.plugin.faults import LONGEST_MESSAGE, summary
+from scrabble_ref.plugin.faults import LONGEST_MESSAGE, place_of, summary
 from scrabble_ref.plugin.namespace import Namespace
 from scrabble_ref.plugin.player import PlayScrabble
 from scrabble_ref.plugin.sources import player_files, syntax_message
@@ -48,7 +46,7 @@ def load_player(entry: Entry, namespace: Namespace) -> Player:
 
 
 def _import_files(path: Path, namespace: Namespace) -> list[ModuleType]:
-    with _explaining(path, path if path.is_dir() else path.parent):
+    with _explaining(path):
         files = player_files(path) if path.is_dir() else [path]
         return [namespace.load(file) for file in files]
 
@@ -57,7 +55,8 @@ def _import_module(name: str) -> ModuleType:
     # A console script, unlike `python -m`, does not search the current folder by itself.
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
-    with _explaining(Path(name), None):
+    importlib.invalidate_caches()  # the module may be newer than Python's listing of its folder
+    with _explaining(Path(name)):
         try:
             return importlib.import_module(name)
         except ModuleNotFoundError as error:
@@ -67,27 +66,26 @@ def _import_module(name: str) -> ModuleType:
 
 
 @contextmanager
-def _explaining(path: Path, folder: Path | None) -> Iterator[None]:
+def _explaining(path: Path) -> Iterator[None]:
     """Turn whatever an import raises into a message with the author's file and line."""
     try:
         yield
-    except SyntaxError as error:
-        raise LoadError(syntax_message(error, path)) from None
     except (Exception, SystemExit) as error:
-        frames = [
-            frame
-            for frame in traceback.extract_tb(error.__traceback__)
-            if (Path(frame.filename).is_relative_to(folder) if folder else frame.name == "<module>")
-            and Path(frame.filename).parent != Path(__file__).parent
-        ]
-        if not frames:
-            known = isinstance(error, ScrabbleError)
-            raise LoadError(str(error) if known else f"{path.name}: {summary(error)}") from None
-        kind, _, detail = re.sub(r"_scrabble_entry_\d+\.?", "", summary(error)).partition(": ")
-        if isinstance(error, SystemExit):
-            detail = "it exits while being imported. Put that under `if __name__ == '__main__':`."
-        place = f"{Path(frames[-1].filename).name}, line {frames[-1].lineno}"
-        raise LoadError(f"{kind} in {place}: {detail[:LONGEST_MESSAGE]}") from None
+        raise LoadError(_explained(error, path)) from None
+
+
+def _explained(error: BaseException, path: Path) -> str:
+    place = place_of(error)
+    # A SyntaxError from eval() names no file, so the line that called it says more.
+    if isinstance(error, SyntaxError) and (not place or os.path.isfile(error.filename or "")):
+        return syntax_message(error, path)
+    if not place:
+        return str(error) if isinstance(error, ScrabbleError) else f"{path.name}: {summary(error)}"
+    kind, colon, detail = summary(error).partition(": ")
+    if isinstance(error, SystemExit):
+        colon = ": "
+        detail = "it exits while being imported. Put that under `if __name__ == '__main__':`."
+    return f"{kind} in {place}{colon}{detail[:LONGEST_MESSAGE]}"
 
 
 def _players_in(modules: list[ModuleType]) -> dict[str, Player]:
@@ -110,19 +108,23 @@ def _named(modules: list[ModuleType], name: str, label: str) -> Player:
 
 def _the_only(modules: list[ModuleType], is_own: Callable[[str], bool], label: str) -> Player:
     """Prefer players that the files define to imported ones, and subclasses to their bases."""
-    seen = list(dict.fromkeys(p for module in modules for p in _players_in([module]).values()))
+    seen: dict[Player, str] = {}
+    for module in modules:
+        for name, found in _players_in([module]).items():
+            seen.setdefault(found, name)
     defined = {module.__name__ for module in modules}
     players = [p for p in seen if p.__module__ in defined]
-    players = players or [p for p in seen if is_own(p.__module__)]
+    players = players or [p for p in seen if is_own(p.__module__)] or list(seen)
     players = [p for p in players if not inspect.isabstract(p)] or players
     bases = {base for p in players if isinstance(p, type) for base in p.__mro__[1:]}
     players = [p for p in players if p not in bases]
     if not players:
         raise LoadError(f"{label}: no player found. {HOW_TO_DEFINE}")
     if len(players) > 1:
+        listed = ", ".join(seen[p] + _located(p) for p in players)
         raise LoadError(
-            f"{label} has several players: {', '.join(map(_located, players))}. "
-            f"Keep one, or choose one as {label}:{players[0].__name__}."
+            f"{label} has several players: {listed}. "
+            f"Keep one, or choose one as {label}:{seen[players[0]]}."
         )
     return players[0]
 
@@ -130,14 +132,15 @@ def _the_only(modules: list[ModuleType], is_own: Callable[[str], bool], label: s
 def _complete(player: Player, label: str) -> Player:
     if isinstance(player, type) and inspect.isabstract(player):
         missing = ", ".join(sorted(player.__abstractmethods__))
-        raise LoadError(f"{label}: {_located(player)} must define {missing}.")
+        raise LoadError(f"{label}: {player.__name__}{_located(player)} must define {missing}.")
     return player
 
 
 def _located(player: Player) -> str:
+    """` (ada.py, line 3)`, or nothing if the source cannot be found."""
     source = player.function if isinstance(player, FunctionPlayer) else player
     try:
         file, line = inspect.getfile(source), inspect.getsourcelines(source)[1]
     except (OSError, TypeError):
-        return player.__name__
-    return f"{player.__name__} ({Path(file).name}, line {line})"
+        return ""
+    return f" ({Path(file).name}, line {line})"

@@ -72,7 +72,7 @@ class Namespace:
 
 def is_neighbour(name: str, folder: Path) -> bool:
     """Whether `import name` means a module in `folder`. The standard library always wins."""
-    if not name or name in sys.stdlib_names or name == "scrabble_ref":
+    if not name or name in sys.stdlib_module_names or name == "scrabble_ref":
         return False
     if (folder / f"{name}.py").is_file() or (folder / name / "__init__.py").is_file():
         return True

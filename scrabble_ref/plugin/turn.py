@@ -64,6 +64,11 @@ def player(
     function: Function | None = None, /, *, setup: Setup | None = None
 ) -> FunctionPlayer | Callable[[Function], FunctionPlayer]:
     """Mark a function as a player. It takes a `Turn` and returns a board, or None to pass."""
+    if setup is not None and not callable(setup):
+        raise ScrabbleError(
+            f"setup must be a function that takes the dictionary, not {type(setup).__name__}. "
+            "Write @player(setup=build_index), without calling it."
+        )
     if function is None:
         return lambda function: player(function, setup=setup)
     if isinstance(function, type) or not callable(function):
@@ -106,11 +111,11 @@ class TurnTaker(PlayScrabble):
         )
         try:
             solution = self._think(turn)
+            if solution is None:
+                return None
+            board = copy_solution(solution, turn.tiles)  # a lazy items() may call checkpoint()
         except Interrupted:
             return None
-        if solution is None:
-            return None
-        board = copy_solution(solution, turn.tiles)
         return board if seat.submit(board) and isinstance(board, Board) else None
 
     def _think(self, turn: Turn) -> object:
