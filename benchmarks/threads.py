@@ -1,0 +1,126 @@
+"""The threaded referee against its yardsticks: `python benchmarks/threads.py`."""
+
+import gc
+import queue
+import statistics
+import sys
+import threading
+import time
+from collections import Counter, defaultdict
+
+import psutil
+from common import TOY_RULES, TOY_WORDS, Instant, line, median_seconds, report
+
+from scrabble_ref import Dictionary, PlayScrabble, Referee, Seat, check
+from scrabble_ref.referee import switching
+
+
+def queue_round_trip(trips: int = 2000) -> float:
+    there: queue.Queue[int | None] = queue.Queue()
+    back: queue.Queue[int] = queue.Queue()
+
+    def echo() -> None:
+        for item in iter(there.get, None):
+            back.put(item)
+
+    threading.Thread(target=echo).start()
+    started = time.perf_counter()
+    for trip in range(trips):
+        there.put(trip)
+        back.get()
+    there.put(None)
+    return (time.perf_counter() - started) / trips
+
+
+def whole_game(referee: Referee) -> None:
+    pairs = [
+        (median_seconds(lambda: referee.play([Instant, Instant]), 100), queue_round_trip())
+        for _ in range(9)
+    ]
+    ratio = statistics.median(game / trip for game, trip in pairs)
+    game = statistics.median(game for game, _ in pairs)
+    measured = f"{ratio:.0f} round trips ({game * 1000:.1f} ms)"
+    report("A whole two-player game", measured, "at most 200", ratio <= 200)
+
+
+def delivery(referee: Referee, games: int) -> float:
+    """The median time from a go until the last of four busy players holds the tile."""
+    called: dict[int, float] = {}
+    held: dict[int, list[float]] = defaultdict(list)
+
+    class Busy(PlayScrabble):
+        def start_competition(self, seat: Seat) -> None:
+            while True:
+                held[len(seat.tiles)].append(time.perf_counter())
+                while seat.queue.empty():
+                    sum(range(100))
+                seat.queue.get()
+
+    class Caller(PlayScrabble):
+        def start_competition(self, seat: Seat) -> None:
+            while True:
+                while len(held[len(seat.tiles)]) < 4:
+                    time.sleep(0.001)
+                called[len(seat.tiles) + 1] = time.perf_counter()
+                seat.submit(line(seat.tiles))
+                seat.queue.get()
+
+    delays = []
+    for _ in range(games):
+        held.clear()
+        referee.play([Caller, Busy, Busy, Busy, Busy])
+        delays += [max(held[size]) - called[size] for size in range(8, 16)]
+    return statistics.median(delays)
+
+
+def tile_delivery(referee: Referee) -> None:
+    ours, setting = delivery(referee, 20), switching.SWITCH_INTERVAL
+    switching.SWITCH_INTERVAL = sys.getswitchinterval()
+    default = delivery(referee, 5)
+    switching.SWITCH_INTERVAL = setting
+    measured = f"1/{default / ours:.0f} ({ours * 1000:.1f} ms against {default * 1000:.0f} ms)"
+    report("A tile reaches four busy players", measured, "at most 1/20", ours <= default / 20)
+
+
+def wins_by_seat(referee: Referee) -> None:
+    results = [referee.play([Instant] * 4) for _ in range(1000)]
+    wins = Counter(result.winner for result in results)
+    shares = [wins[name] / 10 for name in results[0].players]
+    measured = ", ".join(f"{share:.1f}%" for share in shares)
+    report("Wins by seat, 1,000 games", measured, "each 20-30%", all(20 <= s <= 30 for s in shares))
+
+
+def endurance(referee: Referee) -> None:
+    def after(games: int) -> tuple[int, float]:
+        for _ in range(games):
+            referee.play([Instant, Instant])
+        gc.collect()
+        return threading.active_count(), psutil.Process().memory_info().rss / 1e6
+
+    (threads, memory), (threads_later, memory_later) = after(500), after(10_000)
+    measured = f"threads {threads} to {threads_later}, {memory:.1f} to {memory_later:.1f} MB"
+    flat = threads == threads_later and memory_later < memory + 2
+    report("10,000 games on one referee", measured, "flat", flat)
+
+
+def checking() -> None:
+    words = Dictionary(["AAA", "AAAA"])
+
+    def staircase(size: int) -> float:
+        cells, row, column = {}, 0, 0
+        for step in range(size):
+            cells[row, column] = "A"
+            turn = step // 2 % 2 if step < size - 2 else (size - 3) // 2 % 2
+            row, column = row + turn, column + 1 - turn
+        assert check(cells, "A" * size, words)
+        return median_seconds(lambda: check(cells, "A" * size, words), 300)
+
+    ratio = statistics.median(staircase(150) / staircase(15) for _ in range(9))
+    report("Checking 150 tiles against 15", f"{ratio:.1f} times", "at most 12", ratio <= 12)
+
+
+if __name__ == "__main__":
+    with Referee(TOY_WORDS, rules=TOY_RULES) as toy_referee:
+        for benchmark in (whole_game, tile_delivery, wins_by_seat, endurance):
+            benchmark(toy_referee)
+    checking()

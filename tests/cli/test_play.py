@@ -1,0 +1,67 @@
+import json
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.commands import BAD_PLAYERS, COMMAND, run
+
+TOY = ["--bag", "A", "--start-tiles", "2", "--final-tiles", "2"]
+
+
+def test_play_shows_the_seed_each_go_and_the_winning_board():
+    shown = run("play", "greedy", "--seed", 77, *TOY).stdout
+    assert "seed 77" in shown
+    assert "greedy calls go" in shown
+    assert "greedy wins" in shown
+
+
+def test_json_holds_nothing_that_a_player_printed():
+    done = run("play", "greedy", BAD_PLAYERS / "spins.py", "--json", *TOY)
+    game = json.loads(done.stdout)
+    assert (game["players"], game["winner"]) == (["greedy", "spins"], "greedy")
+
+
+def test_a_stuck_player_does_not_keep_the_program_from_exiting():
+    shown = run("play", BAD_PLAYERS / "spins.py", "--round-timeout", 0.05, *TOY).stdout
+    assert "spins was still playing" in shown
+
+
+def test_ctrl_c_ends_a_game_at_once():
+    command = [*COMMAND, "play", str(BAD_PLAYERS / "spins.py"), "--round-timeout", "90"]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        # A test run in the background has inherited an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as game:
+        next(line for line in game.stdout if "spinning" in line)
+        game.send_signal(signal.SIGINT)
+        assert game.wait(30) == 130
+        assert "Traceback" not in game.stderr.read()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["nobody.py"], "nobody.py: no such file"),
+        (["gredy"], "greedy"),
+        (["--final-tiles", 3], "final_tiles"),
+        (["--dictionary", "missing.txt"], "missing.txt"),
+    ],
+)
+def test_bad_input_names_its_cause(arguments, cause):
+    assert cause in run("play", *arguments, status=2).stderr
+
+
+def test_importing_and_help_load_nothing_heavy():
+    code = (
+        "import sys, scrabble_ref.cli as cli\n"
+        "cli.commands.main(['--help'], standalone_mode=False)\n"
+        "sys.exit(' '.join({'wordfreq', 'rich', 'numpy', 'dask'} & set(sys.modules)) or 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
