@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 
 from scrabble_ref.game.events import Event
-from scrabble_ref.game.moves import Move
+from scrabble_ref.game.moves import Mistake, Move
 from scrabble_ref.game.state import Game
 
 
@@ -45,5 +45,7 @@ class WallClock:
             return []
         if move is None:
             return self._game.time_out(now) if now >= self._game.deadline else []
+        if isinstance(move, Mistake):  # collected some time after it was made
+            return self._game.apply(move)
         overdue = self._game.time_out(now) if move.time > self._game.deadline else []
         return overdue + self._game.apply(replace(move, time=now))

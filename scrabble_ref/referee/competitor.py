@@ -60,4 +60,5 @@ class CompetitorThread(threading.Thread):
         except PlayerFailed as failure:
             self._post(Ready(self.desk.seat, failure.fault))
         except BaseException as error:  # not the player's fault, so the caller must hear of it
-            self._post(Abort(error))
+            if not self.desk.closed.is_set():
+                self._post(Abort(error))

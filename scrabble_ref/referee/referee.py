@@ -27,6 +27,8 @@ class Referee:
     def __init__(self, dictionary: Dictionary, *, rules: Rules = Rules()) -> None:  # noqa: B008
         if not isinstance(dictionary, Dictionary):
             raise ScrabbleError('Referee needs a Dictionary, such as Dictionary.load("english").')
+        if not isinstance(rules, Rules):
+            raise ScrabbleError(f"rules must be a Rules, such as Rules(), not {rules!r}.")
         self._dictionary = dictionary
         self._rules = rules
         self._imports = Imports()
