@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-SWITCH_INTERVAL = 0.00002
+SWITCH_INTERVAL = 0.00005
 """At the default of 5 ms, a tile takes dozens of milliseconds to reach four busy players."""
 
 _lock = threading.Lock()
