@@ -13,3 +13,19 @@ def referee():
     """A referee in threads, for toy games."""
     with Referee(WORDS, rules=RULES) as referee:
         yield referee
+
+
+MODES = {
+    "threads": {"isolation": "thread"},
+    "cpu": {"isolation": "process"},
+    "wall": {"isolation": "process", "clock": "wall"},
+    "fallback": {"isolation": "process"},
+}
+
+
+@pytest.fixture(params=MODES)
+def mode(request, monkeypatch):
+    """The arguments for a Referee in each mode. The fallback is forced by taking fork away."""
+    if request.param == "fallback":
+        monkeypatch.delattr("os.fork", raising=False)
+    return MODES[request.param]

@@ -53,6 +53,27 @@ def rule_options(defaults: Rules) -> Callable[[Command], Command]:
     )
 
 
+def mode_options(isolation: str) -> Callable[[Command], Command]:
+    return together(
+        click.option(
+            "--isolation",
+            type=click.Choice(["thread", "process"]),
+            default=isolation,
+            help=f"Where each player runs. Default: {isolation}.",
+        ),
+        click.option(
+            "--clock",
+            type=click.Choice(["wall", "cpu"]),
+            help="What decides who was first. Default: cpu for processes, wall for threads.",
+        ),
+        click.option("--memory", metavar="SIZE", help="Limit for each process. Default: 1GB."),
+    )
+
+
+def mode_from(flags: Flags) -> Flags:
+    return {name: flags[name] for name in ("isolation", "clock", "memory")}
+
+
 def dictionary_from(flags: Flags) -> Dictionary:
     return Dictionary.load(flags["dictionary"], common=flags["common"])
 

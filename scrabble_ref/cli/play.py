@@ -22,12 +22,13 @@ from scrabble_ref.views.commentary import Commentary
 @options.seed_option
 @options.dictionary_options
 @options.rule_options(Rules())
+@options.mode_options("thread")
 @options.json_option
 def play(players: tuple[str, ...], seed: int | None, as_json: bool, **flags: Any) -> None:
     """Play one game and show it.
 
-    A PLAYER is a bundled name, FILE.py, FILE.py:Name, package.module:Name or a folder.
-    With none, the bundled players play.
+    A PLAYER is a bundled name, FILE.py, FILE.py:Name, package.module:Name, a folder, a zip
+    or exec:COMMAND. With none, the bundled players play.
     """
     rules = options.rules_from(flags, Rules())
     commentary = Commentary()
@@ -36,7 +37,9 @@ def play(players: tuple[str, ...], seed: int | None, as_json: bool, **flags: Any
         if lines := commentary(event):
             click.echo(lines)
 
-    with Referee(options.dictionary_from(flags), rules=rules) as referee:
+    with Referee(
+        options.dictionary_from(flags), rules=rules, **options.mode_from(flags)
+    ) as referee:
         if not as_json:
             referee.play(players or bundled_players(), seed=seed, on_event=show)
             return

@@ -20,6 +20,7 @@ from scrabble_ref.views.text import printable
 @options.seed_option
 @options.dictionary_options
 @options.rule_options(TOURNAMENT_RULES)
+@options.mode_options("process")
 @options.json_option
 def tournament(
     players: tuple[str, ...], games: int, seed: int | None, as_json: bool, **flags: Any
@@ -28,7 +29,12 @@ def tournament(
     rules = options.rules_from(flags, TOURNAMENT_RULES)
     dictionary = options.dictionary_from(flags)
     contest = Tournament(
-        players or bundled_players(), dictionary, rules=rules, games=games, seed=seed
+        players or bundled_players(),
+        dictionary,
+        rules=rules,
+        games=games,
+        seed=seed,
+        **options.mode_from(flags),
     )
     with (
         click.progressbar(length=len(contest), file=sys.stderr) as bar,

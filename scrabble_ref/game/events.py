@@ -117,6 +117,15 @@ class Abandoned(Event):
 
 
 @dataclass(frozen=True)
+class Printed(Event):
+    """What a player's process printed during the game, with the middle cut out if it was long."""
+
+    kind = "output"
+    player: str
+    text: str
+
+
+@dataclass(frozen=True)
 class Ended(Event):
     kind = "end"
     winner: str | None

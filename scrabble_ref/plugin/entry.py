@@ -2,9 +2,11 @@
 
 import os
 import re
+import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from scrabble_ref.bundled import bundled
 from scrabble_ref.errors import ScrabbleError
@@ -14,18 +16,27 @@ from scrabble_ref.plugin.turn import FunctionPlayer, Player
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
 
 
+class Pickled(NamedTuple):
+    data: bytes
+    digest: str
+
+
 @dataclass(frozen=True)
 class Entry:
-    """A named player that has not been loaded yet. One of `path`, `module` and `player` is set."""
+    """A named player that has not been loaded yet: a path, a module, an object or a command."""
 
     name: str
     path: Path | None = None
     module: str | None = None
     player: Player | None = None
+    pickled: Pickled | None = None
+    command: tuple[str, ...] | None = None
     attribute: str | None = None
     """Which of several players in the file or module."""
     alone: bool = False
     """The files beside `path` are rivals, so it may not import them."""
+    home: Path | None = None
+    """The folder that the entry's parcel was unpacked in, if it was."""
 
 
 PlayerSpec = Player | str | os.PathLike[str] | Entry
@@ -76,6 +87,8 @@ def _entry_named(spec: str | os.PathLike[str]) -> Entry:
     if spec in bundled_players():
         return Entry(str(spec), bundled("players") / f"{spec}.py", alone=True)
     text = os.fspath(spec)
+    if text.startswith("exec:"):
+        return _command_entry(text.removeprefix("exec:"))
     where, _, attribute = text.rpartition(":")
     if os.path.exists(text) or not (where and attribute.isidentifier()):
         where, attribute = text, ""
@@ -87,12 +100,24 @@ def _entry_named(spec: str | os.PathLike[str]) -> Entry:
     raise ScrabbleError(not_found(where))
 
 
+def _command_entry(line: str) -> Entry:
+    """Named after the first file that the command names, or else after its program."""
+    try:
+        command = shlex.split(line, posix=os.name != "nt")
+    except ValueError as error:
+        raise ScrabbleError(f"exec:{line} cannot be split into words: {error}.") from None
+    if not command:
+        raise ScrabbleError('exec: needs a command, as in "exec:node player.js".')
+    files = [word for word in command[1:] if os.path.isfile(word)]
+    return Entry(Path(files[0] if files else command[0]).stem, command=tuple(command))
+
+
 def entry_at(path: Path) -> Entry:
     path = Path(os.path.abspath(path))
     if path.is_dir():
         return Entry(path.name, path)
-    if path.suffix.lower() != ".py":
-        raise ScrabbleError(f"{path.name} is not a player. Give a .py file or a folder.")
+    if path.suffix.lower() not in (".py", ".zip"):
+        raise ScrabbleError(f"{path.name} is not a player. Give a .py file, a folder or a zip.")
     return Entry(path.stem, path)
 
 

@@ -15,6 +15,18 @@ _STANDARD_LIBRARY = Path(traceback.__file__).parent
 _PRIVATE_PACKAGE = re.compile(r"_scrabble_entry_\d+\.?")
 
 
+class PlayerFailed(Exception):
+    """Carries a fault up to the thread that reports it."""
+
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault.message)
+        self.fault = fault
+
+
+def slow_setup(stage: str, limit: float) -> Fault:
+    return Fault("timeout", f"set-up did not finish within {limit:g} s: it was still in {stage}")
+
+
 def fault_from(error: BaseException) -> Fault:
     """Never raises, whatever the exception's own methods do: that would end a rival's game."""
     if isinstance(error, SystemExit):

@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import os
+import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -27,13 +28,18 @@ class LoadError(ScrabbleError):
 def namespace_for(entry: Entry) -> Namespace:
     if entry.path is not None and entry.path.is_dir():
         return Namespace(entry.path)
-    return Namespace(None if entry.path is None or entry.alone else entry.path.parent)
+    if entry.path is None:
+        return Namespace(None)
+    return Namespace(None if entry.alone else entry.path.parent)
 
 
 def load_player(entry: Entry, namespace: Namespace) -> Player:
     """Run the entry's top-level code, and return its player."""
     if entry.player is not None:
         return _complete(entry.player, entry.name)
+    if entry.pickled is not None:
+        with _explaining(Path(entry.name)):
+            return _complete(pickle.loads(entry.pickled.data), entry.name)
     if entry.path is not None:
         label, is_own = entry.path.name, namespace.owns
         modules = _import_files(entry.path, namespace)
@@ -70,6 +76,8 @@ def _explaining(path: Path) -> Iterator[None]:
     """Turn whatever an import raises into a message with the author's file and line."""
     try:
         yield
+    except MemoryError:
+        raise  # a fault, as it is at any other time
     except (Exception, SystemExit) as error:
         raise LoadError(_explained(error, path)) from None
 

@@ -1,16 +1,20 @@
 """Reading an entry's Python files without running them."""
 
 import ast
+import threading
 import warnings
 from pathlib import Path
 
 from scrabble_ref.errors import ScrabbleError
 
+# Neither catch_warnings nor, in Python 3.11, ast.parse may run in two threads at once.
+_parsing = threading.Lock()
 
-def parse(path: Path) -> ast.Module:
+
+def parse(path: Path, source: bytes | None = None) -> ast.Module:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(path.read_bytes(), str(path))
+        with _parsing, warnings.catch_warnings(action="ignore"):
+            return ast.parse(path.read_bytes() if source is None else source, str(path))
     except SyntaxError as error:
         raise ScrabbleError(syntax_message(error, path)) from None
     except (ValueError, RecursionError, MemoryError) as error:

@@ -1,11 +1,15 @@
 """A clock decides in which order moves count, and when a round has run out of time."""
 
+import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 from scrabble_ref.game.events import Event
 from scrabble_ref.game.moves import Mistake, Move
 from scrabble_ref.game.state import Game
+from scrabble_ref.game.timeline import Timeline
+from scrabble_ref.referee.cpu_desk import CpuDesk
 
 
 class Stopwatch:
@@ -49,3 +53,34 @@ class WallClock:
             return self._game.apply(move)
         overdue = self._game.time_out(now) if move.time > self._game.deadline else []
         return overdue + self._game.apply(replace(move, time=now))
+
+    def answer(self) -> None:
+        """Nobody asks: under this clock a player sees each tile as soon as it is dealt."""
+
+
+class CpuClock:
+    """Moves count in order of game time, which only the players' reports can advance."""
+
+    name = "cpu"
+
+    def __init__(self, game: Game, desks: Sequence[CpuDesk], precedence: Sequence[int]) -> None:
+        self._game = game
+        self._desks = desks
+        self._timeline = Timeline(game, precedence)
+
+    def start(self) -> list[Event]:
+        return self._game.start()
+
+    def patience(self) -> float:
+        return math.inf
+
+    def hear(self, move: Move | None) -> list[Event]:
+        return self._timeline.hear(move) if move else []
+
+    def answer(self) -> None:
+        """Release the desks that were waiting to know. Their draws must have been delivered."""
+        for seat, answer in self._timeline.answers().items():
+            self._desks[seat].answers.put(answer)
+
+
+Clock = WallClock | CpuClock

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.tiles import Draw
+from scrabble_ref.plugin.faults import PlayerFailed
 from scrabble_ref.referee.desk import Delivery, Desk
-from scrabble_ref.referee.runner import PlayerFailed, Runner
+from scrabble_ref.referee.runner import Runner
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,11 @@ class CompetitorThread(threading.Thread):
         try:
             took = self.runner.set_up()
             self._post(Ready(self.desk.seat))
-            self.runner.play(self.desk, penalty=max(0.0, took - self._setup_time))
+            self.runner.play(penalty=max(0.0, took - self._setup_time))
         except PlayerFailed as failure:
             self._post(Ready(self.desk.seat, failure.fault))
         except BaseException as error:  # not the player's fault, so the caller must hear of it
             if not self.desk.closed.is_set():
                 self._post(Abort(error))
+        finally:
+            self.runner.close()

@@ -45,6 +45,9 @@ class Desk:
         self.mistakes: deque[Mistake] = deque()
         """Illegal boards wait here for the record; they never enter the Referee's queue."""
         self.closed = threading.Event()
+        self.interruptible = False
+        """A function player in a process, which is sent a signal when a tile arrives."""
+        self._interrupted_in = 0
         self._dictionary = dictionary
         self._rules = rules
         self._post = post
@@ -80,9 +83,12 @@ class Desk:
     def empty(self) -> bool:
         # Look before asking whether it is over: the mark that ends the game is no tile.
         empty = self.tiles.empty()
+        self.raise_if_over()
+        return empty
+
+    def raise_if_over(self) -> None:
         if self.closed.is_set():
             raise GameOver
-        return empty
 
     def submit(self, solution: object) -> Verdict:
         draw = self.draw
@@ -105,6 +111,23 @@ class Desk:
 
     def leave(self, fault: Fault | None) -> None:
         self._post(Leave(self.seat, self._now(), self.draw.round, fault))
+
+    def should_interrupt(self) -> bool:
+        """True once for each rack that has gone stale."""
+        due = self.interruptible and self._interrupted_in < self.draw.round and not self.empty()
+        if due:
+            self._interrupted_in = self.draw.round
+        return due
+
+    def quiet(self) -> float:
+        """For how many seconds a player in a process need not poll again."""
+        return 0.0002
+
+    def spend(self, seconds: float, *, working: bool = False) -> None:
+        """Charge game time to the player. The wall clock runs by itself."""
+
+    def spend_while_waiting(self, seconds: float) -> None:
+        """Charge what the player's other threads used while it awaited an answer."""
 
     def _next(self, timeout: float | None) -> Draw:
         delivery = self.tiles.get(timeout=timeout)

@@ -1,17 +1,28 @@
 """The thread that owns a game: it alone reads the queue and touches the game's state."""
 
+import math
 import queue
 import threading
 import time
 from collections.abc import Callable, Sequence
 
-from scrabble_ref.game.events import Abandoned, Dealt, Ended, Event, Faulted, Started
+from scrabble_ref.game.events import (
+    Abandoned,
+    Dealt,
+    Ended,
+    Event,
+    Fault,
+    Faulted,
+    Printed,
+    Started,
+)
 from scrabble_ref.game.moves import Leave, Move
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.seeds import shuffled
 from scrabble_ref.game.state import Game
+from scrabble_ref.plugin.faults import slow_setup
 from scrabble_ref.referee import runner
-from scrabble_ref.referee.clocks import WallClock
+from scrabble_ref.referee.clocks import Clock
 from scrabble_ref.referee.competitor import Abort, CompetitorThread, Ready
 
 Report = Move | Ready | Abort
@@ -27,7 +38,7 @@ class RefereeThread(threading.Thread):
     def __init__(
         self,
         game: Game,
-        clock: WallClock,
+        clock: Clock,
         competitors: Sequence[CompetitorThread],
         inbox: queue.Queue[Report],
         rules: Rules,
@@ -46,7 +57,7 @@ class RefereeThread(threading.Thread):
         self._seed = seed
         self._publish = publish
         self._ended: Ended | None = None
-        self._failed: list[Leave] = []
+        self._setup_faults: dict[int, Fault | None] = {}
 
     def abort(self) -> None:
         self._inbox.put(Abort())
@@ -58,7 +69,7 @@ class RefereeThread(threading.Thread):
                 self._play()
             finally:
                 self._stop_players()
-            self._publish(self._ended)
+            self._close_record()
         except _Aborted:
             pass
         except BaseException as error:
@@ -68,24 +79,31 @@ class RefereeThread(threading.Thread):
             self.finished.set()
 
     def _set_up(self) -> None:
-        # One at a time, so that no player's set-up is slowed by a rival's.
-        limit = self._rules.setup_time + runner.SETUP_GRACE
-        for competitor in shuffled(self._competitors, self._seed, "start"):
+        order = shuffled(self._competitors, self._seed, "start")
+        for competitor in order:
             competitor.start()
-            seat, deadline = competitor.desk.seat, time.monotonic() + limit
-            while (ready := self._next_report(deadline - time.monotonic())) is not None:
-                if isinstance(ready, Ready) and ready.seat == seat:
-                    break
-            fault = ready.fault if ready else runner.slow_setup(competitor.runner.stage, limit)
-            if fault is not None:
+            # Threads set up one at a time, or each would be slowed by its rivals.
+            if not competitor.runner.isolated:
+                self._await_ready(competitor, self._rules.setup_time + runner.SETUP_GRACE)
+        for competitor in order:
+            self._await_ready(competitor, math.inf)
+
+    def _await_ready(self, competitor: CompetitorThread, limit: float) -> None:
+        seat, deadline = competitor.desk.seat, time.monotonic() + limit
+        while seat not in self._setup_faults:
+            report = self._next_report(deadline - time.monotonic())
+            if isinstance(report, Ready):
+                self._setup_faults.setdefault(report.seat, report.fault)
+            elif report is None:
+                self._setup_faults[seat] = slow_setup(competitor.runner.stage, limit)
                 competitor.desk.close()
-                self._failed.append(Leave(seat, 0.0, 1, fault))
 
     def _play(self) -> None:
         self._publish(Started(0.0, self._game.players, self._seed, self._rules, self._clock.name))
         self._announce(self._clock.start())
-        for leave in self._failed:
-            self._announce(self._clock.hear(leave))
+        for seat, fault in sorted(self._setup_faults.items()):
+            if fault is not None:
+                self._announce(self._clock.hear(Leave(seat, 0.0, 1, fault)))
         while not self._game.over:
             report = self._next_report(self._clock.patience())
             for competitor in self._competitors:
@@ -93,6 +111,7 @@ class RefereeThread(threading.Thread):
                     self._announce(self._clock.hear(competitor.desk.mistakes.popleft()))
             if not isinstance(report, Ready):
                 self._announce(self._clock.hear(report))
+            self._clock.answer()
 
     def _next_report(self, timeout: float) -> Move | Ready | None:
         try:
@@ -120,14 +139,19 @@ class RefereeThread(threading.Thread):
         for competitor in self._competitors:
             competitor.desk.close()
         deadline = time.monotonic() + runner.STOP_GRACE
-        failed = {leave.seat for leave in self._failed}
         for competitor in self._competitors:
-            if competitor.is_alive() and competitor.desk.seat not in failed:
+            if competitor.is_alive() and competitor.runner.isolated:
+                competitor.join()
+            elif competitor.is_alive() and not self._setup_faults.get(competitor.desk.seat):
                 competitor.join(max(0.0, deadline - time.monotonic()))
-                if competitor.is_alive() and self._game.over:
-                    self._publish(self._straggler(competitor))
 
-    def _straggler(self, competitor: CompetitorThread) -> Event:
-        if competitor.runner.stage == "stop_playing":
-            return Faulted(self._game.time, competitor.player, runner.SLOW_TO_STOP)
-        return Abandoned(self._game.time, competitor.player)
+    def _close_record(self) -> None:
+        now = self._game.time
+        for competitor in self._competitors:
+            if competitor.runner.stage == "stop_playing":
+                self._publish(Faulted(now, competitor.player, runner.SLOW_TO_STOP))
+            elif competitor.runner.stage == "play":
+                self._publish(Abandoned(now, competitor.player))
+            if competitor.runner.output:
+                self._publish(Printed(now, competitor.player, competitor.runner.output))
+        self._publish(self._ended)

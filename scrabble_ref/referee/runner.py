@@ -3,7 +3,6 @@
 from typing import Protocol
 
 from scrabble_ref.game.events import Fault
-from scrabble_ref.referee.desk import Desk
 
 SETUP_GRACE = 30.0
 """Seconds past `setup_time` after which set-up is a fault."""
@@ -13,24 +12,20 @@ STOP_GRACE = 0.25
 SLOW_TO_STOP = Fault("timeout", f"stop_playing did not return within {STOP_GRACE} s")
 
 
-class PlayerFailed(Exception):
-    def __init__(self, fault: Fault) -> None:
-        super().__init__(fault.message)
-        self.fault = fault
-
-
-def slow_setup(stage: str, limit: float) -> Fault:
-    return Fault("timeout", f"set-up did not finish within {limit:g} s: it was still in {stage}")
-
-
 class Runner(Protocol):
     """Runs one player for one game, in its CompetitorThread."""
 
+    isolated: bool
+    """An isolated runner can kill its player, so it keeps the time limits itself."""
     stage: str
     """Where the player is now: "import", "the constructor", "play", "stop_playing" and so on."""
+    output: str
 
     def set_up(self) -> float:
         """Return the seconds that set-up took, or raise `PlayerFailed` or `LoadError`."""
 
-    def play(self, desk: Desk, penalty: float) -> None:
-        """Play until the player has stopped after the end of the game."""
+    def play(self, penalty: float) -> None:
+        """Play, starting `penalty` seconds late, until the player has stopped after the game."""
+
+    def close(self) -> None:
+        """Called last, whatever has happened."""

@@ -42,7 +42,13 @@ class Tournament:
         rules: Rules = TOURNAMENT_RULES,
         games: int = 20,
         seed: int | None = None,
+        isolation: str = "process",
+        clock: str | None = None,
+        memory: int | str | None = None,
     ) -> None:
+        self._referee = Referee(
+            dictionary, rules=rules, isolation=isolation, clock=clock, memory=memory
+        )
         self._entries = entries_for(players)
         if len(self._entries) < 2:
             raise ScrabbleError("A tournament needs at least two players.")
@@ -62,7 +68,7 @@ class Tournament:
         games: Counter[str] = Counter()
         wins: Counter[str | None] = Counter()
         faults: Counter[str] = Counter()
-        with Referee(self._dictionary, rules=self._rules) as referee:
+        with self._referee as referee:
             for table, seed in self._schedule:
                 result = referee.play(table, seed=seed)
                 games.update(result.players)

@@ -33,6 +33,8 @@ class Commentary:
             case events.Faulted(player=player, fault=fault):
                 details = indent(fault.traceback, "    ").splitlines()
                 return [f"  {player} has a fault: {fault.message}", *details]
+            case events.Printed(player=player, text=text):
+                return [f"  {player} printed:", *indent(text, "    ").splitlines()]
             case events.Abandoned(player=player):
                 return [f"  {player} was still playing after the end."]
             case events.Ended(winner=str(winner)) if self._last_go:

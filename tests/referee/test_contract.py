@@ -23,13 +23,6 @@ from scrabble_ref import (
 )
 from tests.toys import RULES, WORDS, Idle, Quick, gos, line, of_kind, quick
 
-MODES = {"threads": {}}
-
-
-@pytest.fixture(params=MODES)
-def mode(request):
-    return MODES[request.param]
-
 
 @pytest.fixture
 def play(mode):

@@ -1,0 +1,108 @@
+"""Putting moves in order of game time, as if each player had a core of its own.
+
+Players run whenever the system lets them, so their moves arrive in any order. Each also
+reports its `Position`. A move is held until no player could still make an earlier one, and a
+player that asks for news is answered once nothing can change what it should see.
+"""
+
+import heapq
+import itertools
+import math
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from scrabble_ref.game.events import Event
+from scrabble_ref.game.moves import Leave, Move
+from scrabble_ref.game.state import Game
+
+DEAL_DELAY = 0.001
+"""A tile is visible this long after the go. So a player may run this far ahead of its rivals
+and still know that it has missed nothing, and the one furthest behind never has to wait."""
+
+
+@dataclass(frozen=True)
+class Position(Move):
+    """A promise: I do nothing before `until`, unless a new tile wakes me, and not before `time`.
+
+    A working player gives its game time for both. A waiting one gives its time-out, or
+    infinity, as `until`. A function player gives the start of its turn as `time`, because a
+    new tile takes it back to the moment of the deal.
+    """
+
+    until: float
+    asking: bool = False
+
+
+class Answer(NamedTuple):
+    """It is now `time` for the player, `round` is visible, and nothing new before `quiet_until`."""
+
+    time: float
+    round: int
+    quiet_until: float
+
+
+class Timeline:
+    """`precedence` lists the seats in the order that breaks ties."""
+
+    def __init__(self, game: Game, precedence: Sequence[int]) -> None:
+        self._game = game
+        self._rank = {seat: rank for rank, seat in enumerate(precedence)}
+        self._positions = {seat: Position(seat, 0.0, 1, 0.0) for seat in precedence}
+        self._asking: set[int] = set()
+        self._held: list[tuple[float, int, int, Move]] = []
+        self._arrivals = itertools.count()
+
+    def hear(self, move: Move) -> list[Event]:
+        """Take in a move or a position, and play every move that is now certain to be next."""
+        if isinstance(move, Position):
+            self._positions[move.seat] = move
+            if move.asking:
+                self._asking.add(move.seat)
+        else:
+            heapq.heappush(
+                self._held, (move.time, self._rank[move.seat], next(self._arrivals), move)
+            )
+            if isinstance(move, Leave):
+                self._positions[move.seat] = Position(move.seat, math.inf, move.round, math.inf)
+        return self._settle()
+
+    def answers(self) -> dict[int, Answer]:
+        """The answers that can be given now, by seat."""
+        ready = {}
+        for seat in self._asking if not self._game.over else ():
+            time, horizon = self._floor(seat), self._horizon(seat)
+            if time < horizon:
+                seen = bisect_right(self._game.visible_at, time)
+                ready[seat] = Answer(time, seen, min([horizon, *self._game.visible_at[seen:]]))
+        self._asking -= ready.keys()
+        return ready
+
+    def _settle(self) -> list[Event]:
+        game, events = self._game, []
+        while not game.over:
+            soonest = min((self._floor(seat), rank) for seat, rank in self._rank.items())
+            if self._held and self._held[0][0] <= game.deadline:
+                if self._held[0][:2] > soonest:
+                    break
+                events += game.apply(heapq.heappop(self._held)[-1])
+            elif soonest[0] > game.deadline:
+                events += game.time_out(game.deadline)
+            else:
+                break
+        return events
+
+    def _floor(self, seat: int) -> float:
+        """The earliest time at which `seat` could act, given the deals so far."""
+        position = self._positions[seat]
+        if position.round < self._game.round:
+            woken = max(position.time, self._game.visible_at[position.round])
+            return min(position.until, woken)
+        return position.until
+
+    def _horizon(self, seat: int) -> float:
+        """No tile still to be dealt is visible before this, unless `seat` itself brings it on."""
+        causes = [self._floor(rival) for rival in self._rank if rival != seat]
+        causes += [held[0] for held in self._held[:1]]
+        return min([self._game.deadline, *causes]) + self._game.delay

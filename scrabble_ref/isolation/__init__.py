@@ -1,0 +1,1 @@
+"""Players in processes of their own: starting, limiting, timing and speaking to them."""

@@ -1,0 +1,109 @@
+"""What a player's process is given: its environment, and the paths that it may read."""
+
+import glob
+import importlib.util
+import os
+import re
+import shutil
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+
+from scrabble_ref.bundled import PACKAGE, bundled
+from scrabble_ref.plugin.gather import site_folders
+
+# Named one by one, because /usr/src, /opt and /etc also hold people's own files and secrets.
+_SYSTEM = [
+    *("/usr/share", "/usr/local/share", "/usr/lib32", "/nix/store", "/sys/devices/system/cpu"),
+    *("/etc/ld.so*", "/etc/java*", "/etc/python*", "/etc/ssl/openssl.cnf", "/etc/localtime"),
+    *("/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/crypto-policies"),
+    *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/dev/zero", "/dev/random", "/dev/urandom"),
+]
+_INSTALLATION = ["bin", "sbin", "lib", "lib64", "libexec", "conf", "pyvenv.cfg"]
+_VERSION_MANAGER = ["shims", "versions", "version", "installs", "plugins", "pyenv.d"]
+_INHERITED = ["PATH", "LD_LIBRARY_PATH", "JAVA_HOME", "PYENV_VERSION", "SYSTEMROOT"]
+_SCRIPTS = {".sh", ".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".rb", ".pl", ".lua", ".php"}
+
+
+def environment(scratch: Path) -> dict[str, str]:
+    return {
+        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        **dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP"], str(scratch)),
+        # A template must have one thread when it forks.
+        **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+        "LANG": "C.UTF-8",
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "PYTHONUNBUFFERED": "1",
+    }
+
+
+@cache
+def libraries() -> list[str]:
+    """The folders to import from: the site folders, and wherever our own dependencies are."""
+    specs = map(importlib.util.find_spec, ["wordfreq", "cloudpickle", "landlockpy"])
+    ours = [Path(spec.origin).parent.parent for spec in specs if spec and spec.origin]
+    return [str(path) for path in dict.fromkeys([*site_folders(), *ours]) if path.is_dir()]
+
+
+def runtime_paths() -> list[str]:
+    """Python, this package, the system's libraries, and the programs on the PATH."""
+    programs = [Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder)]
+    prefixes = [
+        Path("/"),
+        Path("/usr"),
+        Path("/usr/local"),
+        Path(sys.prefix),
+        Path(sys.base_prefix),
+    ]
+    prefixes += [folder.parent for folder in programs if folder.name in ("bin", "shims")]
+    paths = [path for pattern in _SYSTEM for path in glob.glob(pattern)]
+    paths += [str(path) for prefix in prefixes for path in _installed_at(prefix)]
+    paths += [*libraries(), sysconfig.get_path("stdlib"), os.path.realpath(sys.executable)]
+    paths += map(str, [PACKAGE, bundled("players"), bundled("dictionaries")])
+    return [path for path in dict.fromkeys(paths) if os.path.exists(path)]
+
+
+def _installed_at(prefix: Path) -> list[Path]:
+    parts = _INSTALLATION + (_VERSION_MANAGER if (prefix / "shims").is_dir() else [])
+    return [prefix / part for part in parts]
+
+
+def is_readable_by_all(path: Path) -> bool:
+    return any(path.resolve().is_relative_to(os.path.realpath(p)) for p in runtime_paths())
+
+
+def program_paths(program: str) -> list[str]:
+    """An installed program and its libraries, wherever its link on the PATH leads."""
+    found = shutil.which(program)
+    if found is None:
+        return []
+    paths = [Path(found).resolve()]
+    for file in (Path(found).absolute(), Path(found).resolve()):
+        paths += _installed_at(file.parent.parent) if file.parent.name == "bin" else []
+    return [str(path) for path in paths if os.path.exists(path)]
+
+
+def command_paths(command: Iterable[str]) -> list[str]:
+    """What an organiser's `exec:COMMAND` names, and the scripts that those scripts name."""
+    named = [path for word in command for path in _paths_in(word, [Path.cwd()]) if path.name]
+    for script in named:  # the list grows
+        if script.is_file() and script.stat().st_size < 2**16 and os.access(script, os.R_OK):
+            text = script.read_text(encoding="utf-8", errors="ignore")
+            mentioned = _paths_in(text, [Path.cwd(), script.parent])
+            named += {p for p in mentioned if p.suffix in _SCRIPTS or _is_program(p)} - {*named}
+    return [str(p) for p in named] + [
+        path for p in named if _is_program(p) for path in program_paths(str(p))
+    ]
+
+
+def _is_program(path: Path) -> bool:
+    return path.is_file() and os.access(path, os.X_OK)
+
+
+def _paths_in(text: str, bases: list[Path]) -> Iterator[Path]:
+    for word in {text, *re.findall(r"[\w./+@~-]+", text)}:
+        candidates = [base / word for base in bases] + [b / word.lstrip("/") for b in bases[1:]]
+        yield from (Path(os.path.abspath(p)) for p in candidates if word and os.path.exists(p))

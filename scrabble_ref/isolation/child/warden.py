@@ -1,0 +1,55 @@
+"""The process above each entry's template. It runs none of the entry's code.
+
+Its standard input is a pipe from the referee. When that closes, for whatever reason, it kills
+everything below it and removes the entry's folder. As a subreaper it inherits every orphan,
+so neither `setsid` nor a double fork gets a process out of its reach.
+"""
+
+import ctypes
+import json
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from scrabble_ref.isolation import procfs
+from scrabble_ref.isolation.folders import remove
+
+_PR_SET_CHILD_SUBREAPER = 36
+
+
+def fork_template(orders: dict[str, Any]) -> None:
+    """Return in the template. The warden itself never returns."""
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    template = os.fork()
+    if template:
+        _guard(template, orders["control"], Path(orders["folder"]))
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+
+
+def _guard(template: int, control: int, folder: Path) -> NoReturn:
+    def reap(*_: object) -> None:
+        with suppress(OSError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == template:
+                    news = {"type": "exited", "status": os.waitstatus_to_exitcode(ended[1])}
+                    os.write(control, b"\n%b\n" % json.dumps(news).encode())
+
+    try:
+        signal.signal(signal.SIGCHLD, reap)
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, signal.default_int_handler)
+        reap()
+        os.read(0, 1)
+    finally:
+        signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+        with suppress(ChildProcessError):
+            while True:
+                procfs.kill(procfs.descendants(os.getpid()))
+                os.wait()
+        remove(folder)
+        os._exit(0)

@@ -1,0 +1,171 @@
+"""Keeping one warm template for an entry, and forking a process from it for each game.
+
+referee -> warden -> template -> the game's process -> whatever the player starts
+"""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import suppress
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.events import Fault
+from scrabble_ref.isolation import access, procfs
+from scrabble_ref.isolation.forked import ForkedPeer, Inlet, Wiring
+from scrabble_ref.isolation.home import Home, Terms
+from scrabble_ref.isolation.meter import Meter
+from scrabble_ref.isolation.output import Output
+from scrabble_ref.isolation.peer import Peer, SetUp
+from scrabble_ref.plugin.faults import PlayerFailed
+from scrabble_ref.plugin.parcel import Parcel
+
+_PATIENCE = 30.0
+"""Real seconds to wait for a step that takes milliseconds on a healthy machine."""
+
+
+class Template:
+    """With `cold`, it sets nothing up, and each game's process starts a program afresh."""
+
+    def __init__(self, home: Home, cold: bool) -> None:
+        self.broken = False
+        self._home = home
+        self._control, theirs = socket.socketpair()
+        printed, printing = os.pipe()
+        self._wiring = Wiring(self._control.fileno(), printed)
+        try:
+            home.write_orders(
+                control=theirs.fileno(),
+                readable=home.readable(),
+                command=home.fresh_command() if cold else None,
+            )
+            self._warden = subprocess.Popen(
+                home.boot_command("warden"),
+                stdin=subprocess.PIPE,
+                stdout=printing,
+                stderr=printing,
+                pass_fds=[theirs.fileno()],
+                cwd=home.scratch,
+                env=access.environment(home.scratch),
+                start_new_session=True,  # Ctrl-C is for the referee alone
+            )
+        except OSError as error:
+            self._release()
+            raise ScrabbleError(f"Cannot start a process for {home.entry.name}: {error}.") from None
+        finally:
+            theirs.close()
+            os.close(printing)
+
+    def start(self) -> Peer:
+        """Wait until the template is confined. No code of the entry's has run yet."""
+        started = self._wiring.news("started", "protocol", _PATIENCE)
+        children = procfs.descendants(self._warden.pid)
+        if started is None or len(children) != 1:
+            self._wiring.collect_output()
+            cause = self._wiring.output.text().strip().rpartition("\n")[2] or "no cause given"
+            raise ScrabbleError(f"A process for {self._home.entry.name} did not start: {cause}")
+        [self._pid] = children
+        meter = Meter(self._warden.pid, dormant=[self._warden.pid])
+        pipes = (self._wiring.control, self._control.fileno())
+        peer = ForkedPeer(self._home, self._wiring, pipes, meter, self._pid, lambda _: None)
+        peer.send({"type": "continue"})
+        return peer
+
+    def is_forkable(self) -> bool:
+        """A fork would lose any thread, child or scratch file that set-up has made."""
+        alone = procfs.descendants(self._warden.pid) == [self._pid]
+        one_thread = len(procfs.threads_and_reaped(self._pid)[0]) == 1
+        return alone and one_thread and self._home.scratch_is_untouched()
+
+    def fork(self) -> Peer:
+        requests, their_requests = os.pipe()
+        their_answers, answers = os.pipe()
+        with suppress(OSError):
+            socket.send_fds(self._control, [b"!"], [their_answers, their_requests])
+        os.close(their_requests)
+        os.close(their_answers)
+        pid = self._wiring.news("forked", "pid", _PATIENCE)
+        if pid is None or pid not in procfs.children(self._pid, [self._pid]):
+            os.close(requests)
+            os.close(answers)
+            raise PlayerFailed(Fault("crash", "its process could not be started again"))
+        meter = Meter(self._warden.pid, dormant=[self._warden.pid, self._pid])
+        pipes = (Inlet(requests), answers)
+        return ForkedPeer(self._home, self._wiring, pipes, meter, pid, self._end_game)
+
+    def _end_game(self, peer: ForkedPeer) -> None:
+        procfs.kill(self._players())
+        if not peer.exit_reported:
+            self.broken = self._wiring.news("exited", "status", _PATIENCE) is None
+        deadline = time.monotonic() + 1
+        while not self.broken and (survivors := self._players()):
+            procfs.kill(survivors)
+            time.sleep(0.001)  # they are not our children, so there is nothing to wait on
+            self.broken = time.monotonic() > deadline
+        self.broken |= procfs.descendants(self._warden.pid) != [self._pid]
+        os.close(peer.requests.descriptor)
+        peer.hang_up()
+        self._wiring.collect_output()
+        self._wiring.output = Output()
+        if self.broken:
+            self.close()
+        else:
+            self._home.reset_scratch()
+
+    def _players(self) -> list[int]:
+        return [pid for pid in procfs.descendants(self._warden.pid) if pid != self._pid]
+
+    def close(self) -> None:
+        if self._warden.returncode is None:
+            procfs.kill(procfs.descendants(self._warden.pid))
+            self._warden.communicate(b"!")  # it kills what is left, and exits
+            self._wiring.collect_output()
+            self._release()
+
+    def _release(self) -> None:
+        self._control.close()
+        os.close(self._wiring.printed.descriptor)
+        self._home.remove()
+
+
+class TemplateLauncher:
+    def __init__(self, parcel: Parcel, terms: Terms) -> None:
+        self._parcel = parcel
+        self._terms = terms
+        self._cold = bool(parcel.entry.command)
+        self._template: Template | None = None
+        self._setup_time = 0.0
+        self._failure: Fault | None = None
+
+    def launch(self, follow: SetUp) -> tuple[Peer, float]:
+        if self._failure is not None:  # a hang at import should cost its half minute only once
+            raise PlayerFailed(self._failure)
+        try:
+            if self._template is None or self._template.broken:
+                self._template = self._warm_up(follow)
+            return self._template.fork(), self._setup_time
+        except BaseException:
+            self.close()
+            raise
+
+    def _warm_up(self, follow: SetUp) -> Template:
+        self._template = template = Template(Home(self._parcel, self._terms), self._cold)
+        peer = template.start()
+        self._setup_time = 0.0
+        if self._cold:
+            return template
+        try:
+            self._setup_time = follow(peer)
+        except PlayerFailed as failure:
+            self._failure = failure.fault
+            raise
+        if template.is_forkable():
+            return template
+        template.close()
+        self._cold = True
+        return self._warm_up(follow)
+
+    def close(self) -> None:
+        if self._template is not None:
+            self._template.close()
+            self._template = None

@@ -1,0 +1,106 @@
+"""The wire protocol: one JSON object a line. docs/protocol.md is its specification."""
+
+import json
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from scrabble_ref.game.board import Board, Square
+from scrabble_ref.game.checker import Verdict
+from scrabble_ref.game.events import Fault
+from scrabble_ref.game.rules import Rules
+from scrabble_ref.game.solution import Malformed
+from scrabble_ref.game.tiles import Draw
+from scrabble_ref.plugin.faults import PlayerFailed
+
+PROTOCOL = 1
+LONGEST_LINE = 2**18
+
+Message = dict[str, Any]
+
+
+def broke_protocol(problem: str) -> PlayerFailed:
+    return PlayerFailed(Fault("protocol", f"broke the protocol: {problem}"))
+
+
+def encode(message: Message) -> bytes:
+    return json.dumps(message, separators=(",", ":")).encode("ascii") + b"\n"
+
+
+def decode(line: bytes) -> Message | None:
+    """The message on a line, or None if the line is not meant as one."""
+    try:
+        message = json.loads(line.decode("utf-8-sig" if line[:1] == b"\xef" else "utf-8"))
+    except (ValueError, RecursionError) as error:
+        if line.lstrip().startswith(b"{") and b'"type"' in line:
+            raise broke_protocol(f"it sent {excerpt(line)}, which is not JSON ({error})") from None
+        return None
+    return message if isinstance(message, dict) and "type" in message else None
+
+
+def excerpt(value: object) -> str:
+    whole = value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value)
+    return ascii(whole[:60]) + ("..." if len(whole) > 60 else "")
+
+
+def hello(words: str, language: str, rules: Rules, seed: int) -> Message:
+    return {
+        "type": "hello",
+        "protocol": PROTOCOL,
+        "words": words,
+        "language": language,
+        "rules": asdict(rules),
+        "seed": f"{seed:032x}",
+    }
+
+
+def draw_message(draw: Draw, quiet: float) -> Message:
+    return {"type": "draw", **draw._asdict(), "quiet": quiet}
+
+
+def verdict_message(verdict: Verdict) -> Message:
+    return {"type": "verdict", "legal": bool(verdict), **vars(verdict)}
+
+
+def timeout_in(message: Message) -> float | None:
+    timeout = message.get("timeout")
+    if timeout is None:
+        return None
+    if type(timeout) not in (int, float) or not 0 <= timeout < math.inf:
+        raise broke_protocol(f"timeout must be 0 or more seconds, not {excerpt(timeout)}")
+    return float(min(timeout, 1e6))
+
+
+def fault_in(message: Message) -> Fault | None:
+    match message.get("fault"):
+        case None:
+            return None
+        case {"kind": "exception" | "exit" | "memory" as kind, "message": str(cause), **rest}:
+            return Fault(kind, text(cause)[:1000], text(rest.get("traceback", ""))[-10_000:])
+    raise broke_protocol("it described a fault wrongly")
+
+
+def text(value: object) -> str:
+    """JSON can hold half a character, which could be neither stored nor printed."""
+    return str(value).encode("utf-8", "backslashreplace").decode()
+
+
+def solution_in(message: Message) -> object:
+    """The board of a "submit", for the checker to copy like any other solution."""
+    match message:
+        case {"malformed": str(problem)}:
+            return Malformed(text(problem)[:1000])
+        case {"board": str(rows)}:
+            return _Lazily(lambda: Board.parse(rows).items())
+        case {"board": list(cells)}:
+            return _Lazily(lambda: (((row, column), letter) for row, column, letter in cells))
+    return Malformed('"board" must be a list of [row, column, letter], or rows split by "/".')
+
+
+class _Lazily(NamedTuple):
+    items: Callable[[], Iterable[tuple[Square, str]]]
+
+
+def cells_of(board: Board) -> list[tuple[int, int, str]]:
+    return [(row, column, letter) for (row, column), letter in board.items()]
