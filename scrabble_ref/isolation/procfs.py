@@ -7,11 +7,6 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-_STATUS = re.compile(
-    rb"^State:\s+(\w)(?:.*^RssAnon:\s+(\d+).*^RssShmem:\s+(\d+))?.*^voluntary_ctxt_switches:\s+(\d+)",
-    re.DOTALL | re.MULTILINE,
-)
-
 
 class Thread(NamedTuple):
     running: bool
@@ -58,11 +53,15 @@ def threads_and_reaped(pid: int) -> tuple[list[int], float]:
 
 
 def thread(pid: int, tid: int) -> Thread:
-    found = _STATUS.search(read(f"{pid}/task/{tid}/status"))
-    if found is None:
-        return Thread(False, 0.0, 0, 0)
-    memory = (int(found[2] or 0) + int(found[3] or 0)) * 1024
-    return Thread(found[1] == b"R", queued(f"{pid}/task/{tid}"), int(found[4]), memory)
+    status = read(f"{pid}/task/{tid}/status")
+    memory = (_number(status, b"\nRssAnon:") + _number(status, b"\nRssShmem:")) * 1024
+    blocks = _number(status, b"\nvoluntary_ctxt_switches:")
+    return Thread(b"\nState:\tR" in status, queued(f"{pid}/task/{tid}"), blocks, memory)
+
+
+def _number(status: bytes, label: bytes) -> int:
+    _, found, rest = status.partition(label)
+    return int(rest.split(None, 1)[0]) if found else 0
 
 
 def queued(task: str = "thread-self") -> float:
@@ -98,6 +97,13 @@ def descendants(pid: int) -> list[int]:
     for parent in found:
         found += children(parent, threads_and_reaped(parent)[0])
     return found[1:]
+
+
+def descriptors(pid: int) -> set[str]:
+    try:
+        return set(os.listdir(f"/proc/{pid}/fd"))
+    except OSError:
+        return set()
 
 
 def kill(pids: list[int]) -> None:

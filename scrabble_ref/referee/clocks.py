@@ -9,6 +9,7 @@ from scrabble_ref.game.events import Event
 from scrabble_ref.game.moves import Mistake, Move
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.timeline import Timeline
+from scrabble_ref.isolation.cores import stay_on
 from scrabble_ref.referee.cpu_desk import CpuDesk
 
 
@@ -33,6 +34,9 @@ class WallClock:
     def __init__(self, game: Game, stopwatch: Stopwatch) -> None:
         self._game = game
         self._stopwatch = stopwatch
+
+    def prepare(self) -> None:
+        """Called in the Referee thread before it starts any other."""
 
     def start(self) -> list[Event]:
         self._stopwatch.restart()
@@ -63,10 +67,16 @@ class CpuClock:
 
     name = "cpu"
 
-    def __init__(self, game: Game, desks: Sequence[CpuDesk], precedence: Sequence[int]) -> None:
+    def __init__(
+        self, game: Game, desks: Sequence[CpuDesk], precedence: Sequence[int], core: int
+    ) -> None:
+        self._core = core
         self._game = game
         self._desks = desks
         self._timeline = Timeline(game, precedence)
+
+    def prepare(self) -> None:
+        stay_on(self._core)
 
     def start(self) -> list[Event]:
         return self._game.start()

@@ -65,6 +65,7 @@ class RefereeThread(threading.Thread):
     def run(self) -> None:
         try:
             try:
+                self._clock.prepare()
                 self._set_up()
                 self._play()
             finally:

@@ -9,6 +9,7 @@ from scrabble_ref.game.seeds import derive, shuffled
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.tiles import deal, draws
 from scrabble_ref.game.timeline import DEAL_DELAY
+from scrabble_ref.isolation.cores import current_core
 from scrabble_ref.isolation.pool import KEPT_WARM, Pool
 from scrabble_ref.plugin.entry import Entry
 from scrabble_ref.plugin.imports import Imports
@@ -34,6 +35,7 @@ class Seating:
         self._mode = mode
         self._imports = Imports()
         self._pool = Pool(dictionary, mode.memory)
+        self._core = current_core() if mode.clock == "cpu" else 0
         if mode.isolation == "thread":
             dictionary.words_from("")  # builds the index now, on nobody's clock
 
@@ -66,7 +68,7 @@ class Seating:
         dictionary, rules, seats = self._dictionary, self._rules, range(len(game.players))
         if self._mode.clock == "cpu":
             cpu_desks = [CpuDesk(seat, dictionary, rules, post) for seat in seats]
-            return CpuClock(game, cpu_desks, shuffled(seats, seed, "ties")), cpu_desks
+            return CpuClock(game, cpu_desks, shuffled(seats, seed, "ties"), self._core), cpu_desks
         stopwatch = Stopwatch()
         desks = [Desk(seat, dictionary, rules, post, stopwatch.now) for seat in seats]
         return WallClock(game, stopwatch), desks

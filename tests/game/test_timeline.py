@@ -1,0 +1,159 @@
+"""The CPU clock's ordering, against a sequential model, under generated interleavings.
+
+A script is one player's plan: for each step, how long it works and what it does then. The model
+plays all scripts on a single timeline. The real thing runs them in any order that Hypothesis
+picks, with the Timeline between them. Times are whole numbers, so that ties are common.
+"""
+
+import math
+from bisect import bisect_right
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scrabble_ref import Board, Fault, Rules
+from scrabble_ref.game.moves import Leave, Pass, Submission
+from scrabble_ref.game.state import Game
+from scrabble_ref.game.timeline import Answer, Position, Timeline
+
+DELAY = 2
+RULES = Rules(start_tiles=2, final_tiles=5, round_timeout=20)
+
+steps = st.tuples(
+    st.integers(1, 12), st.sampled_from(["submit", "submit", "poll", "wait", "nap", "crash"])
+)
+tables = st.lists(st.tuples(st.booleans(), st.lists(steps, max_size=9)), min_size=1, max_size=4)
+
+
+def new_game(seats):
+    game = Game([f"p{seat}" for seat in range(seats)], ["AAAAA"] * seats, RULES, DELAY)
+    game.start()
+    return game
+
+
+def player(seat, interruptible, script, seen):
+    """Yields moves and positions; a position that asks is sent its answer."""
+    time, round, turn = 0, 1, 0
+
+    def position(until, asking=True):
+        return Position(seat, turn if interruptible else time, round, until, asking)
+
+    for work, action in script:
+        yield position(time + work // 2, asking=False)
+        time += work
+        answer = yield position(time)
+        time = answer.time
+        if action == "crash" and not (interruptible and answer.round > round):
+            yield Leave(seat, time, round, Fault("exception", ""))
+            return
+        if answer.round == round and action == "submit":
+            yield Submission(seat, time, round, Board())
+        elif answer.round == round and action in ("wait", "nap"):
+            if action == "wait":
+                yield Pass(seat, time, round)
+            answer = yield position(math.inf if action == "wait" else time + 5)
+            time = answer.time
+        if answer.round > round and (action != "submit" or interruptible):
+            round, turn = answer.round, time
+            seen.append((time, seat, round))
+    while interruptible:  # a function player never leaves
+        time, visible, _ = yield Position(seat, turn, round, time + 1, asking=True)
+        if visible == round:
+            yield Pass(seat, time, round)
+            time, visible, _ = yield position(math.inf)
+        round = visible
+        turn = time
+    yield Leave(seat, time + 1, round)
+
+
+def sequentially(table, precedence):
+    """Step through time one unit at a time, with every player in step."""
+    game, events, seen = new_game(len(table)), [], []
+    players = {seat: player(seat, *table[seat], seen) for seat in precedence}
+    pending = {seat: next(players[seat]) for seat in precedence}
+    for now in range(1000):
+        for seat in precedence:
+            while (move := pending[seat]) is not None:
+                answer, visible = None, bisect_right(game.visible_at, now)
+                if not isinstance(move, Position):
+                    if move.time > now:
+                        break
+                    events += game.apply(move)
+                elif move.asking:
+                    if not (now >= move.until or (visible > move.round and now >= move.time)):
+                        break
+                    answer = Answer(now, visible, now)
+                pending[seat] = advance(players[seat], answer)
+        if not game.over and now == game.deadline:
+            events += game.time_out(now)
+        if game.over:
+            return events, seen
+    raise AssertionError("the model's game did not end")
+
+
+def concurrently(table, precedence, random):
+    game, events, seen = new_game(len(table)), [], []
+    timeline = Timeline(game, precedence)
+    players = {seat: player(seat, *table[seat], seen) for seat in precedence}
+    runnable, promises = dict.fromkeys(precedence), []
+    while not game.over:
+        assert runnable, "deadlock"
+        seat = random.choice(sorted(runnable))
+        move = advance(players[seat], runnable.pop(seat))
+        if move is not None:
+            events += timeline.hear(move)
+            if not getattr(move, "asking", False):
+                runnable[seat] = None
+            if not isinstance(move, Position):  # its own move voids what it was promised
+                promises = [promise for promise in promises if promise[0] != seat]
+            answers = timeline.answers()
+            runnable |= answers
+            promises += answers.items()
+        for _, answer in promises:
+            assert all(at >= answer.quiet_until for at in game.visible_at[answer.round :])
+    return events, seen
+
+
+def advance(script, answer):
+    try:
+        return script.send(answer)
+    except StopIteration:
+        return None
+
+
+@settings(max_examples=600)
+@given(tables, st.randoms(use_true_random=False))
+def test_any_interleaving_gives_the_game_of_the_sequential_model(table, random):
+    precedence = random.sample(range(len(table)), len(table))
+    expected, expected_seen = sequentially(table, precedence)
+    events, seen = concurrently(table, precedence, random)
+    assert events == expected
+    end = events[-1].time
+    assert sorted(s for s in seen if s[0] < end) == sorted(s for s in expected_seen if s[0] < end)
+
+
+def test_a_board_is_held_until_the_rival_is_past_its_time():
+    timeline = Timeline(new_game(2), [0, 1])
+    timeline.hear(Position(0, 9, 1, 9))
+    assert timeline.hear(Submission(0, 9, 1, Board())) == []
+    assert timeline.hear(Position(1, 8, 1, 8)) == []
+    go, _ = timeline.hear(Submission(1, 8, 1, Board()))
+    assert (go.player, go.time) == ("p1", 8)
+
+
+def test_a_tie_goes_by_precedence_not_by_arrival():
+    timeline = Timeline(new_game(2), [1, 0])
+    moves = [Position(0, 5, 1, 5), Submission(0, 5, 1, Board())]
+    moves += [Position(1, 5, 1, 5), Submission(1, 5, 1, Board())]
+    events = [event for move in moves for event in timeline.hear(move)]
+    assert [event.player for event in events if event.kind == "go"] == ["p1"]
+
+
+def test_an_interrupted_player_starts_again_at_the_deal_however_far_it_overshot():
+    timeline = Timeline(new_game(2), [0, 1])
+    timeline.hear(Position(0, 0, 1, 15))
+    timeline.hear(Position(1, 3, 1, 3))
+    timeline.hear(Submission(1, 3, 1, Board()))
+    timeline.hear(Position(1, 4, 1, math.inf))
+    timeline.hear(Position(0, 0, 1, 19, asking=True))
+    assert timeline.answers()[0][:2] == (3 + DELAY, 2)
