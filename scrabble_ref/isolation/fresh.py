@@ -3,6 +3,7 @@
 It uses nothing but `subprocess`, threads and psutil, and measures real time.
 """
 
+import os
 import queue
 import signal
 import subprocess
@@ -28,6 +29,8 @@ from scrabble_ref.plugin.parcel import Parcel
 
 _INSPECTION_INTERVAL = 0.02
 _BACKLOG = 64
+_LAST_WORDS = 0.5
+"""Seconds to wait for what a process wrote before it ended."""
 
 
 class FreshPeer(Peer):
@@ -73,6 +76,10 @@ class FreshPeer(Peer):
             raise broke_protocol("it does not read the referee's answers")
         self._outgoing.put(wire.encode(message))
 
+    def dismiss(self) -> None:
+        self._living()  # once it has exited, its children can no longer be found
+        super().dismiss()
+
     def hang_up(self) -> None:
         self._outgoing.put(b"")
 
@@ -85,6 +92,9 @@ class FreshPeer(Peer):
         for process in self._living():
             with suppress(psutil.Error):
                 process.kill()
+        if hasattr(os, "killpg"):
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)  # orphans that were never seen
         self._process.wait()
         self.hang_up()
         self._printer.join(1)
@@ -112,10 +122,14 @@ class FreshPeer(Peer):
 
     def _next_line(self, timeout: float) -> bytes | None:
         if not self._lines.whole:
+            # The pipe alone does not tell, as a process's children may hold it open.
+            gone = self._process.poll() is not None
             try:
-                data = self._incoming.get(timeout=timeout)
+                data = self._incoming.get(timeout=_LAST_WORDS if gone else timeout)
             except queue.Empty:
-                return None
+                if not gone:
+                    return None
+                data = b""
             if not data:
                 with suppress(subprocess.TimeoutExpired):
                     self._process.wait(2)

@@ -72,12 +72,17 @@ class Home:
     def reset_scratch(self) -> None:
         """Empty it, but for links to the entry's own files: `open("data.txt")` should work."""
         folders.empty(self.scratch)
-        for path in self.code.iterdir():
-            with suppress(OSError):
+        with suppress(OSError):  # Windows may refuse links
+            self.scratch.mkdir(exist_ok=True)  # without Landlock, a player can remove it
+            for path in self.code.iterdir():
                 (self.scratch / path.name).symlink_to(path)
 
     def scratch_is_untouched(self) -> bool:
-        return all(path.is_symlink() for path in self.scratch.iterdir())
+        try:
+            links = {path.name: path.readlink() for path in self.scratch.iterdir()}
+            return links == {path.name: path for path in self.code.iterdir()}
+        except OSError:
+            return False
 
     def boot_command(self, role: str) -> list[str]:
         return [sys.executable, "-P", str(_BOOT), role, str(self._orders)]

@@ -57,6 +57,13 @@ class Peer(ABC):
     def _next_line(self, timeout: float) -> bytes | None:
         """Raises `PlayerFailed` once the process has gone."""
 
+    def dismiss(self) -> None:
+        """Tell the player that the game is over."""
+        if self.is_python:
+            self.signal("SIGUSR2")
+        self.send({"type": "over"})
+        self.hang_up()
+
     def explained(self, fault: Fault) -> Fault:
         """The fault as its author should read it."""
         if fault.kind == "memory":
@@ -81,7 +88,9 @@ class Peer(ABC):
         if status is None:
             return broke_protocol("it closed its pipe to the referee")
         last_words = self.output.text()[-4000:]
-        if status != 0 and _OUT_OF_MEMORY.search(last_words):
+        # Python reports its own MemoryError; only a C library would abort over one.
+        suspect = status == -signal.SIGABRT if self.is_python else status != 0
+        if suspect and _OUT_OF_MEMORY.search(last_words):
             return PlayerFailed(out_of_memory(self.home.terms.memory, last_words))
         if status >= 0:
             return PlayerFailed(Fault("exit", f"exited with status {status}", last_words))

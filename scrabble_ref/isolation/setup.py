@@ -5,6 +5,7 @@ from collections.abc import Callable
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Fault
 from scrabble_ref.isolation import wire
+from scrabble_ref.isolation.output import Output
 from scrabble_ref.isolation.peer import Peer
 from scrabble_ref.isolation.wire import Message, broke_protocol
 from scrabble_ref.plugin.faults import PlayerFailed, slow_setup
@@ -20,11 +21,14 @@ class SetUpWatch:
 
     def __init__(self, limit: float, check: Callable[[], None]) -> None:
         self.interruptible = False
+        self.output = Output()
+        """What the last process followed has printed. It is still here if that one failed."""
         self._limit = limit
         self._check = check
 
     def __call__(self, peer: Peer) -> float:
         """Return the seconds that the peer took to be ready. Python counts from the import."""
+        self.output = peer.output
         try:
             return self._follow(peer)
         except PlayerFailed as failure:

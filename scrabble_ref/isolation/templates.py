@@ -7,6 +7,7 @@ import os
 import socket
 import subprocess
 import time
+import weakref
 from contextlib import suppress
 
 from scrabble_ref.errors import ScrabbleError
@@ -30,6 +31,7 @@ class Template:
     def __init__(self, home: Home, cold: bool) -> None:
         self.broken = False
         self._home = home
+        self._cold = cold
         self._control, theirs = socket.socketpair()
         printed, printing = os.pipe()
         self._wiring = Wiring(self._control.fileno(), printed)
@@ -50,11 +52,14 @@ class Template:
                 start_new_session=True,  # Ctrl-C is for the referee alone
             )
         except OSError as error:
-            self._release()
+            _release(home, self._control, self._wiring)
             raise ScrabbleError(f"Cannot start a process for {home.entry.name}: {error}.") from None
         finally:
             theirs.close()
             os.close(printing)
+        self.close = weakref.finalize(
+            self, _dismiss, os.getpid(), self._warden, home, self._control, self._wiring
+        )
 
     def start(self) -> Peer:
         """Wait until the template is confined. No code of the entry's has run yet."""
@@ -65,17 +70,20 @@ class Template:
             cause = self._wiring.output.text().strip().rpartition("\n")[2] or "no cause given"
             raise ScrabbleError(f"A process for {self._home.entry.name} did not start: {cause}")
         [self._pid] = children
+        self._descriptors = procfs.descriptors(self._pid)
         meter = Meter(self._warden.pid, dormant=[self._warden.pid])
         pipes = (self._wiring.control, self._control.fileno())
         peer = ForkedPeer(self._home, self._wiring, pipes, meter, self._pid, lambda _: None)
-        peer.send({"type": "continue"})
+        if not self._cold:  # read with a game's byte, this would make the template drop its pipes
+            peer.send({"type": "continue"})
         return peer
 
     def is_forkable(self) -> bool:
-        """A fork would lose any thread, child or scratch file that set-up has made."""
+        """Forks would lose set-up's threads, children and scratch files, and share open files."""
         alone = procfs.descendants(self._warden.pid) == [self._pid]
         one_thread = len(procfs.threads_and_reaped(self._pid)[0]) == 1
-        return alone and one_thread and self._home.scratch_is_untouched()
+        nothing_open = procfs.descriptors(self._pid) <= self._descriptors
+        return alone and one_thread and nothing_open and self._home.scratch_is_untouched()
 
     def fork(self) -> Peer:
         requests, their_requests = os.pipe()
@@ -115,17 +123,21 @@ class Template:
     def _players(self) -> list[int]:
         return [pid for pid in procfs.descendants(self._warden.pid) if pid != self._pid]
 
-    def close(self) -> None:
-        if self._warden.returncode is None:
-            procfs.kill(procfs.descendants(self._warden.pid))
-            self._warden.communicate(b"!")  # it kills what is left, and exits
-            self._wiring.collect_output()
-            self._release()
 
-    def _release(self) -> None:
-        self._control.close()
-        os.close(self._wiring.printed.descriptor)
-        self._home.remove()
+def _dismiss(
+    owner: int, warden: subprocess.Popen[bytes], home: Home, control: socket.socket, wiring: Wiring
+) -> None:
+    if os.getpid() == owner:  # a fork of the caller's program runs finalizers too
+        procfs.kill(procfs.descendants(warden.pid))
+        warden.communicate(b"!")  # it kills what is left, and exits
+        wiring.collect_output()
+        _release(home, control, wiring)
+
+
+def _release(home: Home, control: socket.socket, wiring: Wiring) -> None:
+    control.close()
+    os.close(wiring.printed.descriptor)
+    home.remove()
 
 
 class TemplateLauncher:
@@ -141,8 +153,11 @@ class TemplateLauncher:
         if self._failure is not None:  # a hang at import should cost its half minute only once
             raise PlayerFailed(self._failure)
         try:
-            if self._template is None or self._template.broken:
-                self._template = self._warm_up(follow)
+            if self._template is not None and not self._template.broken:
+                with suppress(PlayerFailed):  # it died while idle, which is not this game's fault
+                    return self._template.fork(), self._setup_time
+            self.close()
+            self._template = self._warm_up(follow)
             return self._template.fork(), self._setup_time
         except BaseException:
             self.close()

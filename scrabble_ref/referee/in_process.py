@@ -39,7 +39,11 @@ class ProcessRunner:
     def set_up(self) -> float:
         watch = SetUpWatch(self._rules.setup_time + runner.SETUP_GRACE, self._desk.raise_if_over)
         self._launcher = self._pool.borrow(self._entry)
-        self._peer, inherited = self._launcher.launch(watch)
+        try:
+            self._peer, inherited = self._launcher.launch(watch)
+        except PlayerFailed:
+            self.output = watch.output.text()
+            raise
         home = self._peer.home
         self._peer.send(wire.hello(str(home.words), home.terms.language, self._rules, self._seed))
         own = watch(self._peer)
@@ -121,11 +125,8 @@ class ProcessRunner:
         """Give the player a quarter of a second of its own time to stop."""
         spent = 0.0
         peer.resume()
-        if peer.is_python:
-            peer.signal("SIGUSR2")
         with suppress(PlayerFailed):  # too late to be a fault
-            peer.send({"type": "over"})
-            peer.hang_up()
+            peer.dismiss()
             while self.stage != "stopped":
                 message, seconds = peer.listen(SLOWEST_LOOK)
                 spent += seconds

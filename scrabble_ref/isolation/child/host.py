@@ -1,6 +1,7 @@
 """Running a Python player in its own process."""
 
 import faulthandler
+import mmap
 import os
 import signal
 import sys
@@ -23,6 +24,8 @@ from scrabble_ref.plugin.turn import Interrupted, TurnTaker, instance_of
 from scrabble_ref.words.dictionary import Dictionary
 
 _HAS_SIGNALS = hasattr(signal, "SIGUSR1")
+_RESERVE = mmap.mmap(-1, 2**22, access=mmap.ACCESS_COPY)
+"""Never touched. Closing it gives a player that has filled its memory the room to say so."""
 
 
 class Prepared(NamedTuple):
@@ -57,6 +60,7 @@ def prepare(orders: dict[str, Any], line: Line) -> Prepared:
         line.ask({"type": "stage", "stage": (stage := "set_dictionary")})
         instance.set_dictionary(dictionary)
     except BaseException as error:
+        _RESERVE.close()
         if isinstance(error, LoadError) and stage == "import":
             line.ask({"type": "unloadable", "message": str(error)})
         else:
@@ -79,13 +83,11 @@ def _entry(orders: dict[str, Any]) -> Entry:
 
 
 def play(prepared: Prepared, line: Line, hello: wire.Message | None = None) -> NoReturn:
-    pid = os.getpid()
     try:
         _Game(prepared, line, hello or line.hear()).play()
-        if os.getpid() == pid:
-            line.tell({"type": "stage", "stage": "stop_playing"})
-            _stop(prepared.player)
-            line.tell({"type": "stage", "stage": "stopped"})
+        line.tell({"type": "stage", "stage": "stop_playing"})
+        _stop(prepared.player)
+        line.tell({"type": "stage", "stage": "stopped"})
     finally:
         os._exit(0)
 
@@ -112,12 +114,17 @@ class _Game:
                 self._playing = False
 
     def _compete(self) -> wire.Message:
+        pid = os.getpid()
         try:
             self._player.start_competition(self._seat)
         except GameOver:
             pass
         except BaseException as error:
+            _RESERVE.close()
             return {"type": "leave", "fault": asdict(fault_from(error))}
+        finally:
+            if os.getpid() != pid:  # a fork of the player's has ended, not the player
+                os._exit(0)
         return {"type": "leave"}
 
     def _on_tile(self, *_: object) -> None:

@@ -25,17 +25,20 @@ def main(orders: dict[str, Any]) -> NoReturn:
     control.set_inheritable(False)
     line = Line(control.fileno(), control.fileno())
     confine(orders["readable"], orders["scratch"], orders["memory"])
-    line.ask({"type": "started", "protocol": wire.PROTOCOL})
+    line.tell({"type": "started", "protocol": wire.PROTOCOL})
     prepared = None
     if orders["command"] is None:
+        line.hear()  # the referee is now timing this process
         prepared = host.prepare(orders, line)
         gc.freeze()  # or each game's first collection would copy every page
         line.tell({"type": "ready", "protocol": wire.PROTOCOL})
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # the player may have ignored it
+    signal.alarm(0)  # one left over from set-up would end the template in some later game
     while len(pipes := socket.recv_fds(control, 1, 2)[1]) == 2:
         pid = os.fork()
         if pid == 0:
             control.close()
+            os.setpgid(0, 0)  # a signal to its own group must miss the template
             if prepared is None:
                 _run_command(orders["command"], orders["directory"], *pipes)
             host.play(prepared, Line(*pipes))

@@ -27,6 +27,7 @@ def fork_template(orders: dict[str, Any]) -> None:
     template = os.fork()
     if template:
         _guard(template, orders["control"], Path(orders["folder"]))
+    os.setpgid(0, 0)  # a signal that a player sends to its own group must miss the warden
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)
 

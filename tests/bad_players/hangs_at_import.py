@@ -1,0 +1,7 @@
+"""Never gets as far as defining a player."""
+
+import time
+
+END = time.monotonic() + 100
+while time.monotonic() < END:
+    pass

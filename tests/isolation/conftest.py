@@ -1,0 +1,17 @@
+import pytest
+
+
+@pytest.fixture(params=["forked", "fallback"])
+def either_launcher(request, monkeypatch):
+    if request.param == "fallback":
+        monkeypatch.delattr("os.fork", raising=False)
+
+
+@pytest.fixture
+def temp(tmp_path, monkeypatch):
+    """The folder in which referees, here or in a subprocess, make their temporary folders."""
+    folder = tmp_path / "temp"
+    folder.mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr("tempfile.tempdir", str(folder))
+    return folder

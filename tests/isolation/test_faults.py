@@ -1,0 +1,113 @@
+"""One failure harms one player, and is reported with its true cause."""
+
+import json
+import subprocess
+
+from tests.isolation.kit import COMMAND, bad, isolated, linux_only, printed, write_player
+from tests.toys import of_kind
+
+pytestmark = linux_only
+
+FAULTS = {
+    "raises": ("exception", "KeyError: 'Q' (fails.py, line"),
+    "exits": ("exit", "sys.exit(3)"),
+    "vanishes": ("exit", "status 4"),
+    "segfaults": ("crash", "SIGSEGV"),
+    "asks": ("exception", "EOFError"),
+    "hoards": ("memory", "100 MB"),
+    "hoards_crumbs": ("memory", "100 MB"),
+    "hoards_in_children": ("memory", "100 MB"),
+    "breeds": ("processes", "64 processes"),
+    "babbles": ("protocol", "garbage"),
+    "rambles": ("protocol", "oversized"),
+    "leaves_its_pipe_open": ("exit", "status 5"),
+    "kills_its_group": ("crash", "SIGTERM"),
+    "FailsInSetUp": ("exception", "ValueError: no index"),
+    "CrashesInSetUp": ("crash", "SIGSEGV"),
+}
+
+
+def patient(folder):
+    """It passes until the last round, which therefore comes only once its rivals are out."""
+    return write_player(folder, "if len(turn.tiles) < turn.rules.final_tiles: return None")
+
+
+def test_each_fault_has_its_true_cause_while_the_rival_finishes(either_launcher, tmp_path):
+    names = [name for name in FAULTS if name != "breeds"]
+    with isolated(memory="100MB") as referee:
+        result = referee.play([patient(tmp_path), *(bad(f"fails.py:{name}") for name in names)])
+    assert result.winner == "ada"
+    for name, seated in zip(names, result.players[1:], strict=True):
+        fault, (kind, cause) = result.faults[seated], FAULTS[name]
+        assert fault.kind == kind and cause in fault.message, (name, fault)
+    assert 'File "fails.py"' in result.faults[result.players[1]].traceback
+    assert "so far so good" in printed(result)
+
+
+def test_too_many_processes_are_a_fault_in_game_after_game(either_launcher, tmp_path):
+    with isolated() as referee:
+        for _ in range(2):
+            result = referee.play([patient(tmp_path), bad("fails.py:breeds")])
+            [fault] = result.faults.values()
+            kind, cause = FAULTS["breeds"]
+            assert (result.winner, fault.kind) == ("ada", kind) and cause in fault.message
+
+
+def test_a_hang_in_set_up_is_a_fault_that_names_the_stage(tmp_path, monkeypatch):
+    monkeypatch.setattr("scrabble_ref.referee.runner.SETUP_GRACE", 0.5)
+    hangs = {
+        "hangs_at_import.py": "import",
+        "hangs.py:InConstructor": "the constructor",
+        "hangs.py:InSetDictionary": "set_dictionary",
+    }
+    with isolated(setup_time=0) as referee:
+        result = referee.play([patient(tmp_path), *map(bad, hangs)])
+    assert result.winner == "ada"
+    for name, stage in zip(result.players[1:], hangs.values(), strict=True):
+        assert result.faults[name].kind == "timeout"
+        assert result.faults[name].message.endswith(f"still in {stage}")
+
+
+def test_a_hang_in_set_up_is_a_fault_in_the_fallback(monkeypatch):
+    monkeypatch.delattr("os.fork")
+    monkeypatch.setattr("scrabble_ref.referee.runner.SETUP_GRACE", 0.2)
+    with isolated(setup_time=0) as referee:
+        [fault] = referee.play([bad("hangs_at_import.py")]).faults.values()
+    assert fault.kind == "timeout"
+
+
+def test_a_hang_in_stop_playing_is_a_fault(either_launcher, tmp_path):
+    with isolated() as referee:
+        result = referee.play([patient(tmp_path), bad("hangs.py:InStopPlaying")])
+    assert result.winner == "ada"
+    assert "stop_playing did not return" in result.faults[result.players[1]].message
+
+
+def test_a_pest_simply_loses(either_launcher, tmp_path):
+    pests = ["IgnoresSignals", "StaysInC", "StopsItself", "FloodsBoards", "FloodsOutput"]
+    rival = write_player(tmp_path, "time.sleep(0.02)")
+    with isolated() as referee:
+        result = referee.play([rival, bad("spins.py"), *(bad(f"pests.py:{p}") for p in pests)])
+    assert (result.winner, result.faults) == ("ada", {})
+    assert len(result.events) < 50
+    assert all(len(event.text) < 20_000 for event in of_kind(result, "output"))
+
+
+def test_a_forked_helper_may_end_with_sys_exit(tmp_path):
+    ada = write_player(tmp_path, "os.wait() if os.fork() else sys.exit()")
+    with isolated() as referee:
+        result = referee.play([ada])
+    assert (result.winner, result.faults) == ("ada", {})
+
+
+def test_the_command_reports_faults_and_keeps_prints_out_of_its_json(tmp_path):
+    (tmp_path / "words.txt").write_text("AA\nAAA\n")
+    flags = "--isolation process --memory 100MB --json --bag A --start-tiles 2 --final-tiles 3"
+    flags += " --round-timeout 60 --dictionary words.txt"
+    players = [patient(tmp_path), bad("fails.py:segfaults"), bad("fails.py:hoards")]
+    run = subprocess.run(
+        [*COMMAND, "play", *flags.split(), *players], cwd=tmp_path, capture_output=True, check=True
+    )
+    game = json.loads(run.stdout)
+    assert game["winner"] == "ada"
+    assert [game["faults"][name]["kind"] for name in game["players"][1:]] == ["crash", "memory"]
