@@ -25,8 +25,9 @@ class Parcel:
         """A hash of the entry's content, whatever it is called and wherever it lies."""
         entry = self.entry
         parts = [repr((entry.module, entry.attribute, entry.command)).encode()]
-        for name, file in sorted(self.files.items()):
-            parts += [b"" if Path(name) == entry.path else os.fsencode(name), file.content]
+        files = {"" if Path(name) == entry.path else name: f for name, f in self.files.items()}
+        for name, file in sorted(files.items()):
+            parts += [os.fsencode(name), file.content]
         if entry.pickled is not None:
             parts.append(entry.pickled.digest.encode())
         return hashlib.sha256(b"".join(hashlib.sha256(p).digest() for p in parts)).hexdigest()

@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from types import CodeType, ModuleType
 
@@ -68,5 +69,18 @@ def _described(thing: object) -> object:
     if isinstance(thing, CodeType):
         return thing.co_code, thing.co_names, [_described(value) for value in thing.co_consts]
     if inspect.isfunction(thing):
-        return _described(thing.__code__)
-    return thing if isinstance(thing, (str, int, float)) else None
+        # Players made by one factory share their code, and differ only in these.
+        settings = [thing.__defaults__, *(thing.__kwdefaults__ or {}).values()]
+        for cell in thing.__closure__ or ():
+            with suppress(ValueError):  # not yet assigned
+                settings.append(cell.cell_contents)
+        return _described(thing.__code__), [_constant(value) for value in settings]
+    return _constant(thing)
+
+
+def _constant(value: object) -> object:
+    if isinstance(value, tuple):
+        return [_constant(item) for item in value]
+    if isinstance(value, frozenset):
+        return sorted(repr(_constant(item)) for item in value)
+    return value if isinstance(value, (str, bytes, int, float)) else None

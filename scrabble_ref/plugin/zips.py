@@ -31,7 +31,9 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
 
 def _wanted(archive: zipfile.ZipFile, label: str) -> dict[str, zipfile.ZipInfo]:
     members = {_path_of(member, label): member for member in archive.infolist()}
-    venvs = {path.parent for path in members if path.name == "pyvenv.cfg" and path.parent.name}
+    markers = [path for path in members if path.name == "pyvenv.cfg"]
+    markers += [path.parent for path in members if path.parent.name == "conda-meta"]
+    venvs = {marker.parent for marker in markers if marker.parent.name}
     wanted = {
         path: member
         for path, member in members.items()
