@@ -2,10 +2,11 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
+from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.board import Board, Square
 from scrabble_ref.game.checker import Verdict
 from scrabble_ref.game.events import Fault
@@ -92,14 +93,22 @@ def solution_in(message: Message) -> object:
         case {"malformed": str(problem)}:
             return Malformed(text(problem)[:1000])
         case {"board": str(rows)}:
-            return _Lazily(lambda: Board.parse(rows).items())
-        case {"board": list(cells)}:
-            return _Lazily(lambda: (((row, column), letter) for row, column, letter in cells))
+            try:
+                return Board.parse(rows)
+            except ScrabbleError as error:
+                return Malformed(str(error))
+        case {"board": list(cells)} if all(type(c) is list and len(c) == 3 for c in cells):
+            return _Cells(cells)
     return Malformed('"board" must be a list of [row, column, letter], or rows split by "/".')
 
 
-class _Lazily(NamedTuple):
-    items: Callable[[], Iterable[tuple[Square, str]]]
+class _Cells(NamedTuple):
+    """Not a dict, which would hide a square that is given twice."""
+
+    cells: list[Any]
+
+    def items(self) -> Iterator[tuple[Square, str]]:
+        return (((row, column), letter) for row, column, letter in self.cells)
 
 
 def cells_of(board: Board) -> list[tuple[int, int, str]]:
