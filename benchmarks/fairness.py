@@ -48,7 +48,7 @@ def share_of_wins(clock: str, steps: float, rival_steps: float, games: int) -> f
 @click.option("--clock", "clocks", multiple=True, default=["cpu", "wall"])
 @click.option("--games", default=300, help="Identical players get 10/3 as many.")
 def main(clocks: list[str], games: int) -> None:
-    millisecond = 100_000 * 0.001 / min(seconds(lambda: work(100_000)) for _ in range(200))
+    millisecond = 100_000 * 0.001 / min(seconds(lambda: work(100_000)) for _ in range(3000))
     races = [
         ("10% less work, 1 ms a round", 0.9, 1.0, games, 90, 100),
         ("Half the work, 0.1 ms a round", 0.05, 0.1, games, 95, 100),

@@ -3,12 +3,14 @@
 referee -> warden -> template -> the game's process -> whatever the player starts
 """
 
+import ctypes
 import os
 import socket
 import subprocess
 import time
 import weakref
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Fault
@@ -21,8 +23,24 @@ from scrabble_ref.isolation.peer import Peer, SetUp
 from scrabble_ref.plugin.faults import PlayerFailed
 from scrabble_ref.plugin.parcel import Parcel
 
+_ADDR_NO_RANDOMIZE = 0x40000
 _PATIENCE = 30.0
 """Real seconds to wait for a step that takes milliseconds on a healthy machine."""
+
+
+@contextmanager
+def _fixed_addresses() -> Iterator[None]:
+    """Processes that this thread starts get the same memory layout every time, if Linux allows.
+
+    An unlucky random layout slows a template by a few percent, and all its games inherit that.
+    """
+    personality = ctypes.CDLL(None).personality
+    before = personality(-1)
+    personality(before | _ADDR_NO_RANDOMIZE)
+    try:
+        yield
+    finally:
+        personality(before)
 
 
 class Template:
@@ -41,16 +59,17 @@ class Template:
                 readable=home.readable(),
                 command=home.fresh_command() if cold else None,
             )
-            self._warden = subprocess.Popen(
-                home.boot_command("warden"),
-                stdin=subprocess.PIPE,
-                stdout=printing,
-                stderr=printing,
-                pass_fds=[theirs.fileno()],
-                cwd=home.scratch,
-                env=access.environment(home.scratch),
-                start_new_session=True,  # Ctrl-C is for the referee alone
-            )
+            with _fixed_addresses():
+                self._warden = subprocess.Popen(
+                    home.boot_command("warden"),
+                    stdin=subprocess.PIPE,
+                    stdout=printing,
+                    stderr=printing,
+                    pass_fds=[theirs.fileno()],
+                    cwd=home.scratch,
+                    env=access.environment(home.scratch),
+                    start_new_session=True,  # Ctrl-C is for the referee alone
+                )
         except OSError as error:
             _release(home, self._control, self._wiring)
             raise ScrabbleError(f"Cannot start a process for {home.entry.name}: {error}.") from None
