@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -44,6 +45,17 @@ def share_of_wins(clock: str, steps: float, rival_steps: float, games: int) -> f
         return 100 * sum(referee.play(players).winner == "first" for _ in range(games)) / games
 
 
+def share_with_no_referee(steps: float, rival_steps: float, games: int) -> float:
+    """The best that any CPU clock could do: both amounts of work, timed back to back."""
+
+    def cpu(count: float) -> float:
+        started = time.thread_time()
+        work(round(count))
+        return time.thread_time() - started
+
+    return 100 * sum(cpu(steps) < cpu(rival_steps) for _ in range(games)) / games
+
+
 @click.command()
 @click.option("--clock", "clocks", multiple=True, default=["cpu", "wall"])
 @click.option("--games", default=300, help="Identical players get 10/3 as many.")
@@ -61,6 +73,9 @@ def main(clocks: list[str], games: int) -> None:
                     clock: share_of_wins(clock, mine * millisecond, theirs * millisecond, count)
                     for clock in clocks
                 }
+                shares["bare"] = share_with_no_referee(
+                    mine * millisecond, theirs * millisecond, count
+                )
                 measured = ", ".join(f"{clock} {share:.1f}%" for clock, share in shares.items())
                 met = least <= shares["cpu"] <= most if "cpu" in shares else None
                 report(f"{name}, {load} burners", f"{measured} of {count}", f"{least}-{most}%", met)

@@ -1,14 +1,14 @@
 """The `scrabble-ref` command: one small module for each subcommand."""
 
 import io
+import logging
 import sys
 
 import click
 
-from scrabble_ref.cli.play import play
-from scrabble_ref.cli.tournament import tournament
+from scrabble_ref.cli import play, standings, tournament, verify
+from scrabble_ref.cli.output import Warnings, note
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.views.text import printable
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -19,10 +19,10 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ScrabbleError as error:
-            click.echo("Error: " + printable(str(error), keep="\n"), err=True)
+            note(f"Error: {error}")
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
+            note("Interrupted.")
             ctx.exit(INTERRUPTED)
 
 
@@ -32,11 +32,12 @@ def commands() -> None:
     """A referee for speed-Scrabble contests between programs."""
 
 
-for command in (play, tournament):
+for command in (play.play, tournament.tournament, standings.standings, verify.verify):
     commands.add_command(command)
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the encoding
+    logging.getLogger("scrabble_ref").addHandler(Warnings())
     commands(prog_name="scrabble-ref")

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 import click
 
 from scrabble_ref.game.rules import Rules
+from scrabble_ref.tournament.database import is_database
+from scrabble_ref.tournament.store import open_store
 from scrabble_ref.words.dictionary import Dictionary
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -75,6 +77,9 @@ def mode_from(flags: Flags) -> Flags:
 
 
 def dictionary_from(flags: Flags) -> Dictionary:
+    if is_database(flags["dictionary"]):  # so that a stored game's deal can be played again
+        with open_store(flags["dictionary"]) as store:
+            return store.dictionary
     return Dictionary.load(flags["dictionary"], common=flags["common"])
 
 

@@ -1,50 +1,82 @@
 """`scrabble-ref tournament`."""
 
-import json
+import itertools
+import os
 import sys
-from contextlib import redirect_stdout
-from dataclasses import asdict
+import time
+from functools import partial
 from typing import Any
 
 import click
 
 from scrabble_ref.cli import options
+from scrabble_ref.cli.output import note, say_standings
 from scrabble_ref.plugin.entry import bundled_players
-from scrabble_ref.tournament.tournament import TOURNAMENT_RULES, Tournament
+from scrabble_ref.tournament.resume import EntriesChanged
+from scrabble_ref.tournament.standings import Standings
+from scrabble_ref.tournament.tournament import GAMES, TOURNAMENT_RULES, Tournament
 from scrabble_ref.views.text import printable
+
+_OWN_FLAGS = ("games", "table", "opponents", "seed", "workers", "cluster", "replay_changed")
 
 
 @click.command()
-@click.argument("players", nargs=-1, metavar="[PLAYER]...")
-@click.option("--games", type=click.IntRange(min=1), default=20, help="Games at each table.")
+@click.argument("players", nargs=-1, metavar="[PLAYER or FOLDER]...")
+@click.option("--db", metavar="FILE", help="Store results here, or resume. Default: a new file.")
+@click.option("--games", default=GAMES, metavar="N", help=f"Games at each table. Default: {GAMES}.")
+@click.option("--table", default=2, metavar="N", help="Players at each table. Default: 2.")
+@click.option("--opponents", type=int, metavar="K", help="Meet only K others. Default: all.")
+@click.option("--replay-changed", is_flag=True, help="Play a changed entry's games again.")
+@click.option("--workers", type=int, metavar="N", help="Games at once. Default: one a core.")
+@click.option("--cluster", metavar="ADDRESS", help="Play on this dask.distributed scheduler.")
 @options.seed_option
 @options.dictionary_options
 @options.rule_options(TOURNAMENT_RULES)
 @options.mode_options("process")
 @options.json_option
-def tournament(
-    players: tuple[str, ...], games: int, seed: int | None, as_json: bool, **flags: Any
-) -> None:
-    """Play a round robin and print the standings."""
-    rules = options.rules_from(flags, TOURNAMENT_RULES)
-    dictionary = options.dictionary_from(flags)
-    contest = Tournament(
+def tournament(players: tuple[str, ...], db: str | None, as_json: bool, **flags: Any) -> None:
+    """Play a tournament, store it and print the standings.
+
+    Each .py file, sub-folder or zip in a FOLDER is one entry. With no PLAYER, the bundled
+    players play. To resume, or to add a late entry, run the command again with the same --db.
+    """
+    path = db or _new_name()
+    make = partial(
+        Tournament,
         players or bundled_players(),
-        dictionary,
-        rules=rules,
-        games=games,
-        seed=seed,
+        options.dictionary_from(flags),
+        rules=options.rules_from(flags, TOURNAMENT_RULES),
+        db=path,
         **options.mode_from(flags),
+        **{name: flags[name] for name in _OWN_FLAGS},
     )
-    with (
-        click.progressbar(length=len(contest), file=sys.stderr) as bar,
-        redirect_stdout(sys.stderr),
-    ):
-        result = contest.run(lambda _: bar.update(1))
-    if as_json:
-        click.echo(json.dumps(asdict(result)))
-        return
-    click.echo(f"{result.games} games, seed {result.seed}")
-    click.echo(f"{'Player':20} Games  Wins Faults")
-    for row in result.standings:
-        click.echo(f"{printable(row.name):20} {row.games:5} {row.wins:5} {row.faults:6}")
+    contest = make()
+    if db is None:
+        note(f"Results go to {path}")
+    try:
+        standings = _run(contest, path)
+    except EntriesChanged as changed:
+        question = f"Changed since they played: {printable(changed.names)}. Play their games again?"
+        if not (sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(question, err=True)):
+            raise
+        standings = _run(make(replay_changed=True), path)
+    say_standings(standings, as_json=as_json)
+
+
+def _run(contest: Tournament, path: str) -> Standings:
+    from scrabble_ref.views.console import console_for
+    from scrabble_ref.views.progress import TournamentProgress
+
+    try:
+        with TournamentProgress(console_for(stderr=True), lambda: contest.progress) as progress:
+            return contest.run(progress)
+    except KeyboardInterrupt:
+        if os.path.exists(path):
+            note(f"The games so far are stored. To resume, run this again with --db {path}")
+        raise
+
+
+def _new_name() -> str:
+    stem = time.strftime("tournament-%Y%m%d-%H%M%S")
+    names = (f"{stem}{f'-{n}' if n > 1 else ''}.db" for n in itertools.count(1))
+    return next(name for name in names if not os.path.exists(name))

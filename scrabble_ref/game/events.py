@@ -40,6 +40,15 @@ class Started(Event):
 
 
 @dataclass(frozen=True)
+class SetUp(Event):
+    """A player is ready. What it `took` beyond `setup_time` is on its clock."""
+
+    kind = "setup"
+    player: str
+    took: float
+
+
+@dataclass(frozen=True)
 class Dealt(Event):
     """A round began. `racks` is in the order of the players."""
 
@@ -90,6 +99,14 @@ class Passed(Event):
     kind = "pass"
     player: str
     round: int
+
+
+@dataclass(frozen=True)
+class Left(Event):
+    """A player's `start_competition` returned, so it passes in every round from now on."""
+
+    kind = "leave"
+    player: str
 
 
 @dataclass(frozen=True)

@@ -88,9 +88,9 @@ class Game:
         if move.seat in self._left:
             return []
         self._left.add(move.seat)
-        if move.fault is None:
-            return self._pass(Pass(move.seat, move.time, self.round))
         self._passed.add(move.seat)
+        if move.fault is None:
+            return [events.Left(self.time, self.players[move.seat]), *self._stall_if_all_passed()]
         self._faulted.add(move.seat)
         faulted = events.Faulted(self.time, self.players[move.seat], move.fault)
         return [faulted, *self._stall_if_all_passed()]

@@ -22,6 +22,9 @@ class Terms:
     """What is the same for all of a referee's players."""
 
     words: bytes
+    """The word list, for programs in other languages."""
+    dictionary: bytes
+    """The Dictionary with its index, pickled: that loads in a fraction of the time to build it."""
     language: str
     memory: int
 
@@ -30,7 +33,7 @@ class Home:
     def __init__(self, parcel: Parcel, terms: Terms) -> None:
         self.terms = terms
         self.folder = Path(tempfile.mkdtemp(prefix="scrabble-ref-")).resolve()
-        self.words = self.folder / "words.txt"
+        self.words = self.folder / ("words.txt" if parcel.entry.command else "words.pickle")
         self.scratch = self.folder / "scratch"
         self._pickle = self.folder / "player.pickle"
         self._orders = self.folder / "orders.json"
@@ -41,7 +44,7 @@ class Home:
             # An organiser's own command may hold relative paths, so it runs where it was given.
             self._is_bare_command = bool(self.entry.command) and self.entry.path is None
             self.directory = Path.cwd() if self._is_bare_command else self.scratch
-            self.words.write_bytes(terms.words)
+            self.words.write_bytes(terms.words if self.entry.command else terms.dictionary)
             if self.entry.pickled is not None:
                 self._pickle.write_bytes(self.entry.pickled.data)
             self.scratch.mkdir()
@@ -101,7 +104,6 @@ class Home:
             "scratch": self.scratch,
             "directory": self.directory,
             "words": self.words,
-            "language": self.terms.language,
             "memory": self.terms.memory,
             "entry": {
                 "name": entry.name,

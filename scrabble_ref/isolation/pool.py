@@ -1,5 +1,6 @@
 """The launchers that a referee keeps warm between games."""
 
+import pickle
 import threading
 from functools import cached_property
 
@@ -24,21 +25,23 @@ class Pool:
     @cached_property
     def _terms(self) -> Terms:
         words = "\n".join([*self._dictionary, ""]).encode()
-        return Terms(words, self._dictionary.language, self._memory)
+        self._dictionary.words_from("")  # builds the index, once for all players
+        return Terms(words, pickle.dumps(self._dictionary), self._dictionary.language, self._memory)
 
     def borrow(self, entry: Entry) -> Launcher:
         with self._lock:
             if entry in self._idle:
                 return self._idle.pop(entry)
+            terms = self._terms
             if warning := machine.shortcomings():
                 machine.say_once(warning)
         if machine.is_contest_platform():
             from scrabble_ref.isolation.templates import TemplateLauncher
 
-            return TemplateLauncher(pack(entry), self._terms)
+            return TemplateLauncher(pack(entry), terms)
         from scrabble_ref.isolation.fresh import FreshLauncher
 
-        return FreshLauncher(pack(entry), self._terms)
+        return FreshLauncher(pack(entry), terms)
 
     def give_back(self, entry: Entry, launcher: Launcher) -> None:
         with self._lock:

@@ -6,12 +6,15 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from scrabble_ref.bundled import bundled
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.plugin.player import PlayScrabble
 from scrabble_ref.plugin.turn import FunctionPlayer, Player
+
+if TYPE_CHECKING:
+    from scrabble_ref.plugin.parcel import Parcel
 
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
 
@@ -35,6 +38,8 @@ class Entry:
     """Which of several players in the file or module."""
     alone: bool = False
     """The files beside `path` are rivals, so it may not import them."""
+    packed: "Parcel | None" = None
+    """A tournament plays the copy that it took at intake, whatever happens to the files later."""
     home: Path | None = None
     """The folder that the entry's parcel was unpacked in, if it was."""
 

@@ -56,7 +56,7 @@ def folder(root: Path) -> Files:
     size = 0
     for parent, folders, names in os.walk(root, onerror=_raise):
         here = Path(parent)
-        folders[:] = [f for f in folders if not (is_clutter(f) or _is_venv(here / f))]
+        folders[:] = [f for f in folders if not (is_clutter(f) or is_venv(here / f))]
         for path in (here / name for name in names if not is_clutter(name)):
             if path.is_file() and path.resolve().is_relative_to(root.resolve()):
                 size += path.stat().st_size
@@ -69,8 +69,8 @@ def _raise(error: OSError) -> None:
     raise error
 
 
-def _is_venv(path: Path) -> bool:
-    return (path / "pyvenv.cfg").exists() or (path / "conda-meta").exists()
+def is_venv(path: Path) -> bool:
+    return any(os.path.exists(path / mark) for mark in ("pyvenv.cfg", "conda-meta"))
 
 
 def unwrapped(files: Files) -> Files:

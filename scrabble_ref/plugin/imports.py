@@ -24,7 +24,7 @@ class Imports:
             return self._loaded[entry]
         with ExitStack() as holding:
             source = entry
-            if is_zip(entry):
+            if entry.packed or is_zip(entry):
                 source = pack(entry).unpack(Path(holding.enter_context(TemporaryDirectory())))
             namespace = namespace_for(source)
             holding.callback(namespace.close)

@@ -13,7 +13,7 @@ from scrabble_ref.plugin.pickling import pickled, source_file
 from scrabble_ref.plugin.zips import read_zip
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Parcel:
     """`entry.path` is relative here: a file among `files`, or `.` for all of them."""
 
@@ -61,9 +61,8 @@ def pack(entry: Entry) -> Parcel:
 
 
 def _pack(entry: Entry) -> Parcel:
-    if entry.home is not None:  # unpacked from a parcel before
-        path = None if entry.path is None else entry.path.relative_to(entry.home)
-        return Parcel(replace(entry, path=path, home=None), gather.folder(entry.home))
+    if entry.packed is not None:
+        return entry.packed
     if entry.player is not None:
         source = source_file(entry.player)
         files = gather.neighbours_of(source) if source else {}
@@ -84,7 +83,7 @@ def _pack(entry: Entry) -> Parcel:
 
 def is_program(entry: Entry) -> bool:
     """Whether the entry is started by a command, and so always has a process of its own."""
-    if entry.path is not None and (entry.path.is_dir() or is_zip(entry)):
+    if entry.packed or is_zip(entry) or (entry.path and entry.path.is_dir()):
         return pack(entry).entry.command is not None
     return entry.command is not None
 

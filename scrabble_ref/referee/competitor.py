@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.tiles import Draw
+from scrabble_ref.plugin.entry import Entry
 from scrabble_ref.plugin.faults import PlayerFailed
+from scrabble_ref.plugin.loader import LoadError
 from scrabble_ref.referee.desk import Delivery, Desk
 from scrabble_ref.referee.runner import Runner
 
@@ -16,6 +18,7 @@ class Ready:
     """A player's set-up is over: it waits for its rack, or has failed with `fault`."""
 
     seat: int
+    took: float = 0.0
     fault: Fault | None = None
 
 
@@ -34,15 +37,16 @@ class CompetitorThread(threading.Thread):
 
     def __init__(
         self,
-        player: str,
+        entry: Entry,
         draws: Sequence[Draw],
         desk: Desk,
         runner: Runner,
         setup_time: float,
         post: Callable[[Ready | Abort], None],
     ) -> None:
-        super().__init__(name=f"CompetitorThread {player}", daemon=True)
-        self.player = player
+        super().__init__(name=f"CompetitorThread {entry.name}", daemon=True)
+        self.player = entry.name
+        self._in_tournament = entry.packed is not None
         self.desk = desk
         self.runner = runner
         self._draws = draws
@@ -55,13 +59,21 @@ class CompetitorThread(threading.Thread):
 
     def run(self) -> None:
         try:
-            took = self.runner.set_up()
-            self._post(Ready(self.desk.seat))
+            took = self._set_up()
+            self._post(Ready(self.desk.seat, took))
             self.runner.play(penalty=max(0.0, took - self._setup_time))
         except PlayerFailed as failure:
-            self._post(Ready(self.desk.seat, failure.fault))
+            self._post(Ready(self.desk.seat, fault=failure.fault))
         except BaseException as error:  # not the player's fault, so the caller must hear of it
             if not self.desk.closed.is_set():
                 self._post(Abort(error))
         finally:
             self.runner.close()
+
+    def _set_up(self) -> float:
+        try:
+            return self.runner.set_up()
+        except LoadError as error:
+            if self._in_tournament:  # nobody is there to mend it, and the rest must play on
+                raise PlayerFailed(Fault("import", str(error))) from None
+            raise

@@ -11,9 +11,9 @@ from scrabble_ref.game.events import (
     Dealt,
     Ended,
     Event,
-    Fault,
     Faulted,
     Printed,
+    SetUp,
     Started,
 )
 from scrabble_ref.game.moves import Leave, Move
@@ -57,7 +57,7 @@ class RefereeThread(threading.Thread):
         self._seed = seed
         self._publish = publish
         self._ended: Ended | None = None
-        self._setup_faults: dict[int, Fault | None] = {}
+        self._ready: dict[int, Ready] = {}
 
     def abort(self) -> None:
         self._inbox.put(Abort())
@@ -91,20 +91,24 @@ class RefereeThread(threading.Thread):
 
     def _await_ready(self, competitor: CompetitorThread, limit: float) -> None:
         seat, deadline = competitor.desk.seat, time.monotonic() + limit
-        while seat not in self._setup_faults:
+        while seat not in self._ready:
             report = self._next_report(deadline - time.monotonic())
             if isinstance(report, Ready):
-                self._setup_faults.setdefault(report.seat, report.fault)
+                self._ready.setdefault(report.seat, report)
             elif report is None:
-                self._setup_faults[seat] = slow_setup(competitor.runner.stage, limit)
+                self._ready[seat] = Ready(seat, fault=slow_setup(competitor.runner.stage, limit))
                 competitor.desk.close()
 
     def _play(self) -> None:
         self._publish(Started(0.0, self._game.players, self._seed, self._rules, self._clock.name))
+        readiness = [self._ready[seat] for seat in sorted(self._ready)]
+        for ready in readiness:
+            if ready.fault is None:
+                self._publish(SetUp(0.0, self._game.players[ready.seat], ready.took))
         self._announce(self._clock.start())
-        for seat, fault in sorted(self._setup_faults.items()):
-            if fault is not None:
-                self._announce(self._clock.hear(Leave(seat, 0.0, 1, fault)))
+        for ready in readiness:
+            if ready.fault is not None:
+                self._announce(self._clock.hear(Leave(ready.seat, 0.0, 1, ready.fault)))
         while not self._game.over:
             report = self._next_report(self._clock.patience())
             for competitor in self._competitors:
@@ -141,9 +145,10 @@ class RefereeThread(threading.Thread):
             competitor.desk.close()
         deadline = time.monotonic() + runner.STOP_GRACE
         for competitor in self._competitors:
+            ready = self._ready.get(competitor.desk.seat)
             if competitor.is_alive() and competitor.runner.isolated:
                 competitor.join()
-            elif competitor.is_alive() and not self._setup_faults.get(competitor.desk.seat):
+            elif competitor.is_alive() and not (ready and ready.fault):
                 competitor.join(max(0.0, deadline - time.monotonic()))
 
     def _close_record(self) -> None:

@@ -51,7 +51,7 @@ class Seating:
         clock, desks = self._clock_and_desks(game, inbox.put, seed)
         competitors = [
             CompetitorThread(
-                entry.name,
+                entry,
                 draws(tiles[desk.seat], rules),
                 desk,
                 self._runner(entry, desk, derive(seed, "seat", desk.seat)),

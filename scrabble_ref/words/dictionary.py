@@ -30,8 +30,8 @@ class Dictionary:
         if len(unique) < len(ordered):
             ordered = list(dict.fromkeys(ordered))
         object.__setattr__(self, "_language", spelling)
-        object.__setattr__(self, "_words", unique)
         object.__setattr__(self, "_sorted", tuple(ordered))
+        object.__setattr__(self, "_words", unique)
 
     @classmethod
     def load(

@@ -94,7 +94,7 @@ def test_a_thread_left_by_a_crashed_player_cannot_call_go(game):
 def test_the_game_runs_out_when_all_have_left(game):
     game.apply(Leave(ADA, 1.0, 1))
     happened = game.apply(Leave(BOB, 1.0, 1))
-    assert kinds(happened) == ["pass", "stall", "deal", "stall", "deal", "stall", "end"]
+    assert kinds(happened) == ["leave", "stall", "deal", "stall", "deal", "stall", "end"]
 
 
 def test_a_round_is_timed_from_when_its_tiles_are_visible():

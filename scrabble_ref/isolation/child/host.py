@@ -3,6 +3,7 @@
 import faulthandler
 import mmap
 import os
+import pickle
 import signal
 import sys
 from contextlib import suppress
@@ -49,9 +50,8 @@ def prepare(orders: dict[str, Any], line: Line) -> Prepared:
     sys.setswitchinterval(0.0005)  # a player's own threads should not wait 5 ms for each other
     stage = "start-up"
     try:
-        words = Path(orders["words"]).read_text(encoding="utf-8").split()
-        dictionary = Dictionary(words, language=orders["language"])
-        dictionary.words_from("")  # builds the index before the player's clock starts
+        with open(orders["words"], "rb") as stream:
+            dictionary: Dictionary = pickle.load(stream)
         entry = _entry(orders)
         line.ask({"type": "stage", "stage": (stage := "import")})
         player = load_player(entry, namespace_for(entry))
@@ -72,13 +72,13 @@ def prepare(orders: dict[str, Any], line: Line) -> Prepared:
 def _entry(orders: dict[str, Any]) -> Entry:
     sys.path.append(orders["home"])
     entry = orders["entry"]
-    path, pickle = entry["path"], entry["pickle"]
+    path, sent = entry["path"], entry["pickle"]
     return Entry(
         entry["name"],
         path=Path(path) if path else None,
         module=entry["module"],
         attribute=entry["attribute"],
-        pickled=Pickled(Path(pickle).read_bytes(), "") if pickle else None,
+        pickled=Pickled(Path(sent).read_bytes(), "") if sent else None,
     )
 
 

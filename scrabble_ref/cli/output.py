@@ -1,0 +1,42 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import json
+import logging
+
+import click
+
+from scrabble_ref.tournament.standings import Standings
+from scrabble_ref.views.text import printable
+
+
+def note(text: str) -> None:
+    click.echo(printable(text, keep="\n"), err=True)
+
+
+def say(text: str) -> None:
+    click.echo(printable(text, keep="\n"))
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(value))
+
+
+def say_standings(standings: Standings, *, as_json: bool, all_faults: bool = False) -> None:
+    if as_json:
+        say_json(standings.to_dict())
+    else:
+        from scrabble_ref.views.console import console_for
+        from scrabble_ref.views.standings import show_standings
+
+        show_standings(standings, console_for(), all_faults=all_faults)
+    warn_of(standings)
+
+
+def warn_of(standings: Standings) -> None:
+    for warning in standings.warnings:
+        note(f"Warning: {warning}")
+
+
+class Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(f"Warning: {record.getMessage()}")

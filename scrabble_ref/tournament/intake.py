@@ -1,0 +1,169 @@
+"""From what people hand in to parcels that can play. None of their code runs here."""
+
+import ast
+import os
+import shlex
+import sys
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from scrabble_ref.bundled import bundled
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.plugin.entry import (
+    Entry,
+    PlayerSpec,
+    bundled_players,
+    entry_for,
+    with_unique_names,
+)
+from scrabble_ref.plugin.gather import File, is_clutter, is_venv
+from scrabble_ref.plugin.parcel import Parcel, pack
+from scrabble_ref.plugin.sources import parse
+
+SOLVER = "scrabble_ref.solver"
+
+# Somebody meant these as entries, so they get a reason and are not passed over as clutter.
+_ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
+_OTHER_CODE = (".js", ".mjs", ".ts", ".java", ".jar", ".c", ".cpp", ".rs", ".go", ".rb", ".exe")
+_OTHER_PYTHON = (".ipynb", ".pyc", ".pyw", ".py.txt")
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One entry as the store knows it. `source` is how to name it to `scrabble-ref play`."""
+
+    name: str
+    digest: str
+    source: str
+    uses_solver: bool = False
+    set_aside: str | None = None
+
+
+@dataclass
+class Intake:
+    entrants: dict[str, Entrant] = field(default_factory=dict)
+    parcels: dict[str, Parcel] = field(default_factory=dict)
+    ignored: list[str] = field(default_factory=list)
+
+
+def take_in(players: Iterable[PlayerSpec] | str | os.PathLike[str]) -> Intake:
+    """A folder is always a folder of entries, none of which sees the others."""
+    intake, entries = Intake(), []
+    for spec in [players] if isinstance(players, (str, os.PathLike)) else players:
+        if (
+            isinstance(spec, (str, os.PathLike))
+            and os.path.isdir(spec)
+            and spec not in bundled_players()
+        ):
+            entries += _entries_in(Path(os.path.abspath(spec)), intake.ignored)
+        else:
+            entries.append(entry_for(spec))
+    for entry in with_unique_names(replace(e, name=_storable(e.name)) for e in entries):
+        intake.entrants[entry.name] = _admit(entry, intake.parcels)
+    return intake
+
+
+def _entries_in(folder: Path, ignored: list[str]) -> list[Entry]:
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise ScrabbleError(f"{folder} cannot be read: {error.strerror}.") from None
+    entries = []
+    for path in paths:
+        name = path.name.lower()
+        if is_clutter(path.name) or name.endswith((".db", ".db-journal", ".db-lock")):
+            continue
+        tested = name.startswith("test_") and (folder / path.name[5:]) in paths
+        if os.path.isdir(path) and not is_venv(path):
+            entries.append(Entry(path.name, path, alone=True))
+        elif (
+            name.endswith((".py", ".zip", *_ARCHIVES, *_OTHER_CODE, *_OTHER_PYTHON)) and not tested
+        ):
+            entries.append(Entry(path.stem, path, alone=True))
+        else:
+            ignored.append(_storable(path.name))
+    return entries
+
+
+def _admit(entry: Entry, parcels: dict[str, Parcel]) -> Entrant:
+    source = _storable(_source(entry), compose=False)
+    try:
+        _check_kind(entry.path)
+        parcels[entry.name] = parcel = pack(entry)
+    except ScrabbleError as problem:
+        if entry.path is None:  # not a file that someone handed in, but the organiser's slip
+            raise
+        return Entrant(entry.name, "", source, set_aside=_storable(str(problem)))
+    return Entrant(entry.name, _digest(parcel), source, _uses_solver(parcel))
+
+
+def _digest(parcel: Parcel) -> str:
+    """An `exec:` command has no parcel of files, so the files that it names stand in."""
+    if parcel.entry.command is None or parcel.files:
+        return parcel.digest
+    named = [word for word in parcel.entry.command if os.access(word, os.R_OK)]
+    files = {word: File(Path(word).read_bytes()) for word in named if os.path.isfile(word)}
+    return replace(parcel, files=files).digest
+
+
+def _check_kind(path: Path | None) -> None:
+    if path is None or os.path.isdir(path):
+        return
+    name = path.name.lower()
+    if name.endswith(_ARCHIVES):
+        raise ScrabbleError(f"{path.name} is not a zip. Hand in a .zip, a folder or a .py file.")
+    if name.endswith(_OTHER_PYTHON):
+        raise ScrabbleError(f"{path.name} is not Python source. Hand in the player as a .py file.")
+    if name.endswith(_OTHER_CODE):
+        raise ScrabbleError(
+            f"{path.name} is not Python. Put it in a folder with a player.toml that gives its "
+            "command."
+        )
+    if not os.path.isfile(path):
+        raise ScrabbleError(
+            f"{path.name} is a broken link, or not a file. Hand in the file itself."
+        )
+
+
+def _source(entry: Entry) -> str:
+    suffix = f":{entry.attribute}" if entry.attribute else ""
+    if entry.command is not None:
+        return "exec:" + shlex.join(entry.command)
+    if entry.player is not None:
+        file = getattr(sys.modules.get(entry.player.__module__), "__file__", None)
+        return f"{file or entry.player.__module__}:{entry.player.__name__}"
+    if entry.path is not None and entry.path.parent == bundled("players"):
+        return entry.path.stem
+    return f"{entry.path or entry.module}{suffix}"
+
+
+def _storable(text: str, compose: bool = True) -> str:
+    """A Mac writes é as two characters, and an old zip may leave bytes that are not text."""
+    text = text.encode("utf-8", "backslashreplace").decode()
+    return unicodedata.normalize("NFC", text) if compose else text
+
+
+def _uses_solver(parcel: Parcel) -> bool:
+    if parcel.entry.pickled is not None:
+        return SOLVER.encode() in parcel.entry.pickled.data
+    sources = [file.content for name, file in parcel.files.items() if name.lower().endswith(".py")]
+    return any(_imports_solver(source) for source in sources if b"solver" in source)
+
+
+def _imports_solver(source: bytes) -> bool:
+    try:
+        tree = parse(Path(), source)
+    except ScrabbleError:
+        return False
+    names = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(names=aliases):
+                names += [alias.name for alias in aliases]
+            case ast.ImportFrom(module=module, names=aliases):
+                names += [f"{module}.{alias.name}" for alias in aliases]
+            case ast.Call(args=[ast.Constant(value=str(name)), *_]):  # import_module("...")
+                names.append(name)
+    return any(f"{name}.".startswith(f"{SOLVER}.") for name in names)

@@ -1,0 +1,61 @@
+"""One played game, in the form in which it travels from a worker and is stored."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game import events
+from scrabble_ref.game.records import events_from
+from scrabble_ref.game.result import GameResult, result_of
+from scrabble_ref.tournament.schedule import Fixture
+
+
+@dataclass(frozen=True)
+class Record:
+    """`events` is the truth. `summary` repeats what standings need, so that they are quick."""
+
+    fixture: Fixture
+    summary: str
+    events: str
+
+    @classmethod
+    def of(cls, fixture: Fixture, result: GameResult) -> "Record":
+        plain = [event.to_dict() for event in result.events]
+        return cls(fixture, as_json(summary_of(result)), as_json(plain))
+
+    @property
+    def checksum(self) -> str:
+        text = "\n".join([as_json(self.fixture), self.summary, self.events])
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    def result(self) -> GameResult:
+        try:
+            return result_of(events_from(json.loads(self.events)))
+        except (ValueError, RecursionError) as error:
+            raise ScrabbleError(f"its events are not JSON ({error})") from None
+
+
+def as_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))
+
+
+def summary_of(result: GameResult) -> dict[str, Any]:
+    took: dict[str, list[int]] = {name: [] for name in result.players}
+    rounds = timeouts = 0
+    for event in result.events:
+        match event:
+            case events.Solved():
+                took[event.player].append(round(event.took * 1e6))
+            case events.Dealt():
+                rounds += 1
+            case events.Stalled(reason="timeout"):
+                timeouts += 1
+    return {
+        "winner": result.winner,
+        "faults": {name: [fault.kind, fault.message] for name, fault in result.faults.items()},
+        "microseconds": took,
+        "rounds": rounds,
+        "timeouts": timeouts,
+    }

@@ -1,0 +1,137 @@
+"""Who plays whom, on which deal, in which seat. It depends on the names and the seed alone."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.seeds import derive, shuffled
+from scrabble_ref.isolation.pool import KEPT_WARM
+from scrabble_ref.tournament.settings import Settings
+
+Table = tuple[str, ...]
+"""Its players' names, sorted."""
+
+MOST_GAMES = 2_000_000
+
+
+class Fixture(NamedTuple):
+    """A table's game. `number` counts from 0, and means the same deal at every table."""
+
+    table: Table
+    number: int
+
+    def deal(self, settings: Settings) -> int:
+        """A shared deal is played once for each seat, so that everyone gets every rack."""
+        return self.number // len(self.table) if settings.rules.deal == "shared" else self.number
+
+    def seed(self, settings: Settings) -> int:
+        return derive(settings.seed, "deal", self.deal(settings))
+
+    def seating(self) -> tuple[str, ...]:
+        turn = self.number % len(self.table)
+        return self.table[turn:] + self.table[:turn]
+
+
+def round_robin(names: Collection[str], size: int, games: int) -> list[Table]:
+    if (total := math.comb(len(names), size) * games) > MOST_GAMES:
+        raise ScrabbleError(
+            f"{len(names)} players at tables of {size} would play {total:,} games. "
+            "Play a sample with --opponents, or fewer --games."
+        )
+    return list(combinations(sorted(names), size))
+
+
+def sample(
+    names: Collection[str], size: int, opponents: int, seed: int, fixed: Sequence[Table] = ()
+) -> list[Table]:
+    """Tables at which each player meets about `opponents` others, and that link everyone up.
+
+    The `fixed` tables were drawn earlier. They stay, and late entries are fitted in around them.
+    """
+    if opponents < 2 and size == 2:
+        raise ScrabbleError("--opponents must be at least 2, or separate pairs cannot be compared.")
+    order = shuffled(sorted(names), seed, "opponents")
+    tables = [table for table in fixed if set(table).issubset(names)]
+    if size == 2 and not tables:
+        tables = _ring(order, opponents)
+    wanted = math.ceil(opponents / (size - 1))
+    field = _Field(order, tables)
+    while table := field.next_table(size, wanted):
+        tables.append(table)
+    return tables
+
+
+def _ring(order: list[str], opponents: int) -> list[Table]:
+    """Each meets its nearest neighbours on a ring and, if the number is odd, the one opposite."""
+    count = len(order)
+    pairs = [(at, at + step) for at in range(count) for step in range(1, opponents // 2 + 1)]
+    if opponents % 2:
+        pairs += [(at, at + count // 2) for at in range((count + 1) // 2)]
+    return list(dict.fromkeys(tuple(sorted((order[a], order[b % count]))) for a, b in pairs))
+
+
+class _Field:
+    """Adds tables one by one, for the players with the fewest."""
+
+    def __init__(self, order: list[str], tables: Sequence[Table]) -> None:
+        self._order = order
+        self._tables: set[Table] = set()
+        self._seated: Counter[str] = Counter()
+        self._met: dict[str, set[str]] = defaultdict(set)
+        self._group = {name: {name} for name in order}
+        for table in tables:
+            self._add(table)
+
+    def next_table(self, size: int, wanted: int) -> Table | None:
+        linked = len(self._group[self._order[0]]) == len(self._order)
+        for first in sorted(self._order, key=self._seated.__getitem__):
+            if linked and self._seated[first] >= wanted:
+                break
+            seated = [first]
+            while len(seated) < size and (rival := self._best_rival(seated, size)):
+                seated.append(rival)
+            if len(seated) == size:
+                return self._add(tuple(sorted(seated)))
+        return None
+
+    def _best_rival(self, seated: list[str], size: int) -> str | None:
+        def is_free(name: str) -> bool:
+            last = len(seated) + 1 == size
+            return name not in seated and not (last and (*sorted([*seated, name]),) in self._tables)
+
+        def cost(name: str) -> tuple[int, bool, int]:
+            linked = any(name in self._group[other] for other in seated)
+            return self._seated[name], linked, len(self._met[name].intersection(seated))
+
+        return min(filter(is_free, self._order), key=cost, default=None)
+
+    def _add(self, table: Table) -> Table:
+        self._tables.add(table)
+        self._seated.update(table)
+        if any(self._group[name] is not self._group[table[0]] for name in table):
+            group = set().union(*(self._group[name] for name in table))
+            self._group.update(dict.fromkeys(group, group))
+        for name in table:
+            self._met[name].update(table)
+        return table
+
+
+def in_playing_order(tables: Sequence[Table]) -> list[Table]:
+    """An order in which few processes need to be warm at once.
+
+    A block of players stays seated, while the rest come one by one and meet them all.
+    """
+    place: dict[str, int] = {}
+    for table in tables:
+        for name in table:
+            place.setdefault(name, len(place))
+    block = KEPT_WARM - 2
+
+    def key(table: Table) -> tuple[int, list[int]]:
+        places = sorted((place[name] for name in table), reverse=True)
+        return places[-1] // block, places
+
+    return sorted(tables, key=key)

@@ -1,0 +1,65 @@
+"""Checking every stored game again, for an appeal."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.audit import Discrepancy, audit
+from scrabble_ref.game.events import Started
+from scrabble_ref.tournament.record import summary_of
+from scrabble_ref.tournament.schedule import Fixture
+from scrabble_ref.tournament.store import Row, Store
+
+
+class Finding(NamedTuple):
+    game: int | None
+    problem: str
+
+
+def findings(store: Store) -> Iterator[Finding]:
+    """Everything in the store that is not as the referee would have written it."""
+    try:
+        if store.dictionary.digest != store.settings.dictionary:
+            raise ScrabbleError("The word list is not the one that the games were played with.")
+    except ScrabbleError as error:
+        yield Finding(None, str(error))
+        return
+    last, counted, changed = 0, set[Fixture](), store.changes()
+    for row in store.rows(void_too=True):
+        yield from _missing(last + 1, row.id - 1)
+        last = row.id
+        try:
+            _check(row, store)
+            if not row.void and row.fixture in counted:
+                raise Discrepancy("it is counted twice")
+            counted.update([row.fixture] if not row.void else [])
+            if row.void and row.id > max(changed.get(n, 0) for n in row.fixture.table):
+                raise Discrepancy("it has been struck out, but none of its entries was changed")
+        except (Discrepancy, ScrabbleError) as problem:
+            yield Finding(row.id, str(problem))
+        except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
+            yield Finding(row.id, f"its row cannot be read ({error})")
+    yield from _missing(last + 1, store.last_id())
+
+
+def _missing(first: int, last: int) -> list[Finding]:
+    more = f", as have all up to game {last}" if last > first else ""
+    return [Finding(first, f"it has been deleted{more}")] if first <= last else []
+
+
+def _check(row: Row, store: Store) -> None:
+    record, settings = store.record(row), store.settings
+    result = record.result()
+    fixture = record.fixture
+    start = Started(0.0, fixture.seating(), fixture.seed(settings), settings.rules, settings.clock)
+    for name, value in vars(start).items():
+        if getattr(result.events[0], name) != value:
+            raise Discrepancy(f"its {name} and the tournament's schedule do not agree")
+    audit(result.events, store.dictionary)
+    summary = json.loads(row.summary)
+    for name, value in summary_of(result).items():
+        if summary.get(name) != value:
+            raise Discrepancy(f"the {name} in its summary and in its events differ")
+    if record.checksum != row.checksum:
+        raise Discrepancy("its record does not match the checksum stored with it")

@@ -1,0 +1,61 @@
+"""A worker process on this machine. It reads jobs and writes outcomes, as pickles."""
+
+import logging
+import os
+import pickle
+import queue
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import IO
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.isolation.cores import stay_on
+from scrabble_ref.plugin.parcel import Parcel
+from scrabble_ref.tournament.venue import Job, Venue
+
+Batch = tuple[Sequence[Job], Mapping[str, Parcel]]
+
+
+def main() -> None:
+    orders, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)  # players in threads print to this process's own output
+    logging.getLogger("scrabble_ref").disabled = True  # the organiser has been warned already
+    with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):  # the organiser has gone
+        try:
+            _work(orders, results)
+        except ScrabbleError as error:
+            _send(ScrabbleError(str(error)), results)
+    sys.stdout.flush()
+    os._exit(0)  # without waiting for any thread that a player has left behind
+
+
+def _work(orders: IO[bytes], results: IO[bytes]) -> None:
+    settings, dictionary, core = pickle.load(orders)
+    stay_on(core)
+    batches: queue.SimpleQueue[Batch | None] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[orders, batches], daemon=True).start()
+    venue = Venue(settings, dictionary)
+    try:
+        for batch in iter(batches.get, None):
+            for outcome in venue.work(*batch):
+                _send(outcome, results)
+    finally:
+        venue.close()
+
+
+def _listen(orders: IO[bytes], batches: queue.SimpleQueue[Batch | None]) -> None:
+    """Pass on batches. If the organiser dies, stop even in mid-game: the wardens tidy up."""
+    try:
+        while True:
+            batches.put(pickle.load(orders))
+    finally:
+        os._exit(0)
+
+
+def _send(message: object, results: IO[bytes]) -> None:
+    pickle.dump(message, results)
+    results.flush()
