@@ -123,7 +123,7 @@ def test_what_is_not_a_player_is_refused(here):
     assert "not an instance" in refusal(Mine())
     assert "@player" in refusal(lambda turn: None)
     assert "must define start_competition" in refusal(PlayScrabble)
-    assert "Give a .py file or a folder" in refusal(write(here / "ada.txt"))
+    assert "Give a .py file, a folder or a zip" in refusal(write(here / "ada.txt"))
     with Referee(WORDS) as referee, pytest.raises(ScrabbleError, match=r"Write \['greedy'\]"):
         referee.play("greedy")
 
