@@ -2,6 +2,9 @@
 
 A player of strength s wins at a table with probability exp(s) / the sum of exp(s) there. The
 fit is of all games at once, so their order cannot matter.
+
+Resampling sets the size of an interval and the likelihood its shape. Resampling alone would call
+an unbeaten player's rating certain, as it is unbeaten in every resample.
 """
 
 import math
@@ -16,12 +19,7 @@ from scrabble_ref.tournament.schedule import Table
 ELO = 400 / math.log(10)
 PENALTY = 0.02
 """Times the sum of squared strengths. It keeps an unbeaten player's rating finite."""
-RESAMPLES = 400
-DOUBT = 0.5
-"""Imagined wins, and as many losses, for each player in each resample.
-
-Resampling alone would call an unbeaten player's rating certain, as it is unbeaten every time.
-"""
+NORMAL = 1.96
 
 Floats = NDArray[np.float64]
 Outcome = tuple[int, Table, str | None]
@@ -39,88 +37,148 @@ class Rating(NamedTuple):
 
 def rate(names: Sequence[str], outcomes: Mapping[Outcome, int]) -> list[Rating]:
     """Best first, centred on 0. `outcomes` counts how often each came about."""
+    if not names:
+        return []
     names = sorted(names)
-    if not outcomes:
-        spread = 1.96 * ELO / math.sqrt(2 * PENALTY)
-        return [Rating(name, 0.0, -spread, spread, name != names[-1]) for name in names]
     games = _Games(names, outcomes)
-    strengths = games.fit(games.wins(np.ones(games.deals)), np.zeros(len(names)))
-    errors = _resampled(games, strengths) * _widening(games.deals)
-    low, high = np.percentile(errors, [2.5, 97.5], axis=0)
-    unseen = 1.96 / math.sqrt(2 * PENALTY) * (games.tables_of == 0)
-    low, high = np.minimum(low, -unseen), np.maximum(high, unseen)
+    fit = _Fit(games)
+    strengths, player = fit.strengths, np.eye(len(names))
+    # Players with no decided game stay out of the mean, or their doubt would spread to all.
+    mean = games.has_played / max(1, games.has_played.sum())
     order = sorted(range(len(names)), key=lambda at: -round(float(strengths[at]), 6))
     ratings = []
     for at, below in zip(order, [*order[1:], None], strict=True):
-        tied = below is not None and (
-            strengths[at] - strengths[below] + np.percentile(errors[:, at] - errors[:, below], 2.5)
-            <= unseen[at] + unseen[below]
+        doubt = _Doubt(fit, player[at] - mean)
+        tied = below is not None and _Doubt(fit, player[at] - player[below]).allows(
+            strengths[below] - strengths[at]
         )
-        rating, least, most = (ELO * float(strengths[at] + e) for e in (0, low[at], high[at]))
-        ratings.append(Rating(names[at], rating, least, most, bool(tied)))
+        rating, low, high = (
+            ELO * float(strengths[at] + shift) for shift in (0, doubt.limit(-1), doubt.limit(1))
+        )
+        ratings.append(Rating(names[at], rating, low, high, tied))
     return ratings
 
 
 class _Games:
-    """The outcomes as arrays. `seats[t, s]` is the player in seat `s` of table `t`."""
+    """The decided games as arrays. `seats[s, t]` is the player in seat `s` of table `t`."""
 
     def __init__(self, names: Sequence[str], outcomes: Mapping[Outcome, int]) -> None:
+        decided = {key: count for key, count in outcomes.items() if key[2] is not None and count}
         player = {name: at for at, name in enumerate(names)}
-        tables = {table: at for at, table in enumerate(sorted({o[1] for o in outcomes}))}
-        deals = {deal: at for at, deal in enumerate(sorted({o[0] for o in outcomes}))}
+        tables = {table: at for at, table in enumerate(sorted({key[1] for key in decided}))}
+        deals = {deal: at for at, deal in enumerate(sorted({key[0] for key in decided}))}
         self.players, self.deals = len(names), len(deals)
-        self.seats = np.array([[player[name] for name in table] for table in tables])
-        self.tables_of = np.bincount(self.seats.ravel(), minlength=self.players)
-        decided = [
-            (deals[deal], tables[table] * len(table) + table.index(winner), count)
-            for (deal, table, winner), count in outcomes.items()
+        seats = [[player[name] for name in table] for table in tables]
+        self.seats = np.array(seats or np.empty((0, 2)), dtype=np.intp).T.copy()
+        self.has_played = np.bincount(self.seats.ravel(), minlength=self.players) > 0
+        rows = [
+            (deals[deal], tables[table], player[winner], count)
+            for (deal, table, winner), count in decided.items()
             if winner is not None
         ]
-        self._deal, self._seat, self._count = np.array(decided, dtype=np.intp).reshape(-1, 3).T
-        self._pairs = (self.seats[:, :, None] * self.players + self.seats[:, None, :]).ravel()
+        columns = np.array(rows, dtype=np.intp).reshape(-1, 4).T
+        # Sorted, so that not even rounding depends on the order of the games.
+        self._deal, self._table, self._winner, self._count = columns[:, np.lexsort(columns)]
+        self._at_table = _totals(self._table, self._count, len(tables))
+        self._wins = _totals(self._winner, self._count, self.players)
 
-    def wins(self, weights: Floats) -> Floats:
-        """The wins in each seat of each table, when each deal counts `weights` times."""
-        wins = np.bincount(self._seat, self._count * weights[self._deal], self.seats.size)
-        return wins.astype(np.float64).reshape(self.seats.shape)
+    def misfit(self, strengths: Floats) -> tuple[float, Floats]:
+        """Minus the penalised log-likelihood, and its gradient."""
+        chance, log_total = self._chances(strengths)
+        value = self._at_table @ log_total + (PENALTY * strengths - self._wins) @ strengths
+        expected = _totals(self.seats, self._at_table * chance, self.players)
+        return float(value), expected - self._wins + 2 * PENALTY * strengths
 
-    def fit(self, wins: Floats, start: Floats) -> Floats:
-        """Newton's method on the penalised log-likelihood."""
-        size, strengths = self.players, start
-        games = wins.sum(axis=1, keepdims=True)
+    def curvature(self, strengths: Floats) -> Floats:
+        size, chance = self.players, self._chances(strengths)[0]
+        expected = self._at_table * chance
+        shared = _totals(
+            self.seats[:, None] * size + self.seats, expected[:, None] * chance, size**2
+        )
+        own = _totals(self.seats, expected, size) + 2 * PENALTY
+        return np.diag(own) - shared.reshape(size, size)
+
+    def surprises(self, strengths: Floats) -> Floats:
+        """For each deal and player, the wins less the wins expected."""
+        row, size = self._deal * self.players, self.deals * self.players
+        expected = self._count * self._chances(strengths)[0][:, self._table]
+        surprise = _totals(row + self._winner, self._count, size)
+        surprise -= _totals(row + self.seats[:, self._table], expected, size)
+        return surprise.reshape(self.deals, self.players)
+
+    def _chances(self, strengths: Floats) -> tuple[Floats, Floats]:
+        """Each seat's chance of winning, and the log of each table's total odds."""
+        seated = strengths[self.seats]
+        best = seated.max(axis=0)
+        odds = np.exp(seated - best)
+        total = odds.sum(axis=0)
+        return odds / total, best + np.log(total)
+
+
+class _Fit:
+    """The strengths of least misfit, by Newton's method, and how far luck could move them."""
+
+    def __init__(self, games: _Games) -> None:
+        strengths = np.zeros(games.players)
         for _ in range(200):
-            odds = np.exp(strengths[self.seats])
-            chance = odds / odds.sum(axis=1, keepdims=True)
-            expected = games * chance
-            slope = self._by_player(wins - expected) - 2 * PENALTY * strengths
-            shared = (expected[:, :, None] * chance[:, None, :]).ravel()
-            curve = np.diag(self._by_player(expected) + 2 * PENALTY)
-            curve -= np.bincount(self._pairs, shared, size * size).reshape(size, size)
-            step = np.linalg.solve(curve, slope)
-            longest = np.abs(step).max()
-            strengths = strengths + step * (math.log1p(longest) / longest if longest else 0)
-            if longest < 1e-4:
+            step = np.linalg.solve(games.curvature(strengths), games.misfit(strengths)[1])
+            if (longest := np.abs(step).max()) < 1e-9:
                 break
-        return strengths
-
-    def _by_player(self, values: Floats) -> Floats:
-        return np.bincount(self.seats.ravel(), values.ravel(), self.players).astype(np.float64)
-
-
-def _resampled(games: _Games, strengths: Floats) -> Floats:
-    """How far the fit moves when the deals are drawn again. Luck goes by deal, not by game."""
-    random = np.random.default_rng(0)
-    doubt = DOUBT / games.tables_of[games.seats]
-    fits = []
-    for _ in range(RESAMPLES):
-        weights = random.multinomial(games.deals, np.full(games.deals, 1 / games.deals))
-        wins = games.wins(weights.astype(np.float64)) + random.gamma(doubt)
-        fits.append(games.fit(wins, strengths))
-    return np.array(fits) - strengths
+            strengths -= step * math.log1p(longest) / longest  # a long step would overshoot
+        self.games, self.strengths, self.misfit = games, strengths, games.misfit(strengths)[0]
+        self.covariance = np.linalg.inv(games.curvature(strengths))
+        """As it would be if every game were independent."""
+        self.resamples = -games.surprises(strengths) @ self.covariance
+        """How the strengths move, to first order, when each deal in turn is left out."""
 
 
-def _widening(deals: int) -> float:
-    """Resampling few deals understates the error: this is Student's t against the normal."""
-    freedom = max(1, deals - 1)
-    student = 1.96 + 2.37 / freedom + 2.82 / freedom**2 + 2.56 / freedom**3 + 1.59 / freedom**4
-    return student / 1.96 * math.sqrt(1 + 1 / freedom)
+class _Doubt:
+    """How far a weighted sum of the strengths may be from its fitted value, at 95%."""
+
+    def __init__(self, fit: _Fit, weights: Floats) -> None:
+        self._fit = fit
+        pull = fit.covariance @ weights
+        self._variance = float(weights @ pull)
+        self._path = pull / self._variance
+        """How all the strengths follow when the sum is shifted by 1."""
+        self._allowance = _allowance(fit.resamples @ weights, self._variance)
+
+    def allows(self, shift: float) -> bool:
+        return self._excess(shift)[0] <= 0
+
+    def limit(self, side: int) -> float:
+        """The furthest shift allowed. The misfit is convex, so Newton's method keeps its side."""
+        shift = side * math.sqrt(2 * self._allowance * self._variance)
+        for _ in range(50):
+            excess, slope = self._excess(shift)
+            shift -= excess / slope
+            if abs(excess / slope) < 0.01 * abs(shift):
+                break
+        return shift
+
+    def _excess(self, shift: float) -> tuple[float, float]:
+        misfit, gradient = self._fit.games.misfit(self._fit.strengths + shift * self._path)
+        return misfit - self._fit.misfit - self._allowance, float(gradient @ self._path)
+
+
+def _allowance(resamples: Floats, variance: float) -> float:
+    """How much more misfit than the least is still within an interval.
+
+    Independent games allow NORMAL² / 2. But luck goes by deal, so that is scaled by the variance
+    that the resamples show. They show little when deals or upsets are few, and then count for less.
+    """
+    deals = len(resamples)
+    if deals < 2:
+        return NORMAL**2 / 2
+    resampled = deals * float(resamples.var(ddof=1))
+    trust = 1 / (1 + 1 / (deals - 1) + variance)
+    return (trust * _student(deals - 1) ** 2 * resampled / variance + (1 - trust) * NORMAL**2) / 2
+
+
+def _student(freedom: int) -> float:
+    """The 97.5% point of Student's t, by its Cornish-Fisher series."""
+    return NORMAL + 2.37 / freedom + 2.82 / freedom**2 + 2.56 / freedom**3 + 1.59 / freedom**4
+
+
+def _totals(places: NDArray[np.intp], values: Floats, size: int) -> Floats:
+    return np.bincount(places.ravel(), values.ravel(), size).astype(np.float64)

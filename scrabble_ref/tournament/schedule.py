@@ -55,7 +55,7 @@ def sample(
         raise ScrabbleError("--opponents must be at least 2, or separate pairs cannot be compared.")
     order = shuffled(sorted(names), seed, "opponents")
     tables = [table for table in fixed if set(table).issubset(names)]
-    if size == 2 and not tables:
+    if size == 2 and len(order) > 1 and not tables:
         tables = _ring(order, opponents)
     wanted = math.ceil(opponents / (size - 1))
     field = _Field(order, tables)
@@ -65,9 +65,17 @@ def sample(
 
 
 def _ring(order: list[str], opponents: int) -> list[Table]:
-    """Each meets its nearest neighbours on a ring and, if the number is odd, the one opposite."""
+    """Each meets others near and far on a ring and, if the number is odd, the one opposite.
+
+    With near neighbours alone, the two sides of a large ring could hardly be compared.
+    """
     count = len(order)
-    pairs = [(at, at + step) for at in range(count) for step in range(1, opponents // 2 + 1)]
+    opponents = min(opponents, count - 1)
+    each_way, step = opponents // 2, 0
+    pairs = []
+    for nth in range(each_way):
+        step = max(step + 1, int((count / 2) ** (nth / each_way)))
+        pairs += [(at, at + step) for at in range(count)]
     if opponents % 2:
         pairs += [(at, at + count // 2) for at in range((count + 1) // 2)]
     return list(dict.fromkeys(tuple(sorted((order[a], order[b % count]))) for a, b in pairs))
