@@ -9,7 +9,7 @@ an unbeaten player's rating certain, as it is unbeaten in every resample.
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -122,9 +122,9 @@ class _Fit:
         strengths = np.zeros(games.players)
         for _ in range(200):
             step = np.linalg.solve(games.curvature(strengths), games.misfit(strengths)[1])
-            if (longest := np.abs(step).max()) < 1e-9:
+            if np.abs(step).max() < 1e-9:
                 break
-            strengths -= step * math.log1p(longest) / longest  # a long step would overshoot
+            strengths -= _damped(step)
         self.games, self.strengths, self.misfit = games, strengths, games.misfit(strengths)[0]
         self.covariance = np.linalg.inv(games.curvature(strengths))
         """As it would be if every game were independent."""
@@ -136,11 +136,11 @@ class _Doubt:
     """How far a weighted sum of the strengths may be from its fitted value, at 95%."""
 
     def __init__(self, fit: _Fit, weights: Floats) -> None:
-        self._fit = fit
+        self._fit, self._weights = fit, weights
         pull = fit.covariance @ weights
         self._variance = float(weights @ pull)
         self._path = pull / self._variance
-        """How all the strengths follow when the sum is shifted by 1."""
+        """How all the strengths follow, to first order, when the sum is shifted by 1."""
         self._allowance = _allowance(fit.resamples @ weights, self._variance)
 
     def allows(self, shift: float) -> bool:
@@ -157,8 +157,26 @@ class _Doubt:
         return shift
 
     def _excess(self, shift: float) -> tuple[float, float]:
-        misfit, gradient = self._fit.games.misfit(self._fit.strengths + shift * self._path)
-        return misfit - self._fit.misfit - self._allowance, float(gradient @ self._path)
+        """The misfit beyond the allowance, and its slope, once the rest have settled again."""
+        fit, weights = self._fit, self._weights
+        strengths = fit.strengths + shift * self._path
+        for _ in range(50):
+            misfit, gradient = fit.games.misfit(strengths)
+            slope = float(gradient @ self._path)
+            strain = gradient - slope * weights
+            # Only in a lopsided field is the path so far off that a refit is worth its cost.
+            if strain @ fit.covariance @ strain < 0.02 * self._allowance:
+                break
+            curvature = fit.games.curvature(strengths)
+            step, pull = np.linalg.solve(curvature, np.stack([strain, weights], axis=1)).T
+            strengths -= _damped(step - pull * (weights @ step) / (weights @ pull))
+        return misfit - fit.misfit - self._allowance, slope
+
+
+def _damped(step: NDArray[np.floating[Any]]) -> Floats:
+    """A long Newton step would overshoot."""
+    longest = float(np.abs(step).max())
+    return step.astype(np.float64) * (math.log1p(longest) / longest if longest else 1)
 
 
 def _allowance(resamples: Floats, variance: float) -> float:
