@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shlex
 import sys
 import time
 from functools import partial
@@ -72,7 +73,8 @@ def _run(contest: Tournament, path: str) -> Standings:
             return contest.run(progress)
     except KeyboardInterrupt:
         if os.path.exists(path):
-            note(f"The games so far are stored. To resume, run this again with --db {path}")
+            flag = f"--db {shlex.quote(path)}"
+            note(f"The games so far are stored. To resume, run this again with {flag}")
         raise
 
 

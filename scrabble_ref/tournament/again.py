@@ -31,9 +31,7 @@ class Again:
             values |= {"isolation": "process", "clock": settings.clock}
         if settings.memory != DEFAULT_MEMORY:
             values["memory"] = f"{settings.memory}B"
-        if settings.language != "en":
-            values["language"] = settings.language
-        if settings.dictionary != Dictionary.load("english").digest:
-            # --dictionary reads the word list that a database holds.
+        if settings.language != "en" or settings.dictionary != Dictionary.load("english").digest:
+            # --dictionary reads the word list that a database holds, with its language.
             values["dictionary"] = self._store.path.absolute() if self._store.path else "LIST"
         return [word for name, value in values.items() for word in (flag(name), str(value))]

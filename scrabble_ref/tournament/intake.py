@@ -40,6 +40,9 @@ class Entrant:
     uses_solver: bool = False
     set_aside: str | None = None
 
+    def refused(self, reason: str) -> "Entrant":
+        return replace(self, set_aside=_storable(reason))
+
 
 @dataclass
 class Intake:
@@ -50,6 +53,8 @@ class Intake:
 
 def take_in(players: Iterable[PlayerSpec] | str | os.PathLike[str]) -> Intake:
     """A folder is always a folder of entries, none of which sees the others."""
+    if not isinstance(players, (Iterable, os.PathLike)):
+        raise ScrabbleError(f"players must be a list or a folder, not {players!r}.")
     intake, entries = Intake(), []
     for spec in [players] if isinstance(players, (str, os.PathLike)) else players:
         if (
@@ -95,7 +100,7 @@ def _admit(entry: Entry, parcels: dict[str, Parcel]) -> Entrant:
     except ScrabbleError as problem:
         if entry.path is None:  # not a file that someone handed in, but the organiser's slip
             raise
-        return Entrant(entry.name, "", source, set_aside=_storable(str(problem)))
+        return Entrant(entry.name, "", source).refused(str(problem))
     return Entrant(entry.name, _digest(parcel), source, _uses_solver(parcel))
 
 

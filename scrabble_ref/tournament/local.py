@@ -18,7 +18,7 @@ from scrabble_ref.isolation.cores import allowed_cores
 from scrabble_ref.plugin.parcel import Parcel
 from scrabble_ref.tournament.crew import ATTEMPTS, TICK, next_batch
 from scrabble_ref.tournament.settings import Settings
-from scrabble_ref.tournament.venue import Job, Outcome, names_in
+from scrabble_ref.tournament.venue import Audition, Job, Outcome, names_in
 from scrabble_ref.words.dictionary import Dictionary
 
 _LONGEST_BATCH = 400
@@ -26,6 +26,10 @@ _START = """import sys
 sys.path[:] = sys.argv[1:]
 from scrabble_ref.tournament.worker import main
 main()"""
+_FATAL_SETUP = (
+    "In set-up: it ended the worker's process. Look for os._exit(), a crash in a C library, "
+    "or too much memory."
+)
 
 News = tuple["_Worker", Outcome | ScrabbleError | None]
 
@@ -111,7 +115,7 @@ class LocalCrew:
             if isinstance(news, ScrabbleError):
                 raise news
             if news is None:
-                self._replace(worker, waiting, lost)
+                yield self._replace(worker, waiting, lost)
             else:
                 worker.pending.popleft()
                 yield news
@@ -123,19 +127,24 @@ class LocalCrew:
         core = cores[place % len(cores)] if fill else None
         return _Worker(pickle.dumps((self._settings, self._dictionary, core)), self._inbox)
 
-    def _replace(self, worker: _Worker, waiting: deque[Job], lost: Counter[Job]) -> None:
+    def _replace(self, worker: _Worker, waiting: deque[Job], lost: Counter[Job]) -> Audition | None:
+        """Hand a dead worker's jobs back. A job that ends every worker is given up."""
         worker.wait()
-        for job in list(worker.pending)[:1]:
-            lost[job] += 1
-            if lost[job] == ATTEMPTS:
-                raise ScrabbleError(
-                    f"A worker died {ATTEMPTS} times while running "
-                    f"{' and '.join(sorted(names_in([job])))}. The machine may be short of memory "
-                    "(try fewer --workers); in threads, a player can also end its worker."
-                )
-        waiting.extendleft(reversed(worker.pending))
         place = self._workers.index(worker)
         self._workers[place] = self._hire(place)
+        if not worker.pending:
+            return None
+        waiting.extendleft(reversed(worker.pending))
+        lost[waiting[0]] += 1
+        if lost[waiting[0]] < ATTEMPTS:
+            return None
+        if isinstance(job := waiting.popleft(), Audition):
+            return Audition(job.name, _FATAL_SETUP)
+        raise ScrabbleError(
+            f"A worker died {ATTEMPTS} times while running {' and '.join(job.table)}. The machine "
+            "may be short of memory (try fewer --workers). In threads, a player can also end its "
+            "worker: take it out, or use --isolation process."
+        )
 
     def close(self) -> None:
         for worker in self._workers:

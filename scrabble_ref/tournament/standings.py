@@ -80,6 +80,8 @@ class _Tally:
             raise ValueError(f"game {row.id} has a table of another size")
         if summary["winner"] not in (None, *fixture.table):
             raise ValueError(f"the winner of game {row.id} did not play in it")
+        if not 0 <= summary["timeouts"] <= summary["rounds"]:
+            raise ValueError(f"game {row.id} has more time-outs than rounds")
         self.outcomes[int(fixture.deal(self._settings)), fixture.table, summary["winner"]] += 1
         self.rounds += summary["rounds"]
         self.timeouts += summary["timeouts"]
@@ -87,7 +89,7 @@ class _Tally:
             self.microseconds[name].extend(times)
         for name, (kind, message) in summary["faults"].items():
             command = self._again.command(fixture)
-            self.faults.append(FaultReport(row.id, name, kind, message, command))
+            self.faults.append(FaultReport(row.id, name, str(kind), str(message), command))
 
 
 def standings_of(store: Store) -> Standings:

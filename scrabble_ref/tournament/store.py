@@ -21,6 +21,9 @@ from scrabble_ref.tournament.schedule import Fixture, Table
 from scrabble_ref.tournament.settings import Settings
 from scrabble_ref.words.dictionary import Dictionary
 
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+"""What a value that was edited by hand, or damaged, can raise."""
+
 _PAGE = 2000
 
 
@@ -63,14 +66,7 @@ class Store:
         """Blame the file for values that are not what was stored."""
         try:
             yield
-        except (
-            ScrabbleError,
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            zlib.error,
-        ) as error:
+        except (ScrabbleError, zlib.error, *UNREADABLE) as error:
             raise ScrabbleError(
                 f"{self.path} is damaged: {what} cannot be read ({error}). "
                 "Restore it from a copy; `scrabble-ref verify` lists the damaged games."
@@ -103,7 +99,10 @@ class Store:
 
     def entrants(self) -> dict[str, Entrant]:
         rows = self._run("SELECT name, digest, source, uses_solver, set_aside FROM entries")
-        return {row[0]: Entrant(row[0], row[1], row[2], bool(row[3]), row[4]) for row in rows}
+        return {
+            str(name): Entrant(str(name), digest, str(source), bool(solver), reason and str(reason))
+            for name, digest, source, solver, reason in rows
+        }
 
     def enter(self, entrants: Collection[Entrant], voided: Collection[str]) -> None:
         """Replace the list of entries, and void the games of some, in one step."""

@@ -6,18 +6,17 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import fields, replace
-from pathlib import Path
 from typing import Any
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.seeds import seed_or_new
-from scrabble_ref.isolation import access, machine
 from scrabble_ref.isolation.cores import allowed_cores
 from scrabble_ref.plugin.entry import PlayerSpec
 from scrabble_ref.referee.mode import mode_for
 from scrabble_ref.tournament import resume, schedule
+from scrabble_ref.tournament.cautions import warn_of_exposure, warn_of_plans
 from scrabble_ref.tournament.crew import Crew
 from scrabble_ref.tournament.intake import Entrant, take_in
 from scrabble_ref.tournament.local import LocalCrew
@@ -63,9 +62,12 @@ class Tournament:
             raise ScrabbleError("Tournament needs a Dictionary, and rules must be a Rules.")
         if unknown := set(rule_changes) - {field.name for field in fields(Rules)}:
             raise TypeError(f"Tournament() got an unexpected keyword argument {min(unknown)!r}")
-        _check_counts(
-            games=(games, 1), table=(table, 2), opponents=(opponents, 1), workers=(workers, 1)
-        )
+        _check_count("games", games, least=1)
+        _check_count("table", table, least=2)
+        if opponents is not None:
+            _check_count("opponents", opponents, least=2)
+        if workers is not None:
+            _check_count("workers", workers, least=1)
         if cluster is not None and (workers is not None or isolation != "process"):
             raise ScrabbleError(
                 "--cluster plays in processes, on the workers that the cluster has. "
@@ -100,7 +102,9 @@ class Tournament:
     def run(self, on_game: Callable[[GameResult], object] | None = None) -> Standings:
         """Play every game that is not stored yet, calling `on_game` after each."""
         self._require_a_table(self._intake.entrants.values())
-        self._warn()
+        warn_of_plans(self._settings, self._intake, self._games)
+        if self._settings.isolation == "process" and self._cluster is None:
+            warn_of_exposure(self._intake, self._db)
         with open_store(self._db, writing=True) as store:
             veterans = self._resume(store)
             with closing(self._crew()) as crew:
@@ -135,8 +139,8 @@ class Tournament:
         entrants = dict(self._intake.entrants)
         proven = {name for name, e in veterans.items() if entrants.get(name, e).digest == e.digest}
         for outcome in crew.run([Audition(n) for n in self._intake.parcels if n not in proven]):
-            if isinstance(outcome, Audition):
-                entrants[outcome.name] = replace(entrants[outcome.name], set_aside=outcome.problem)
+            if isinstance(outcome, Audition) and outcome.problem is not None:
+                entrants[outcome.name] = entrants[outcome.name].refused(outcome.problem)
         return entrants
 
     def _require_a_table(self, entrants: Iterable[Entrant]) -> None:
@@ -200,27 +204,7 @@ class Tournament:
         finally:  # also on Ctrl-C
             store.add(unsaved)
 
-    def _warn(self) -> None:
-        settings = self._settings
-        if self._intake.ignored:
-            _log.warning(f"Not entries, so left out: {', '.join(self._intake.ignored)}.")
-        if settings.rules.deal == "shared" and self._games % settings.table:
-            _log.warning(
-                "The last shared deal is not played from every seat. "
-                f"Make --games a multiple of {settings.table} to even out the luck."
-            )
-        if settings.isolation != "process" or self._cluster is not None:
-            return
-        if shortcomings := machine.shortcomings():
-            machine.say_once(shortcomings)
-            return
-        private = [e.source for e in self._intake.entrants.values() if os.path.isabs(e.source)]
-        for path in map(Path, [*private[:1], *([self._db] if self._db else [])]):
-            if access.is_readable_by_all(path):
-                _log.warning(f"Every player can read {path}, as it lies among installed software.")
 
-
-def _check_counts(**counts: tuple[int | None, int]) -> None:
-    for name, (value, least) in counts.items():
-        if value is not None and (type(value) is not int or value < least):
-            raise ScrabbleError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+def _check_count(name: str, value: object, *, least: int) -> None:
+    if type(value) is not int or value < least:
+        raise ScrabbleError(f"{name} must be a whole number, {least} or more, not {value!r}.")

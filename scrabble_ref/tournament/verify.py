@@ -9,7 +9,7 @@ from scrabble_ref.game.audit import Discrepancy, audit
 from scrabble_ref.game.events import Started
 from scrabble_ref.tournament.record import summary_of
 from scrabble_ref.tournament.schedule import Fixture
-from scrabble_ref.tournament.store import Row, Store
+from scrabble_ref.tournament.store import UNREADABLE, Row, Store
 
 
 class Finding(NamedTuple):
@@ -25,22 +25,44 @@ def findings(store: Store) -> Iterator[Finding]:
     except ScrabbleError as error:
         yield Finding(None, str(error))
         return
-    last, counted, changed = 0, set[Fixture](), store.changes()
+    stored = store.last_id()  # read first, as a running tournament may add games meanwhile
+    last, roll = 0, _Roll(store)
     for row in store.rows(void_too=True):
         yield from _missing(last + 1, row.id - 1)
         last = row.id
         try:
             _check(row, store)
-            if not row.void and row.fixture in counted:
-                raise Discrepancy("it is counted twice")
-            counted.update([row.fixture] if not row.void else [])
-            if row.void and row.id > max(changed.get(n, 0) for n in row.fixture.table):
-                raise Discrepancy("it has been struck out, but none of its entries was changed")
+            roll.check(row)
         except (Discrepancy, ScrabbleError) as problem:
             yield Finding(row.id, str(problem))
-        except (ValueError, TypeError, AttributeError, ArithmeticError) as error:
+        except UNREADABLE as error:
             yield Finding(row.id, f"its row cannot be read ({error})")
-    yield from _missing(last + 1, store.last_id())
+    yield from _missing(last + 1, stored)
+
+
+class _Roll:
+    """Which games should count."""
+
+    def __init__(self, store: Store) -> None:
+        self._size = store.settings.table
+        self._changes = store.changes()
+        self._entered = store.entrants()
+        self._counted: set[Fixture] = set()
+
+    def check(self, row: Row) -> None:
+        table = row.fixture.table
+        superseded = any(row.id <= self._changes.get(name, 0) for name in table)
+        if row.void:
+            if not superseded:
+                raise Discrepancy("it has been struck out, but none of its entries was changed")
+            return
+        if superseded:
+            raise Discrepancy("it still counts, but one of its entries was changed after it")
+        if len(table) != self._size or not self._entered.keys() >= set(table):
+            raise Discrepancy("its players are not one of the tournament's tables")
+        if row.fixture in self._counted:
+            raise Discrepancy("it is counted twice")
+        self._counted.add(row.fixture)
 
 
 def _missing(first: int, last: int) -> list[Finding]:
@@ -55,7 +77,7 @@ def _check(row: Row, store: Store) -> None:
     start = Started(0.0, fixture.seating(), fixture.seed(settings), settings.rules, settings.clock)
     for name, value in vars(start).items():
         if getattr(result.events[0], name) != value:
-            raise Discrepancy(f"its {name} and the tournament's schedule do not agree")
+            raise Discrepancy(f"it does not have the {name} that the tournament gave it")
     audit(result.events, store.dictionary)
     summary = json.loads(row.summary)
     for name, value in summary_of(result).items():

@@ -29,6 +29,9 @@ def main() -> None:
             _work(orders, results)
         except ScrabbleError as error:
             _send(ScrabbleError(str(error)), results)
+        except OSError as error:  # the machine's trouble, so no entry is to be blamed for it
+            advice = "Free some disk space or try fewer --workers, then run this again to resume."
+            _send(ScrabbleError(f"A worker cannot go on: {error}. {advice}"), results)
     sys.stdout.flush()
     os._exit(0)  # without waiting for any thread that a player has left behind
 

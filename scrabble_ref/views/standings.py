@@ -1,5 +1,7 @@
 """The standings in a terminal, or as plain lines when piped."""
 
+import shlex
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -35,7 +37,8 @@ def show_standings(standings: Standings, console: Console, *, all_faults: bool =
         say(f"  {fault.name}, game {fault.game}: {fault.message}")
         say(f"    {fault.command}", "dim")
     if more := len(standings.fault_reports) - len(faults):
-        say(f"  {more:,} more. `scrabble-ref standings {standings.db} --faults` lists them all.")
+        command = shlex.join(["scrabble-ref", "standings", str(standings.db), "--faults"])
+        say(f"  {more:,} more. `{command}` lists them all.")
 
 
 def _first_of_each(faults: list[FaultReport]) -> list[FaultReport]:
