@@ -1,0 +1,98 @@
+import shutil
+
+import pytest
+
+from scrabble_ref import Dictionary, ScrabbleError
+from scrabble_ref.tournament.standings import standings_of
+from scrabble_ref.tournament.store import open_store
+from scrabble_ref.tournament.verify import findings
+from tests.classroom import IDLE, QUICK, counted, games_of, hand_in, sql, tournament
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("played")
+    hand_in(folder, ada=QUICK, bob=QUICK, cy=IDLE, di="def f(:")
+    tournament(folder, db=folder / "r.db").run()
+    return folder
+
+
+@pytest.fixture
+def folder(played, tmp_path):
+    return shutil.copytree(played, tmp_path / "moved")
+
+
+def resume(folder, **changes):
+    """The standings, and the tables of the games that this run played."""
+    results = []
+    standings = tournament(folder, db=folder / "r.db", **changes).run(results.append)
+    with open_store(folder / "r.db") as store:
+        assert list(findings(store)) == []
+    assert not any("not finished" in warning for warning in standings.warnings)
+    return standings, sorted(" ".join(sorted(result.players)) for result in results)
+
+
+def test_a_finished_tournament_plays_nothing_more(folder):
+    standings, tables = resume(folder)
+    assert (standings.games, tables) == (6, [])
+
+
+def test_a_late_or_mended_entry_plays_only_its_own_games(folder):
+    standings, tables = resume(hand_in(folder, di=QUICK, ed=QUICK))
+    assert len(tables) == 14 and all("di" in table or "ed" in table for table in tables)
+    assert (standings.games, standings.set_aside) == (20, [])
+
+
+def test_a_removed_entry_keeps_its_games(folder, caplog):
+    (folder / "cy.py").unlink()
+    standings, tables = resume(folder, games=4)
+    assert tables == ["ada bob"] * 2
+    assert games_of(standings) == {"ada": 6, "bob": 6, "cy": 4}
+    assert "their games still count: cy" in caplog.text
+
+
+def test_a_changed_entry_is_refused_until_its_games_are_played_again(folder):
+    hand_in(folder, cy=QUICK)
+    before = (folder / "r.db").read_bytes()
+    with pytest.raises(ScrabbleError, match=r"played: cy\..*--replay-changed"):
+        resume(folder)
+    assert (folder / "r.db").read_bytes() == before
+    standings, tables = resume(folder, replay_changed=True)
+    assert tables == ["ada cy", "ada cy", "bob cy", "bob cy"]
+    assert standings.games == 6
+    assert sql(folder / "r.db", "SELECT count(*) FROM games WHERE void") == [(4,)]
+
+
+def test_an_entry_that_a_change_broke_loses_its_games_until_it_is_mended(folder):
+    standings, _ = resume(hand_in(folder, cy="def f(:"), replay_changed=True)
+    assert games_of(standings) == {"ada": 2, "bob": 2}
+    assert [entry.name for entry in standings.set_aside] == ["cy", "di"]
+    assert resume(hand_in(folder, cy=QUICK))[0].games == 6
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"final_tiles": 5}, "--final-tiles was 4 and is now 5"),
+        ({"table": 3}, "--table was 2 and is now 3"),
+        ({"seed": 1}, r"--seed was \d+ and is now 1"),
+        ({"isolation": "process"}, "--isolation was thread and is now process"),
+        ({"memory": "2GB"}, "--memory was 1024MB and is now 2048MB"),
+        ({"dictionary": Dictionary(["AA"])}, "word list"),
+    ],
+)
+def test_changed_settings_are_named_and_refused(folder, changes, message):
+    with pytest.raises(ScrabbleError, match=f"{message}.*another --db"):
+        resume(folder, **changes)
+
+
+def test_an_interrupted_run_keeps_its_games_and_resumes(folder):
+    def interrupt(result):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        tournament(folder, db=folder / "r.db", games=4).run(interrupt)
+    with open_store(folder / "r.db") as store:
+        assert "5 of its games are still to be played" in standings_of(store).warnings[0]
+    assert len(resume(folder, games=4)[1]) == 5
+    assert len(set(counted(folder / "r.db"))) == 12
