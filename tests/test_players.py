@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import scrabble_ref
-from scrabble_ref import Dictionary, Referee, Rules
+from scrabble_ref import Dictionary, Referee, Rules, solver
 
 ROOT = Path(__file__).parent.parent
 PLAYERS = sorted((ROOT / "players").glob("*.py"))
@@ -100,8 +100,8 @@ def test_a_player_imports_only_public_names(path):
         if isinstance(node, ast.Import):
             assert not any(name.name.startswith("scrabble_ref") for name in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module.startswith("scrabble_ref"):
-            assert node.module == "scrabble_ref"
-            assert {name.name for name in node.names} <= set(scrabble_ref.__all__)
+            public = {module.__name__: module.__all__ for module in (scrabble_ref, solver)}
+            assert {name.name for name in node.names} <= set(public[node.module])
 
 
 def test_players_stay_legal_when_rivals_interrupt_them():

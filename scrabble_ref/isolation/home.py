@@ -32,7 +32,10 @@ class Terms:
 class Home:
     def __init__(self, parcel: Parcel, terms: Terms) -> None:
         self.terms = terms
-        self.folder = Path(tempfile.mkdtemp(prefix="scrabble-ref-")).resolve()
+        try:
+            self.folder = Path(tempfile.mkdtemp(prefix="scrabble-ref-")).resolve()
+        except OSError as error:
+            raise ScrabbleError(f"Cannot make a temporary folder: {error}. Set TMPDIR.") from None
         self.words = self.folder / ("words.txt" if parcel.entry.command else "words.pickle")
         self.scratch = self.folder / "scratch"
         self._pickle = self.folder / "player.pickle"

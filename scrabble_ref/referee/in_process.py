@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from scrabble_ref.game.checker import STALE, Verdict
+from scrabble_ref.game.events import Fault
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.isolation import wire
 from scrabble_ref.isolation.peer import Launcher, Peer
@@ -20,6 +21,7 @@ from scrabble_ref.referee.desk import Desk
 QUICKEST_LOOK = 0.001
 SLOWEST_LOOK = 0.008
 """How often a silent player's clock is read: often at first, then less and less."""
+LONGEST_TRACEBACK_TIME = 2.0
 
 
 class ProcessRunner:
@@ -97,8 +99,8 @@ class ProcessRunner:
                 if request.get("pass") is True:
                     desk.pass_round()
                 return self._news(timeout=0)
-            case "leave" if peer.is_python:
-                fault = wire.fault_in(request)
+            case "leave" | "raised" if peer.is_python:
+                fault = wire.fault_in(request if request["type"] == "leave" else _details(peer))
                 desk.leave(fault and peer.explained(fault))
                 desk.closed.wait()
                 raise GameOver
@@ -135,3 +137,16 @@ class ProcessRunner:
                 if spent > runner.STOP_GRACE:
                     return
         self.stage = "stopped"
+
+
+def _details(peer: Peer) -> Message:
+    """Writing a traceback takes longer than a quick game, so that is done off the clock."""
+    peer.resume()
+    peer.send({"type": "continue"})
+    spent = 0.0
+    while spent < LONGEST_TRACEBACK_TIME:
+        message, seconds = peer.listen(SLOWEST_LOOK)
+        spent += seconds
+        if message is not None and message.get("fault") is not None:
+            return message
+    raise PlayerFailed(Fault("exception", "raised an exception that could not be printed"))

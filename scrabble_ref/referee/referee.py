@@ -61,7 +61,7 @@ class Referee:
                 thread.abort()
                 if thread.ident is not None:
                     thread.join()
-        self._seating.trim(len(entries))
+                self._seating.trim(len(entries))
         if thread.error is not None:
             raise thread.error
         return result_of(events)

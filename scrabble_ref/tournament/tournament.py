@@ -74,6 +74,8 @@ class Tournament:
                 "Leave out --workers and --isolation."
             )
         mode = mode_for(isolation, clock, memory)
+        if cluster is not None:  # it is the workers' machines that need the clock
+            mode = mode._replace(clock=clock or "cpu")
         self._settings = Settings(
             rules=replace(rules, **rule_changes),
             dictionary=dictionary.digest,

@@ -36,6 +36,10 @@ class LetterIndex:
             levels.append(found)
 
     def spelled_by(self, tiles: str) -> list[str]:
+        return [self.words[bit] for bit in members(self.fitting(tiles))]
+
+    def fitting(self, tiles: str) -> int:
+        """The set of words that `tiles` can spell."""
         blanks = tiles.count(BLANK)
         lacking = [0] * (blanks + 1)  # lacking[n]: the words that lack more than n letters
         for letter, levels in self.more_than.items():
@@ -44,7 +48,7 @@ class LetterIndex:
                 for count in range(blanks, 0, -1):
                     lacking[count] |= lacking[count - 1] & needy
                 lacking[0] |= needy
-        return [self.words[bit] for bit in members(self.everything ^ lacking[blanks])]
+        return self.everything ^ lacking[blanks]
 
 
 def index_by_length(words: Sequence[str]) -> dict[int, LetterIndex]:

@@ -8,6 +8,7 @@ import threading
 import time
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from scrabble_ref import PlayScrabble, Referee, ScrabbleError, player
@@ -182,3 +183,28 @@ def test_work_behind_a_shell_wrapper_is_charged(tmp_path):
 def test_the_cpu_clock_is_refused_for_threads():
     with pytest.raises(ScrabbleError, match="isolation to process"):
         Referee(WORDS, clock="cpu")
+
+
+def test_writing_a_traceback_is_not_on_the_players_clock():
+    class SlowToPrint(Exception):
+        def __str__(self):
+            burn(0.3)
+            return "at last"
+
+    @player
+    def raises(turn):
+        raise SlowToPrint
+
+    with Referee(WORDS, rules=replace(RULES, final_tiles=2), isolation="process") as referee:
+        result = referee.play([raises, after(lambda: burn(0.1))])
+    assert "at last" in result.faults["raises"].message
+
+
+def test_few_templates_stay_warm_even_when_every_game_is_called_off(monkeypatch):
+    monkeypatch.setattr("scrabble_ref.referee.seating.KEPT_WARM", 1)
+    before = len(psutil.Process().children())
+    with Referee(WORDS, rules=RULES, isolation="process") as referee:
+        for name in "abc":
+            with pytest.raises(ZeroDivisionError):
+                referee.play([after(int, name)], on_event=lambda _: 1 / 0)
+        assert len(psutil.Process().children()) == before + 1

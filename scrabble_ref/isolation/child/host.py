@@ -121,6 +121,8 @@ class _Game:
             pass
         except BaseException as error:
             _RESERVE.close()
+            if os.getpid() == pid:
+                self._link.stop_the_clock()
             return {"type": "leave", "fault": asdict(fault_from(error))}
         finally:
             if os.getpid() != pid:  # a fork of the player's has ended, not the player

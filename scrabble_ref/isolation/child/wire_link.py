@@ -92,6 +92,10 @@ class WireLink:
         squares = tuple((row, column) for row, column in answer["squares"])
         return Verdict(answer["reason"], squares, answer["message"])
 
+    def stop_the_clock(self) -> None:
+        """The player has raised. Its fault counts from now, and the details follow."""
+        self._ask({"type": "raised"})
+
     def leave(self, message: Message) -> None:
         """Tell the referee that `start_competition` has ended, and wait for the game to."""
         while "fault" not in message and threading.active_count() > 1:

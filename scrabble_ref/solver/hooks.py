@@ -1,0 +1,52 @@
+"""Adding a single tile to a legal board."""
+
+from collections import defaultdict
+
+from scrabble_ref.game.board import Square
+from scrabble_ref.words.dictionary import Dictionary
+
+Cells = dict[Square, str]
+
+
+class Hooks:
+    def __init__(self, dictionary: Dictionary) -> None:
+        self._words = dictionary._words
+        self._follows: dict[str, set[str]] = defaultdict(set)
+        self._precedes: dict[str, set[str]] = defaultdict(set)
+        for word in (word for word in dictionary if len(word) == 2):
+            self._follows[word[1]].add(word[0])
+            self._precedes[word[0]].add(word[1])
+
+    def square_for(self, letter: str, cells: Cells, shortest: int) -> Square | None:
+        """Where `letter` can go. `cells` must be in capitals."""
+        if shortest == 2:  # most often it makes a two-letter word, and those are quick to spot
+            follows, precedes = self._follows[letter], self._precedes[letter]
+            for (row, column), tile in reversed(cells.items()):
+                if tile in follows:
+                    for square in ((row, column + 1), (row + 1, column)):
+                        if square not in cells and self._fits(letter, square, cells, 2):
+                            return square
+                if tile in precedes:
+                    for square in ((row, column - 1), (row - 1, column)):
+                        if square not in cells and self._fits(letter, square, cells, 2):
+                            return square
+        for row, column in reversed(cells):  # or it lengthens a word
+            for down, across in ((0, 1), (1, 0), (0, -1), (-1, 0)):
+                square = (row + down, column + across)
+                at_an_end = (row - down, column - across) in cells and square not in cells
+                if at_an_end and self._fits(letter, square, cells, shortest):
+                    return square
+        return None
+
+    def _fits(self, letter: str, square: Square, cells: Cells, shortest: int) -> bool:
+        for down, across in ((0, 1), (1, 0)):
+            word = letter
+            row, column = square
+            while tile := cells.get((row := row - down, column := column - across)):
+                word = tile + word
+            row, column = square
+            while tile := cells.get((row := row + down, column := column + across)):
+                word += tile
+            if word != letter and (len(word) < shortest or word not in self._words):
+                return False
+        return True

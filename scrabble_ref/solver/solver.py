@@ -1,0 +1,188 @@
+"""The Solver: which search to try when, and what to do about blanks and time."""
+
+import itertools
+import time
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Mapping
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.board import Board, Square
+from scrabble_ref.game.checker import check
+from scrabble_ref.game.rules import Rules
+from scrabble_ref.solver.exhaustive import ExhaustiveSearch
+from scrabble_ref.solver.hands import hands_of, with_letters
+from scrabble_ref.solver.hooks import Cells, Hooks
+from scrabble_ref.solver.quick import QuickSearch
+from scrabble_ref.solver.shelves import difficulties, shelves_for
+from scrabble_ref.solver.stock import take_stock
+from scrabble_ref.words.dictionary import Dictionary
+from scrabble_ref.words.index import BLANK
+
+LARGEST_WHOLE = 24
+TRIES_PER_HAND = 3
+LONGEST_TURN = 300
+"""The two searches take turns, the exhaustive one ever longer. Counting steps makes runs repeat."""
+
+Search = Generator[None, None, Cells | None]
+"""Yields whenever it may be stopped, and returns the board in capitals if it finds one."""
+
+
+class _Solved(Board):
+    """A board that a solver made. Handed back as `previous`, it need not be checked again."""
+
+    __slots__ = ("rack", "terms")
+    rack: str
+    terms: tuple[int, int]
+
+
+class Solver:
+    """Make one for each dictionary, in set-up: that takes a moment, and solving does not."""
+
+    def __init__(self, dictionary: Dictionary) -> None:
+        if not isinstance(dictionary, Dictionary):
+            raise ScrabbleError('Solver needs a Dictionary, such as Dictionary.load("english").')
+        self._dictionary = dictionary
+        self._identity = hash(dictionary)
+        self._difficulty = difficulties(dictionary)
+        self._no_tiles = dict.fromkeys(self._difficulty, 0)
+        self._tiles = frozenset([*self._difficulty, BLANK])
+        self._shelves = shelves_for(dictionary, self._difficulty)
+        self._hooks = Hooks(dictionary)
+        self._latest: _Solved | None = None
+
+    def solve(
+        self,
+        tiles: Iterable[str],
+        *,
+        previous: Mapping[Square, str] | None = None,
+        timeout: float | None = None,
+        checkpoint: Callable[[], object] | None = None,
+        rules: Rules = Rules(),  # noqa: B008 - Rules is frozen
+    ) -> Board | None:
+        """A legal board of all the `tiles`, or None if there is provably none.
+
+        `previous`, a board of some of the tiles, is built on if that is quick. `TimeoutError` is
+        raised after `timeout` seconds. `checkpoint` is called often, and may raise.
+        """
+        deadline = None if timeout is None else time.perf_counter() + timeout
+        if checkpoint is not None:
+            checkpoint()
+        rack = (tiles if isinstance(tiles, str) else "".join(tiles)).upper()
+        if not self._tiles.issuperset(rack):
+            _refuse_non_tiles(rack)
+            return None
+        cells = self._build_on(previous, rack, rules) if previous is not None else None
+        if cells is None:
+            search = self._from_scratch(rack, rules.min_word_length)
+            cells = _finish(search, deadline, checkpoint)
+        if cells is None:
+            return None
+        board = _Solved(_with_blanks(cells, rack) if BLANK in rack else cells)
+        board.rack, board.terms = rack, (self._identity, rules.min_word_length)
+        self._latest = board
+        return board
+
+    def _build_on(self, previous: Mapping[Square, str], rack: str, rules: Rules) -> Cells | None:
+        shortest = rules.min_word_length
+        if (
+            type(previous) is Board
+            and (latest := self._latest)
+            and latest.items() == previous.items()
+        ):
+            previous = latest  # `turn.previous` is a copy
+        if type(previous) is _Solved and previous.terms == (self._identity, shortest):
+            laid = previous.rack
+        else:
+            laid = "".join(BLANK if str(t).islower() else str(t) for _, t in previous.items())
+            if not check(previous, laid, self._dictionary, rules=rules):
+                return None
+        if rack.startswith(laid):
+            added = rack[len(laid) :]
+        else:
+            added = "".join(sorted((Counter(rack) - Counter(laid)).elements()))
+            if len(laid) + len(added) != len(rack):
+                return None
+        cells = dict(previous.items())
+        if BLANK in laid:
+            cells = {square: tile.upper() for square, tile in cells.items()}
+        if len(added) == 1:
+            for letter in reversed(self._difficulty) if added == BLANK else added:
+                if square := self._hooks.square_for(letter, cells, shortest):
+                    cells[square] = letter
+                    return cells
+            return None
+        letters = with_letters(added, self._no_tiles, self._shelves, 0)
+        return cells if self._place(letters, cells, shortest, 0) else None
+
+    def _place(self, tiles: str, cells: Cells, shortest: int, attempt: int) -> bool:
+        search = QuickSearch(self._shelves, self._hooks, cells, shortest, attempt)
+        return search.place(tiles, self._no_tiles)
+
+    def _from_scratch(self, rack: str, shortest: int) -> Search:
+        if len(rack) < shortest or not self._difficulty:
+            return None
+        exhaustive = self._exhaustively(rack, shortest)
+        for attempt in itertools.count():
+            if cells := (yield from self._quickly(rack, shortest, attempt)):
+                return cells
+            yield
+            try:
+                for _ in range(min(LONGEST_TURN, attempt**3 // 1000 + (attempt >= 3))):
+                    yield next(exhaustive)
+            except StopIteration as finished:
+                found: Cells | None = finished.value
+                return found
+        raise AssertionError
+
+    def _quickly(self, rack: str, shortest: int, attempt: int) -> Search:
+        if BLANK in rack:
+            rack = with_letters(rack, self._no_tiles, self._shelves, attempt)
+        cells: Cells = {}
+        if len(rack) <= LARGEST_WHOLE:
+            return cells if self._place(rack, cells, shortest, attempt) else None
+        unplaced = ""
+        for hand in hands_of(rack, self._difficulty, attempt):
+            # A hand that will not go down joins the next one, which may have the U for its Q.
+            unplaced += hand
+            for again in range(TRIES_PER_HAND):
+                yield
+                if self._place(unplaced, cells, shortest, attempt * TRIES_PER_HAND + again):
+                    unplaced = ""
+                    break
+        return None if unplaced else cells
+
+    def _exhaustively(self, rack: str, shortest: int) -> Search:
+        stock = yield from take_stock(rack, self._dictionary, self._difficulty, shortest)
+        return None if stock is None else (yield from ExhaustiveSearch(rack, stock).run())
+
+
+def _finish(
+    search: Search, deadline: float | None, checkpoint: Callable[[], object] | None
+) -> Cells | None:
+    while True:
+        if deadline is not None and time.perf_counter() >= deadline:
+            raise TimeoutError("the solver ran out of time")
+        try:
+            next(search)
+        except StopIteration as finished:
+            found: Cells | None = finished.value
+            return found
+        if checkpoint is not None:
+            checkpoint()
+
+
+def _with_blanks(cells: Cells, rack: str) -> Cells:
+    """Write in lower case whatever the board holds beyond the rack's own letters."""
+    tiles = list(rack)
+    for square, letter in cells.items():
+        if letter in tiles:
+            tiles.remove(letter)
+        else:
+            cells[square] = letter.lower()
+    return cells
+
+
+def _refuse_non_tiles(rack: str) -> None:
+    for tile in rack:
+        if tile != BLANK and not tile.isalpha():
+            raise ScrabbleError(f"{tile!r} is not a tile. Give letters, and {BLANK} for a blank.")
