@@ -1,5 +1,8 @@
 """A referee for speed-Scrabble contests between programs."""
 
+import importlib
+from typing import TYPE_CHECKING
+
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.board import Board
 from scrabble_ref.game.checker import Verdict, check
@@ -10,9 +13,11 @@ from scrabble_ref.game.tiles import Draw
 from scrabble_ref.plugin.player import PlayScrabble
 from scrabble_ref.plugin.seat import GameOver, Seat
 from scrabble_ref.plugin.turn import Interrupted, Turn, player
-from scrabble_ref.referee.referee import Referee
-from scrabble_ref.tournament.tournament import Tournament
 from scrabble_ref.words.dictionary import Dictionary
+
+if TYPE_CHECKING:
+    from scrabble_ref.referee.referee import Referee
+    from scrabble_ref.tournament.tournament import Tournament
 
 __all__ = [
     "Board",
@@ -34,3 +39,14 @@ __all__ = [
     "check",
     "player",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        # Every player's process imports this package, and needs neither of these.
+        if name not in ("Referee", "Tournament"):
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{name.lower()}.{name.lower()}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

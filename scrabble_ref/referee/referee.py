@@ -2,6 +2,7 @@
 
 import queue
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from typing import Self
 
 from scrabble_ref.errors import ScrabbleError
@@ -32,7 +33,10 @@ class Referee:
             raise ScrabbleError('Referee needs a Dictionary, such as Dictionary.load("english").')
         if not isinstance(rules, Rules):
             raise ScrabbleError(f"rules must be a Rules, such as Rules(), not {rules!r}.")
-        self._seating = Seating(dictionary, rules, mode_for(isolation, clock, memory))
+        mode = mode_for(isolation, clock, memory)
+        self._seating = Seating(dictionary, rules, mode)
+        # The CPU clock does not care how soon a thread runs, and switching less often is cheaper.
+        self._switching = quick_switching if mode.clock == "wall" else nullcontext
 
     def play(
         self,
@@ -48,7 +52,7 @@ class Referee:
         published: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
         thread = self._seating.seat(entries, seed_or_new(seed), published.put)
         events = []
-        with quick_switching():
+        with self._switching():
             try:
                 thread.start()
                 if on_event is None:

@@ -22,7 +22,7 @@ class Cover:
         """`hand` counts the tiles to be covered, and `spare` the board's uncrossed ones."""
         if len(self._known) > MEMORY:
             self._known.clear()
-        self._effort = EFFORT
+        self._effort = EFFORT // (1 + len(self._stock.words) // 3000)  # a step must stay short
         return self._covers(hand, spare, blanks)
 
     def _covers(self, hand: int, spare: int, blanks: int) -> bool:

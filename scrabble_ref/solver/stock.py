@@ -17,7 +17,7 @@ class Stock:
 
     def __init__(self, letters: list[str], most: int) -> None:
         self.letters = letters
-        self.words: list[list[str]] = []
+        self.words: list[tuple[str, ...]] = []
         self.counts: list[int] = []
         self.width = most.bit_length() + 1  # the top bit of a field catches borrows
         self.one = {letter: 1 << at * self.width for at, letter in enumerate(letters)}
@@ -59,7 +59,7 @@ class Stock:
                     lacking[0] |= needy
         return among & ~lacking[blanks]
 
-    def add(self, groups: list[list[str]]) -> None:
+    def add(self, groups: list[tuple[str, ...]]) -> None:
         found: dict[tuple[str, int], int] = defaultdict(int)
         for bit, words in enumerate(groups):
             word = words[0]
@@ -93,12 +93,14 @@ def take_stock(
     if homeless or not spelled:
         return None
     stock = Stock([c for c in difficulty if BLANK in rack or c in rack], len(rack))
-    by_worth: dict[int, dict[int, list[str]]] = defaultdict(dict)
+    by_worth: dict[int, dict[int, tuple[str, ...]]] = defaultdict(dict)
     for words, bits in spelled:
         for number, bit in enumerate(members(bits)):
             word = words[bit]
             worth = sum(map(difficulty.__getitem__, word))
-            by_worth[worth].setdefault(stock.count(word), []).append(word)
+            # Tuples, as a heap of lists would set off long garbage collections.
+            anagrams, count = by_worth[worth], stock.count(word)
+            anagrams[count] = (*anagrams.get(count, ()), word)
             if not number % _CHUNK:
                 yield
     groups = [group for worth in sorted(by_worth) for group in by_worth[worth].values()]

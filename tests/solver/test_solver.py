@@ -102,14 +102,14 @@ def test_time_is_looked_at_after_every_step(monkeypatch):
     clock, steps = itertools.count(), []
     monkeypatch.setattr("scrabble_ref.solver.solver.time.perf_counter", lambda: next(clock))
     with pytest.raises(TimeoutError):
-        solver.solve("EFGGMNQRTUVXJKC", timeout=50, checkpoint=lambda: steps.append(1))
+        solver.solve("AJKLNNORRRSTWXVV", timeout=50, checkpoint=lambda: steps.append(1))
     assert len(steps) == 50
 
 
 def test_a_checkpoint_may_stop_it_and_the_solver_is_none_the_worse():
     calls = iter(range(20))
     with pytest.raises(RuntimeError, match="a tile"):
-        english()[1].solve("EFGGMNQRTUVXJKC", checkpoint=lambda: next(calls) < 9 or stop())
+        english()[1].solve("AJKLNNORRRSTWXVV", checkpoint=lambda: next(calls) < 9 or stop())
     solved("RETAINS")
 
 
