@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from scrabble_ref.cli import play, solve, standings, tournament, verify
+from scrabble_ref.cli import play, solve, standings, tournament, verify, words
 from scrabble_ref.cli.output import Warnings, note
 from scrabble_ref.errors import ScrabbleError
 
@@ -32,7 +32,14 @@ def commands() -> None:
     """A referee for speed-Scrabble contests between programs."""
 
 
-for command in (play.play, solve.solve, tournament.tournament, standings.standings, verify.verify):
+for command in (
+    play.play,
+    solve.solve,
+    words.words,
+    tournament.tournament,
+    standings.standings,
+    verify.verify,
+):
     commands.add_command(command)
 
 

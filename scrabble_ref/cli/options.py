@@ -1,15 +1,13 @@
 """The flags that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
 
+from scrabble_ref.game.presets import PRESETS
 from scrabble_ref.game.rules import Rules
-from scrabble_ref.tournament.database import is_database
-from scrabble_ref.tournament.store import open_store
-from scrabble_ref.words.dictionary import Dictionary
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Flags = dict[str, Any]
@@ -27,15 +25,6 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 seed_option = click.option("--seed", type=int, help="Decides the tiles. Default: a new one.")
 
-dictionary_options = together(
-    click.option(
-        "--dictionary", metavar="LIST", default="english", help="A word list. Default: english."
-    ),
-    click.option(
-        "--common", type=click.IntRange(min=1), metavar="N", help="Keep the N most frequent words."
-    ),
-)
-
 
 def rule_options(defaults: Rules) -> Callable[[Command], Command]:
     def rule(flag: str, kind: Any, metavar: str | None, text: str) -> Callable[[Any], Any]:
@@ -44,6 +33,10 @@ def rule_options(defaults: Rules) -> Callable[[Command], Command]:
         return click.option(f"--{flag}", type=kind, metavar=metavar, help=text)
 
     return together(
+        click.option(
+            "--preset", type=click.Choice(PRESETS), help="A variant; other flags override it."
+        ),
+        click.option("--blanks", is_flag=True, help="Add two blanks to the bag."),
         rule("start-tiles", int, "N", "Tiles in the opening rack."),
         rule("final-tiles", int, "N", "Tiles on the winning board."),
         rule("tiles-per-go", int, "N", "Tiles dealt at each go."),
@@ -76,13 +69,7 @@ def mode_from(flags: Flags) -> Flags:
     return {name: flags[name] for name in ("isolation", "clock", "memory")}
 
 
-def dictionary_from(flags: Flags) -> Dictionary:
-    if is_database(flags["dictionary"]):  # so that a stored game's deal can be played again
-        with open_store(flags["dictionary"]) as store:
-            return store.dictionary
-    return Dictionary.load(flags["dictionary"], common=flags["common"])
-
-
-def rules_from(flags: Flags, defaults: Rules) -> Rules:
-    given = {f.name: flags[f.name] for f in fields(Rules) if flags.get(f.name) is not None}
-    return replace(defaults, **given)
+def variant_from(flags: Flags) -> Flags:
+    """The preset, the blanks, and each single rule that was given."""
+    given = {f.name: flags[f.name] for f in fields(Rules) if flags[f.name] is not None}
+    return {"preset": flags["preset"], "blanks": flags["blanks"], **given}

@@ -8,8 +8,9 @@ from typing import Any
 
 import click
 
-from scrabble_ref.cli import options
+from scrabble_ref.cli import options, word_lists
 from scrabble_ref.game.events import Event
+from scrabble_ref.game.presets import variant
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.plugin.entry import bundled_players
@@ -20,7 +21,7 @@ from scrabble_ref.views.commentary import Commentary
 @click.command()
 @click.argument("players", nargs=-1, metavar="[PLAYER]...")
 @options.seed_option
-@options.dictionary_options
+@word_lists.dictionary_options
 @options.rule_options(Rules())
 @options.mode_options("thread")
 @options.json_option
@@ -30,21 +31,22 @@ def play(players: tuple[str, ...], seed: int | None, as_json: bool, **flags: Any
     A PLAYER is a bundled name, FILE.py, FILE.py:Name, package.module:Name, a folder, a zip
     or exec:COMMAND. With none, the bundled players play.
     """
-    rules = options.rules_from(flags, Rules())
+    seated = players or bundled_players()
+    dictionary = word_lists.dictionary_from(flags)
+    rules = variant(Rules(), dictionary.language, len(seated), **options.variant_from(flags))
+    word_lists.warn_of_misfits(dictionary, rules)
     commentary = Commentary()
 
     def show(event: Event) -> None:
         if lines := commentary(event):
             click.echo(lines)
 
-    with Referee(
-        options.dictionary_from(flags), rules=rules, **options.mode_from(flags)
-    ) as referee:
+    with Referee(dictionary, rules=rules, **options.mode_from(flags)) as referee:
         if not as_json:
-            referee.play(players or bundled_players(), seed=seed, on_event=show)
+            referee.play(seated, seed=seed, on_event=show)
             return
         with redirect_stdout(sys.stderr):  # what players print is not part of the JSON
-            result = referee.play(players or bundled_players(), seed=seed)
+            result = referee.play(seated, seed=seed)
     click.echo(json.dumps(game_as_json(result)))
 
 

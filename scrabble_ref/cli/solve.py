@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from scrabble_ref.cli import options
+from scrabble_ref.cli import options, word_lists
 from scrabble_ref.cli.output import say, say_json
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.rules import MOST_TILES, Rules
@@ -15,7 +15,7 @@ from scrabble_ref.words.languages import language_for
 
 @click.command()
 @click.argument("tiles", nargs=-1, required=True)
-@options.dictionary_options
+@word_lists.dictionary_options
 @click.option("--min-word-length", default=2, metavar="N", help="Default: 2.")
 @click.option(
     "--timeout",
@@ -33,7 +33,7 @@ def solve(
     Letter case, spaces and commas do not matter. A blank is ?, and is shown in lower case.
     """
     rules = Rules(min_word_length=min_word_length, start_tiles=MOST_TILES, final_tiles=MOST_TILES)
-    dictionary = options.dictionary_from(flags)
+    dictionary = word_lists.dictionary_from(flags)
     rack = language_for(dictionary.language).fold(re.sub(r"""[\s,;'"\[\]]""", "", "".join(tiles)))
     if not 0 < len(rack) <= MOST_TILES:
         raise ScrabbleError(f"Give from 1 to {MOST_TILES} tiles, as in: scrabble-ref solve retains")

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from scrabble_ref.cli import options
+from scrabble_ref.cli import options, word_lists
 from scrabble_ref.cli.output import note, say_standings
 from scrabble_ref.plugin.entry import bundled_players
 from scrabble_ref.tournament.resume import EntriesChanged
@@ -31,7 +31,7 @@ _OWN_FLAGS = ("games", "table", "opponents", "seed", "workers", "cluster", "repl
 @click.option("--workers", type=int, metavar="N", help="Games at once. Default: one a core.")
 @click.option("--cluster", metavar="ADDRESS", help="Play on this dask.distributed scheduler.")
 @options.seed_option
-@options.dictionary_options
+@word_lists.dictionary_options
 @options.rule_options(TOURNAMENT_RULES)
 @options.mode_options("process")
 @options.json_option
@@ -42,16 +42,18 @@ def tournament(players: tuple[str, ...], db: str | None, as_json: bool, **flags:
     players play. To resume, or to add a late entry, run the command again with the same --db.
     """
     path = db or _new_name()
+    dictionary = word_lists.dictionary_from(flags)
     make = partial(
         Tournament,
         players or bundled_players(),
-        options.dictionary_from(flags),
-        rules=options.rules_from(flags, TOURNAMENT_RULES),
+        dictionary,
         db=path,
+        **options.variant_from(flags),
         **options.mode_from(flags),
         **{name: flags[name] for name in _OWN_FLAGS},
     )
     contest = make()
+    word_lists.warn_of_misfits(dictionary, contest.rules)
     if db is None:
         note(f"Results go to {path}")
     try:

@@ -9,6 +9,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.presets import variant
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.seeds import seed_or_new
@@ -45,6 +46,8 @@ class Tournament:
         dictionary: Dictionary,
         *,
         rules: Rules = TOURNAMENT_RULES,
+        preset: str | None = None,
+        blanks: bool = False,
         games: int = GAMES,
         table: int = 2,
         opponents: int | None = None,
@@ -77,7 +80,7 @@ class Tournament:
         if cluster is not None:  # it is the workers' machines that need the clock
             mode = mode._replace(clock=clock or "cpu")
         self._settings = Settings(
-            rules=replace(rules, **rule_changes),
+            rules=variant(rules, dictionary.language, table, preset, blanks, **rule_changes),
             dictionary=dictionary.digest,
             language=dictionary.language,
             table=table,
@@ -95,6 +98,11 @@ class Tournament:
         # On the wall clock, games side by side would be racing one another for the cores.
         self._workers = workers or (len(allowed_cores()) if mode.clock == "cpu" else 1)
         self._progress = (0, 0)
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of every game, with the preset and single changes applied."""
+        return self._settings.rules
 
     @property
     def progress(self) -> tuple[int, int]:

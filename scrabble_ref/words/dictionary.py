@@ -8,10 +8,8 @@ from functools import cached_property
 from os import PathLike
 
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.words.frequency import most_common
 from scrabble_ref.words.index import LetterIndex, index_by_length
 from scrabble_ref.words.languages import Language, language_for
-from scrabble_ref.words.reader import read_words
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -35,14 +33,33 @@ class Dictionary:
 
     @classmethod
     def load(
-        cls, name_or_path: str | PathLike[str], *, language: str = "en", common: int | None = None
+        cls,
+        name_or_path: str | PathLike[str],
+        *,
+        language: str = "en",
+        common: int | None = None,
+        exclude: str | PathLike[str] | Iterable[str] | None = None,
+        column: str | int | None = None,
+        encoding: str | None = None,
     ) -> "Dictionary":
-        """Read `"english"`, the bundled list, or a file. `common` keeps the most frequent words."""
-        spelling = language_for(language)
-        words = read_words(name_or_path, spelling)
-        if common is not None:
-            words = most_common(frozenset(words), common, spelling)
-        return cls(words, language=language)
+        """Read `"english"`, the bundled list, or a file in any of the usual shapes.
+
+        `exclude` is a file or a collection of words to remove. `common` then keeps that many of
+        the most frequent. `column` (a name, or a number from 1) and `encoding` are needed only
+        when the error asks for them.
+        """
+        # Players' processes get their Dictionary ready-made, and need not import the reader.
+        from scrabble_ref.words.reading.reader import read_list
+
+        reading = read_list(
+            name_or_path,
+            language_for(language),
+            common=common,
+            exclude=exclude,
+            column=column,
+            encoding=encoding,
+        )
+        return cls(reading.words, language=language)
 
     @property
     def language(self) -> str:

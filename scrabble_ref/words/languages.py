@@ -15,6 +15,9 @@ _LIGATURES = {"Œ": "OE", "Æ": "AE", "ẞ": "SS"}
 class Language:
     code: str
     name: str
+    system_list: str
+    """Its file in /usr/share/dict. The Debian package is that name with a w before it."""
+    capitalises_nouns: bool = False
 
     @property
     def bag(self) -> str:
@@ -52,12 +55,12 @@ def tile_set(name: str) -> str:
 LANGUAGES = {
     language.code: language
     for language in (
-        Language("en", "english"),
-        Language("fr", "french"),
-        Language("de", "german"),
-        Language("es", "spanish"),
-        Language("nl", "dutch"),
-        Language("it", "italian"),
+        Language("en", "english", "american"),
+        Language("fr", "french", "french"),
+        Language("de", "german", "ngerman", capitalises_nouns=True),
+        Language("es", "spanish", "spanish"),
+        Language("nl", "dutch", "dutch"),
+        Language("it", "italian", "italian"),
     )
 }
 

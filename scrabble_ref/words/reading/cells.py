@@ -1,0 +1,84 @@
+"""Small judgements about one line or cell, which the shapes share."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+_MARKS = "+#$%!^&*~=<:,;"
+_QUOTES = {'""', "''", "“”", "‘’", "«»", "„“"}
+_NUMBER = re.compile(r"[-+(#]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[%):]?")
+
+WORD_LABELS = {
+    *(
+        "word",
+        "words",
+        "wordlist",
+        "word list",
+        "word_list",
+        "headword",
+        "term",
+        "entry",
+        "entries",
+    ),
+    *(
+        "mot",
+        "mots",
+        "wort",
+        "wörter",
+        "palabra",
+        "palabras",
+        "woord",
+        "woorden",
+        "parola",
+        "parole",
+    ),
+}
+OTHER_LABELS = {
+    *("definition", "meaning", "count", "frequency", "freq", "rank", "score", "pos", "id", "notes"),
+    *("translation", "lemma", "english", "french", "german", "spanish", "dutch", "italian"),
+}
+
+
+def bare(entry: str) -> str:
+    """Without the quotes around it and the marks after it."""
+    entry = entry.strip().rstrip(_MARKS)
+    while len(entry) > 1 and entry[0] + entry[-1] in _QUOTES:
+        entry = entry[1:-1].strip().rstrip(_MARKS)
+    return entry
+
+
+def is_wordlike(cell: str) -> bool:
+    word = bare(cell)
+    return len(word) > 1 and word.replace("-", "").replace("'", "").isalpha()
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell.strip()) is not None
+
+
+def case_of(word: str) -> str:
+    if word.islower():
+        return "lower"
+    if word.replace("ß", "").isupper():
+        return "upper"
+    return "title" if word[1:].islower() else "mixed"
+
+
+def share(test: Callable[[str], object], cells: Sequence[str]) -> float:
+    return sum(1 for cell in cells if test(cell)) / len(cells) if cells else 0.0
+
+
+def sole_case(words: Iterable[str]) -> str | None:
+    """The letter case that nearly all the words have, if there is one."""
+    cases = Counter(map(case_of, words))
+    return next((case for case, count in cases.items() if count >= 0.95 * cases.total()), None)
+
+
+def sample(items: Sequence[str]) -> Sequence[str]:
+    """Up to about a thousand, from all over, so that a large list is judged quickly."""
+    return items[:: max(1, len(items) // 1000)]
+
+
+def is_sorted(words: Sequence[str]) -> bool:
+    folded = [bare(word).casefold() for word in words]
+    return folded == sorted(folded)

@@ -1,0 +1,81 @@
+"""Lists in JSON: an array, an object's keys, or an object that holds the array."""
+
+import json
+import re
+from typing import Any
+
+from scrabble_ref.words.reading.cells import WORD_LABELS, is_wordlike, share
+from scrabble_ref.words.reading.lines import EVERY_COLUMN
+from scrabble_ref.words.reading.reading import Reading
+from scrabble_ref.words.reading.tables import from_rows
+
+_START = re.compile(r"""\s*(\[\s*["'\[\]{\d]|\{\s*["'}])""")
+
+
+def is_json(text: str) -> bool:
+    return _START.match(text) is not None
+
+
+def from_json(text: str, column: str | None, reading: Reading) -> list[str]:
+    try:
+        return _entries(_parsed(text), column, reading)
+    except (ValueError, RecursionError) as error:
+        raise reading.refusal(
+            f"looks like JSON but is not valid ({error}). Mend it, or give one word a line."
+        ) from None
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise
+        return [json.loads(line) for line in text.split("\n") if line.strip()]  # JSON lines
+
+
+def _entries(value: Any, column: str | None, reading: Reading) -> list[str]:
+    if isinstance(value, dict):
+        return _from_object(value, column, reading)
+    reading.how.append("a JSON array")
+    if value and all(isinstance(item, dict) for item in value):
+        keys = list(dict.fromkeys(key for item in value[:100] for key in item))[:100]
+        rows = [keys, *([_cell(item.get(key)) for key in keys] for item in value)]
+        return from_rows(rows, column, reading, headed=True)
+    if value and all(isinstance(item, list) for item in value):
+        return from_rows([list(map(_cell, item)) for item in value], column, reading, headed=False)
+    # A bare null or true is not the word "null", and its brackets have it dropped.
+    return [item if isinstance(item, str) else f"({json.dumps(item)[:40]})" for item in value]
+
+
+def _cell(value: object) -> str:
+    return value if isinstance(value, str) else "0" if type(value) in (int, float) else ""
+
+
+def _from_object(value: dict[str, Any], column: str | None, reading: Reading) -> list[str]:
+    holders = {key: item for key, item in value.items() if isinstance(item, (list, dict))}
+    if column in holders and isinstance(holders[column], list):
+        reading.how.append(f"under {column!r}")
+        return _entries(holders[column], None, reading)
+    grouped = len(holders) == len(value) > 1 and share(is_wordlike, list(value)) < 0.2
+    if grouped or (holders and column == EVERY_COLUMN):  # by first letter, say, or by length
+        reading.how.append("JSON, in groups")
+        groups = (_entries(item, column, Reading(reading.source)) for item in holders.values())
+        return [entry for group in groups for entry in group]
+    # Words as keys all have values of one kind. A wrapper has a few keys of any kind.
+    named = [key for key in holders if key.lower() in WORD_LABELS]
+    large = [key for key, item in holders.items() if len(item) >= len(value)]
+    alike = len(holders) == len(value) > 5
+    chosen = (
+        [] if alike or len(value) > 30 else named or (list(holders) if len(holders) == 1 else large)
+    )
+    if len(chosen) > 1:
+        raise reading.refusal(
+            f"has several lists that could each hold the words: {', '.join(chosen)}. Choose one "
+            f"with --column, or take every word with --column {EVERY_COLUMN}."
+        )
+    if chosen:
+        reading.how.append(f"under {chosen[0]!r}")
+        return _entries(holders[chosen[0]], column, reading)
+    reading.how.append("the keys of a JSON object")
+    return list(value)

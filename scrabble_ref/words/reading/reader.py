@@ -1,0 +1,111 @@
+"""Reading a word list, from its name to its words."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
+
+from scrabble_ref.bundled import bundled
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.words.frequency import most_common
+from scrabble_ref.words.languages import LANGUAGES, Language
+from scrabble_ref.words.reading.decoding import text_of
+from scrabble_ref.words.reading.json_lists import from_json, is_json
+from scrabble_ref.words.reading.lines import from_lines, refuse_hunspell
+from scrabble_ref.words.reading.reading import EXCLUDED, UNCOMMON, Reading
+from scrabble_ref.words.reading.sifting import sift
+from scrabble_ref.words.reading.tables import from_rows, split_rows
+
+Source = str | os.PathLike[str]
+
+SYSTEM_LISTS = Path("/usr/share/dict")
+
+_COMMENT = re.compile(r"^[^\S\n]*#.*| #[^\S\n].*", re.MULTILINE)
+_SET_APART = re.compile(r"\s*.+\n[-=_ \t]*\n")
+
+
+def read_list(
+    source: Source,
+    language: Language,
+    *,
+    common: int | None = None,
+    exclude: Source | Iterable[str] | None = None,
+    column: str | int | None = None,
+    encoding: str | None = None,
+) -> Reading:
+    reading = _read(source, language, None if column is None else str(column), encoding)
+    if exclude is not None:
+        _remove(_excluded(exclude, language), EXCLUDED, reading)
+    if not reading.words:
+        raise reading.refusal(f"has no playable words{_why_not(reading)}. Give one word a line.")
+    if common is not None:
+        words = frozenset(reading.words)
+        _remove(words.difference(most_common(words, common, language)), UNCOMMON, reading)
+    return reading
+
+
+def _read(
+    source: Source,
+    language: Language,
+    column: str | None,
+    encoding: str | None,
+    any_case: bool = False,
+) -> Reading:
+    if source == "english" and language.code == "en":  # clean already, and most runs wait for it
+        words = _path_of(source).read_text(encoding="ascii").upper().split()
+        return Reading("english", ["the bundled list"], words=words)
+    path = _path_of(source)
+    reading = Reading(str(path))
+    text = unicodedata.normalize("NFC", text_of(path, encoding, reading))
+    entries = from_json(text, column, reading) if is_json(text) else _entries(text, column, reading)
+    reading.words = sift(entries, language, reading, any_case=any_case)
+    return reading
+
+
+def _entries(text: str, column: str | None, reading: Reading) -> list[str]:
+    text = _COMMENT.sub("", text) if "#" in text else text
+    lines = list(filter(str.strip, text.split("\n")))
+    if not lines:
+        return []
+    refuse_hunspell(lines, reading)
+    if (rows := split_rows(lines, reading)) is not None:
+        return from_rows(rows, column, reading)
+    apart = _SET_APART.match(text[:1000])
+    set_apart = apart is not None and "\n\n" not in text[apart.end() : 5000].rstrip()
+    return from_lines(list(map(str.strip, lines)), column, set_apart, reading)
+
+
+def _path_of(source: Source) -> Path:
+    """A language's name stands for the bundled list or the system's, unless it is a file's too."""
+    if not isinstance(source, (str, os.PathLike)):
+        raise ScrabbleError(
+            "Dictionary.load() takes a name or a path. For words, use Dictionary()."
+        )
+    if source == "english":
+        return bundled("dictionaries") / "english.txt"
+    for language in LANGUAGES.values():
+        if source == language.name and not os.path.isfile(source):
+            if not (path := SYSTEM_LISTS / language.system_list).is_file():
+                raise ScrabbleError(
+                    f"Only English is bundled, and {path} is not there. Install the Debian "
+                    f"package w{language.system_list}, or give a word list with --dictionary."
+                )
+            return path
+    return Path(source)
+
+
+def _excluded(exclude: Source | Iterable[str], language: Language) -> frozenset[str]:
+    if isinstance(exclude, (str, os.PathLike)):
+        return frozenset(_read(exclude, language, None, None, any_case=True).words)
+    return frozenset(language.fold(word.strip()) for word in exclude)
+
+
+def _remove(unwanted: frozenset[str], reason: str, reading: Reading) -> None:
+    reading.drop(reason, [word for word in reading.words if word in unwanted])
+    reading.words = [word for word in reading.words if word not in unwanted]
+
+
+def _why_not(reading: Reading) -> str:
+    reasons = [f"{drop.entries:,} dropped as {drop.reason}" for drop in reading.dropped]
+    return f" ({'; '.join(reasons)})" if reasons else ""
