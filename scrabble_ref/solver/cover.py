@@ -8,7 +8,10 @@ most once. That question has far fewer states than the board has, and a "no" is 
 from scrabble_ref.solver.stock import Stock, best_first
 
 EFFORT = 150
-"""Words tried for one question, after which the answer is "perhaps"."""
+"""Words tried for one question, after which the answer is "perhaps".
+
+A "perhaps" is remembered as a yes. That can cost time but never a board: only a no prunes.
+"""
 MEMORY = 500_000
 
 
@@ -22,7 +25,7 @@ class Cover:
         """`hand` counts the tiles to be covered, and `spare` the board's uncrossed ones."""
         if len(self._known) > MEMORY:
             self._known.clear()
-        self._effort = EFFORT // (1 + len(self._stock.words) // 3000)  # a step must stay short
+        self._effort = EFFORT // (1 + len(self._stock) // 3000)  # a step must stay short
         return self._covers(hand, spare, blanks)
 
     def _covers(self, hand: int, spare: int, blanks: int) -> bool:
@@ -39,7 +42,7 @@ class Cover:
         fewest, rest = None, hand
         while rest:
             letter = stock.hardest(rest)
-            rest -= rest & stock.one[letter] * ((1 << stock.width) - 1)
+            rest = stock.without(rest, letter)
             words = fitting & stock.holding(letter)
             if not words:
                 return False
@@ -50,10 +53,13 @@ class Cover:
             if self._effort < 0:
                 return True
             # Taking a letter from the hand rather than the board never does harm here.
-            word = stock.counts[bit]
+            word = stock.count_of(bit)
             left, crossed = stock.minus(hand, word), stock.minus(word, hand)
             wild = stock.minus(crossed, spare)
-            spare_after = stock.minus(spare, crossed) + (hand - left) + wild
-            if self._covers(left, spare_after, blanks - stock.size(wild)):
+            blanks_left = blanks - stock.size(wild)
+            # A blank that is left might have served here and saved a board's tile for later.
+            # Letting the word keep both allows for either choice.
+            kept = spare if blanks_left else stock.minus(spare, crossed)
+            if self._covers(left, kept + (hand - left) + wild, blanks_left):
                 return True
         return False

@@ -5,7 +5,7 @@ tries each word that could finally stand there, and then no word at all. As word
 may lie side by side, it also reaches boards that cannot be built one legal move at a time.
 """
 
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from scrabble_ref.game.board import Square
@@ -32,12 +32,12 @@ class State(NamedTuple):
 
 
 class ExhaustiveSearch:
-    def __init__(self, rack: str, stock: Stock) -> None:
+    def __init__(self, rack: str, stock: Stock, blank_letters: Iterable[str]) -> None:
         self._stock = stock
         self._cover = Cover(stock)
         self._hand = stock.count(rack.replace(BLANK, ""))
         self._blanks = rack.count(BLANK)
-        self._reach = len(rack)
+        self._never_blank = stock.fields(set(stock.letters).difference(blank_letters))
         self._uses = {letter: stock.holding(letter).bit_count() for letter in stock.letters}
 
     def run(self) -> Generator[None, None, Cells | None]:
@@ -60,12 +60,10 @@ class ExhaustiveSearch:
         """The rarest tile is in some word; turning the board over makes that word run across."""
         stock = self._stock
         held = [c for c in stock.letters if stock.minus(stock.one[c], self._hand) == 0]
-        words = min(
-            map(stock.holding, held), key=int.bit_count, default=(1 << len(stock.words)) - 1
-        )
+        words = min(map(stock.holding, held), key=int.bit_count, default=(1 << len(stock)) - 1)
         empty = State({}, [], self._hand, self._blanks, 0)
         for bit in best_first(words):
-            for word in stock.words[bit]:
+            for word in stock.anagrams(bit):
                 yield self._laid(empty, word, (0, 0, 0, 1))
 
     def _successors(self, state: State) -> Iterator[State | None]:
@@ -84,12 +82,12 @@ class ExhaustiveSearch:
         )
         for bit in best_first(words):
             if len(in_line) == 1 and not state.blanks:  # all its anagrams leave the same tiles
-                used = stock.counts[bit] - stock.one[letter]
+                used = stock.count_of(bit) - stock.one[letter]
                 spare = state.spare + used - stock.one[letter]
                 if not self._cover.is_possible(state.hand - used, spare, 0):
                     yield None
                     continue
-            for word in stock.words[bit]:
+            for word in stock.anagrams(bit):
                 place = word.find(letter)
                 while place >= 0:
                     yield self._laid(
@@ -123,9 +121,14 @@ class ExhaustiveSearch:
             else:
                 return None
             row, column = row + down, column + across
-        blanks = state.blanks - self._stock.size(self._stock.minus(used, state.hand))
+        wild = self._stock.minus(used, state.hand)
+        blanks = state.blanks - self._stock.size(wild)
         hand, spare = self._stock.minus(state.hand, used), state.spare + used - crossed
-        if blanks < 0 or not self._cover.is_possible(hand, spare, blanks):
+        if (
+            blanks < 0
+            or wild & self._never_blank
+            or not self._cover.is_possible(hand, spare, blanks)
+        ):
             return None
         slots = [slot for slot in state.slots if slot not in decided]
         slots += [(row, column, across, down) for row, column in new]

@@ -1,7 +1,7 @@
 """Making a rack fit for the quick search: blanks get letters, and a large rack is cut up."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 
 from scrabble_ref.solver.shelves import LONGEST, Shelf
@@ -10,13 +10,21 @@ from scrabble_ref.words.index import BLANK
 HAND = 14
 
 
+def letters_for_blanks(alphabet: Iterable[str]) -> list[str]:
+    """A blank is written in lower case, so it can stand only for a letter that has one."""
+    return [c for c in alphabet if (small := c.lower()).islower() and small.upper() == c]
+
+
 def with_letters(
-    rack: str, no_tiles: dict[str, int], shelves: Mapping[str, Shelf], attempt: int
+    rack: str,
+    letters: Sequence[str],
+    no_tiles: dict[str, int],
+    shelves: Mapping[str, Shelf],
+    attempt: int,
 ) -> str:
-    """The rack with a letter for each blank: easy ones at first, and in time every one."""
-    letters = list(no_tiles)
+    """The rack with one of `letters` for each blank: easy ones at first, and in time every one."""
     random = Random(attempt) if attempt > 1 else None
-    if attempt % 2 and (needed := _needed_by_hardest(rack, no_tiles, shelves)):
+    if attempt % 2 and (needed := _needed_by_hardest(rack, no_tiles, shelves)) in letters:
         rack = rack.replace(BLANK, needed, 1)
     for blank in range(rack.count(BLANK)):
         place = int(random.random() ** 2 * len(letters)) if random else blank % min(6, len(letters))

@@ -1,19 +1,19 @@
 """Adding a single tile to a legal board."""
 
 from collections import defaultdict
+from collections.abc import Container, Iterable
 
 from scrabble_ref.game.board import Square
-from scrabble_ref.words.dictionary import Dictionary
 
 Cells = dict[Square, str]
 
 
 class Hooks:
-    def __init__(self, dictionary: Dictionary) -> None:
-        self._words = dictionary._words
+    def __init__(self, words: Container[str], two_letter_words: Iterable[str]) -> None:
+        self._words = words
         self._follows: dict[str, set[str]] = defaultdict(set)
         self._precedes: dict[str, set[str]] = defaultdict(set)
-        for word in (word for word in dictionary if len(word) == 2):
+        for word in two_letter_words:
             self._follows[word[1]].add(word[0])
             self._precedes[word[0]].add(word[1])
 

@@ -45,10 +45,10 @@ class Shelf:
         return wanted ^ (wanted & unfit)
 
 
-def difficulties(dictionary: Dictionary) -> dict[str, int]:
+def difficulties(indexes: Mapping[int, LetterIndex]) -> dict[str, int]:
     """How hard each letter is to place, hardest first: it is in few words, and few short ones."""
     ease: dict[str, float] = defaultdict(float)
-    for length, index in dictionary._indexes.items():
+    for length, index in indexes.items():
         for letter, levels in index.more_than.items():
             ease[letter] += levels[0].bit_count() / len(index.words) / length**2
     most = max(ease.values(), default=1)

@@ -4,14 +4,15 @@ import itertools
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping
+from typing import cast
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.board import Board, Square
-from scrabble_ref.game.checker import check
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.solver.exhaustive import ExhaustiveSearch
-from scrabble_ref.solver.hands import hands_of, with_letters
+from scrabble_ref.solver.hands import hands_of, letters_for_blanks, with_letters
 from scrabble_ref.solver.hooks import Cells, Hooks
+from scrabble_ref.solver.previous import is_legal
 from scrabble_ref.solver.quick import QuickSearch
 from scrabble_ref.solver.shelves import difficulties, shelves_for
 from scrabble_ref.solver.stock import take_stock
@@ -36,18 +37,25 @@ class _Solved(Board):
 
 
 class Solver:
-    """Make one for each dictionary, in set-up: that takes a moment, and solving does not."""
+    """Make one for each dictionary, in set-up: that takes a moment, and solving does not.
+
+    Threads may share one: a search keeps all its state to itself.
+    """
 
     def __init__(self, dictionary: Dictionary) -> None:
         if not isinstance(dictionary, Dictionary):
             raise ScrabbleError('Solver needs a Dictionary, such as Dictionary.load("english").')
-        self._dictionary = dictionary
+        # Shared, not copied, to save time and memory. No other part of the solver looks inside.
+        self._words, self._indexes = dictionary._words, dictionary._indexes
         self._identity = hash(dictionary)
-        self._difficulty = difficulties(dictionary)
+        self._difficulty = difficulties(self._indexes)
         self._no_tiles = dict.fromkeys(self._difficulty, 0)
-        self._tiles = frozenset([*self._difficulty, BLANK])
+        self._blank_letters = letters_for_blanks(self._difficulty)
+        self._tile_shown_as = {c: c for c in self._difficulty if not c.islower()}
+        self._tile_shown_as |= {c.lower(): BLANK for c in self._blank_letters}
+        self._tiles = frozenset(self._tile_shown_as.values())
         self._shelves = shelves_for(dictionary, self._difficulty)
-        self._hooks = Hooks(dictionary)
+        self._hooks = Hooks(self._words, self._indexes[2].words if 2 in self._indexes else ())
         self._latest: _Solved | None = None
 
     def solve(
@@ -90,28 +98,32 @@ class Solver:
             and latest.items() == previous.items()
         ):
             previous = latest  # `turn.previous` is a copy
-        if type(previous) is _Solved and previous.terms == (self._identity, shortest):
-            laid = previous.rack
-        else:
-            laid = "".join(BLANK if str(t).islower() else str(t) for _, t in previous.items())
-            if not check(previous, laid, self._dictionary, rules=rules):
+        try:
+            cells = dict(previous.items())
+            trusted = type(previous) is _Solved and previous.terms == (self._identity, shortest)
+            if trusted:
+                laid = cast("_Solved", previous).rack
+            else:
+                laid = "".join(map(self._tile_shown_as.__getitem__, cells.values()))
+            if BLANK in laid:
+                cells = {square: tile.upper() for square, tile in cells.items()}
+            if not (trusted or is_legal(cells, self._words, shortest)):
                 return None
+        except (AttributeError, KeyError, TypeError, ValueError):
+            return None  # not a board of this alphabet
         if rack.startswith(laid):
             added = rack[len(laid) :]
         else:
             added = "".join(sorted((Counter(rack) - Counter(laid)).elements()))
             if len(laid) + len(added) != len(rack):
                 return None
-        cells = dict(previous.items())
-        if BLANK in laid:
-            cells = {square: tile.upper() for square, tile in cells.items()}
         if len(added) == 1:
-            for letter in reversed(self._difficulty) if added == BLANK else added:
+            for letter in reversed(self._blank_letters) if added == BLANK else added:
                 if square := self._hooks.square_for(letter, cells, shortest):
                     cells[square] = letter
                     return cells
             return None
-        letters = with_letters(added, self._no_tiles, self._shelves, 0)
+        letters = with_letters(added, self._blank_letters, self._no_tiles, self._shelves, 0)
         return cells if self._place(letters, cells, shortest, 0) else None
 
     def _place(self, tiles: str, cells: Cells, shortest: int, attempt: int) -> bool:
@@ -119,7 +131,7 @@ class Solver:
         return search.place(tiles, self._no_tiles)
 
     def _from_scratch(self, rack: str, shortest: int) -> Search:
-        if len(rack) < shortest or not self._difficulty:
+        if len(rack) < shortest:
             return None
         exhaustive = self._exhaustively(rack, shortest)
         for attempt in itertools.count():
@@ -136,7 +148,7 @@ class Solver:
 
     def _quickly(self, rack: str, shortest: int, attempt: int) -> Search:
         if BLANK in rack:
-            rack = with_letters(rack, self._no_tiles, self._shelves, attempt)
+            rack = with_letters(rack, self._blank_letters, self._no_tiles, self._shelves, attempt)
         cells: Cells = {}
         if len(rack) <= LARGEST_WHOLE:
             return cells if self._place(rack, cells, shortest, attempt) else None
@@ -152,8 +164,10 @@ class Solver:
         return None if unplaced else cells
 
     def _exhaustively(self, rack: str, shortest: int) -> Search:
-        stock = yield from take_stock(rack, self._dictionary, self._difficulty, shortest)
-        return None if stock is None else (yield from ExhaustiveSearch(rack, stock).run())
+        stock = yield from take_stock(rack, self._indexes, self._difficulty, shortest)
+        if stock is None:
+            return None
+        return (yield from ExhaustiveSearch(rack, stock, self._blank_letters).run())
 
 
 def _finish(

@@ -3,32 +3,49 @@
 A *count* is a multiset of letters packed into one integer, with a field for each letter.
 """
 
+from array import array
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 
-from scrabble_ref.words.dictionary import Dictionary
-from scrabble_ref.words.index import BLANK, members
+from scrabble_ref.words.index import BLANK, LetterIndex, members
 
 _CHUNK = 128
+_SMALL_RACK = 24
 
 
 class Stock:
-    """Bit `i` stands for the anagrams `words[i]`, whose letters are `counts[i]`."""
+    """Bit `i` stands for the anagrams `anagrams(i)`, whose letters are `count_of(i)`.
+
+    It keeps no object for each group: freeing so many would make a time-out late.
+    """
 
     def __init__(self, letters: list[str], most: int) -> None:
         self.letters = letters
-        self.words: list[tuple[str, ...]] = []
-        self.counts: list[int] = []
+        self._words: list[str] = []
+        self._starts = array("L", [0])
+        self._counts: dict[int, int] = {}
         self.width = most.bit_length() + 1  # the top bit of a field catches borrows
         self.one = {letter: 1 << at * self.width for at, letter in enumerate(letters)}
         self.more_than: dict[str, list[int]] = {letter: [] for letter in letters}
         self._field = (1 << self.width) - 1
         self._tops = sum(self.one.values()) << self.width - 1
 
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def anagrams(self, bit: int) -> list[str]:
+        return self._words[self._starts[bit] : self._starts[bit + 1]]
+
+    def count_of(self, bit: int) -> int:
+        if bit not in self._counts:
+            self._counts[bit] = self.count(self._words[self._starts[bit]])
+        return self._counts[bit]
+
     def count(self, letters: str) -> int:
         return sum(map(self.one.__getitem__, letters))
 
     def size(self, count: int) -> int:
+        """The sum of the fields, by casting out nines. No count is larger than the rack."""
         return count % self._field
 
     def minus(self, count: int, other: int) -> int:
@@ -36,6 +53,13 @@ class Stock:
         difference = (count | self._tops) - other
         tops = difference & self._tops
         return difference & tops - (tops >> self.width - 1)
+
+    def fields(self, letters: Iterable[str]) -> int:
+        """A mask that keeps just these letters of a count."""
+        return sum(map(self.one.__getitem__, letters)) * self._field
+
+    def without(self, count: int, letter: str) -> int:
+        return count - (count & self.one[letter] * self._field)
 
     def hardest(self, count: int) -> str:
         return self.letters[((count & -count).bit_length() - 1) // self.width]
@@ -68,9 +92,10 @@ class Stock:
         for (letter, level), bits in sorted(found.items()):
             levels = self.more_than[letter]
             levels += [0] * (level + 1 - len(levels))
-            levels[level] |= bits << len(self.words)
-        self.words += groups
-        self.counts += [self.count(words[0]) for words in groups]
+            levels[level] |= bits << len(self)
+        for words in groups:
+            self._words += words
+            self._starts.append(len(self._words))
 
 
 def best_first(bits: int) -> Iterator[int]:
@@ -81,30 +106,39 @@ def best_first(bits: int) -> Iterator[int]:
 
 
 def take_stock(
-    rack: str, dictionary: Dictionary, difficulty: Mapping[str, int], shortest: int
+    rack: str, indexes: Mapping[int, LetterIndex], difficulty: Mapping[str, int], shortest: int
 ) -> Generator[None, None, Stock | None]:
     """Yields often, so that it can be stopped. None if some tile is in no word at all."""
     spelled = []
     homeless = set(rack) - {BLANK}
-    for length, index in dictionary._indexes.items():
+    for length, index in indexes.items():
         if shortest <= length <= len(rack) and (bits := index.fitting(rack)):
             spelled.append((index.words, bits))
             homeless -= {c for c in homeless if index.more_than.get(c, [0])[0] & bits}
+            if len(rack) > _SMALL_RACK:
+                yield
     if homeless or not spelled:
         return None
     stock = Stock([c for c in difficulty if BLANK in rack or c in rack], len(rack))
-    by_worth: dict[int, dict[int, tuple[str, ...]]] = defaultdict(dict)
+    by_worth: dict[int, list[str]] = defaultdict(list)
     for words, bits in spelled:
         for number, bit in enumerate(members(bits)):
             word = words[bit]
-            worth = sum(map(difficulty.__getitem__, word))
+            by_worth[sum(map(difficulty.__getitem__, word))].append(word)
+            if not number % _CHUNK:
+                yield
+    groups: list[tuple[str, ...]] = []
+    for worth in sorted(by_worth):
+        anagrams: dict[int, tuple[str, ...]] = {}
+        for number, word in enumerate(by_worth.pop(worth), start=1):
             # Tuples, as a heap of lists would set off long garbage collections.
-            anagrams, count = by_worth[worth], stock.count(word)
+            count = stock.count(word)
             anagrams[count] = (*anagrams.get(count, ()), word)
             if not number % _CHUNK:
                 yield
-    groups = [group for worth in sorted(by_worth) for group in by_worth[worth].values()]
-    for start in range(0, len(groups), _CHUNK):
-        stock.add(groups[start : start + _CHUNK])
-        yield
+        groups += anagrams.values()
+        while len(groups) >= _CHUNK or (groups and not by_worth):
+            stock.add(groups[:_CHUNK])
+            del groups[:_CHUNK]
+            yield
     return stock

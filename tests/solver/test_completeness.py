@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scrabble_ref import Dictionary, Rules, check
 from scrabble_ref.game.board import runs
 from scrabble_ref.solver import Solver
+from scrabble_ref.solver.previous import is_legal
 
 LETTERS = "ABCD"
 
@@ -71,6 +72,25 @@ def test_it_finds_a_board_exactly_when_there_is_one(words, tiles, blanks, shorte
     solver._shelves = {}
     board = solver.solve(rack, rules=rules)
     assert bool(check(board, rack, dictionary, rules=rules)) if exists else board is None
+
+
+def test_a_blank_may_be_needed_for_a_letter_that_the_board_has_to_spare():
+    # The words that cannot be spelled make B easy, so that XXB is not laid first.
+    dictionary = Dictionary(["AX", "XXB", "XC", "BY", "BZ"])
+    solver = Solver(dictionary)
+    solver._shelves = {}
+    assert check(solver.solve("ABCX?"), "ABCX?", dictionary)
+
+
+@settings(max_examples=300)
+@given(
+    st.dictionaries(st.tuples(st.integers(0, 2), st.integers(0, 2)), st.sampled_from("AB")),
+    st.sets(st.text("AB", min_size=2, max_size=3), min_size=8),
+    st.sampled_from([2, 3]),
+)
+def test_a_previous_board_is_judged_as_the_checker_judges_it(cells, words, shortest):
+    verdict = check(cells, cells.values(), Dictionary(words), rules=Rules(min_word_length=shortest))
+    assert is_legal(cells, words, shortest) == bool(verdict)
 
 
 @settings(max_examples=300)

@@ -1,5 +1,9 @@
 import itertools
+import os
 import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import pytest
@@ -53,6 +57,44 @@ def test_any_alphabet(words):
     assert check(Solver(dictionary).solve(rack), rack, dictionary)
 
 
+def test_a_blank_stands_only_for_a_letter_with_a_lower_case():
+    assert Solver(Dictionary(["ねこ"])).solve("ね?") is None
+    dictionary = Dictionary(["ねこ", "ねこだ", "ねこA"])
+    solver = Solver(dictionary)
+    assert solver.solve("ね?") is None
+    for previous in (None, solver.solve("ねこ")):
+        assert check(solver.solve("ねこ?", previous=previous), "ねこ?", dictionary)
+
+
+def test_an_alphabet_of_hundreds_of_letters_with_one_letter_words():
+    letters = "".join(map(chr, range(0x4E00, 0x5000)))
+    dictionary = Dictionary([*letters, *(letters[at : at + 3] for at in range(0, 510, 2))])
+    solver = Solver(dictionary)
+    assert check(solver.solve(letters[400:407]), letters[400:407], dictionary)
+    assert solver.solve(letters[0]) is None
+
+
+def test_the_hash_seed_does_not_change_the_board():
+    script = """
+from scrabble_ref import Dictionary
+from scrabble_ref.solver import Solver
+solver = Solver(Dictionary("ABC DEF GHI ADG BEH CFI BAD CAB FED HID BED".split()))
+print([solver.solve(rack) for rack in ("ABCDEFGHI", "ABCDEFG??", "BADEF")])
+"""
+    command = [sys.executable, "-c", script]
+    first, second = (
+        subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"
+    )
+    assert first == second
+
+
+def test_another_thread_may_use_the_solver_in_the_middle_of_a_search():
+    rack = "AJKLNNORRRSTWX"
+    with ThreadPoolExecutor(1) as other:
+        board = solved(rack, checkpoint=lambda: other.submit(solved, "QUIET?").result())
+    assert board == solved(rack)
+
+
 def test_an_empty_dictionary_has_no_boards():
     assert Solver(Dictionary([])).solve("??") is None
 
@@ -81,6 +123,20 @@ def test_a_previous_board_is_built_on(added):
 )
 def test_a_previous_board_that_is_no_use_is_ignored(previous):
     solved("CATS", previous=previous)
+
+
+@pytest.mark.parametrize(
+    "previous",
+    ["CAT", {(0, 0): "A", (0, 1.0): "T"}, {(0, 0): "C", (0, 1): "AT"}, {(0, 0): [], (0, 1): 3}],
+)
+def test_a_previous_that_is_no_board_is_ignored(previous):
+    solved("CATS", previous=previous)
+
+
+def test_a_previous_dict_is_built_on_and_left_as_it_was():
+    previous = dict(Board.parse("CAT"))
+    assert solved("CATS", previous=previous).items() > previous.items()
+    assert previous == dict(Board.parse("CAT"))
 
 
 def test_its_own_board_is_not_trusted_under_other_rules_or_words():
