@@ -75,8 +75,8 @@ def test_it_finds_a_board_exactly_when_there_is_one(words, tiles, blanks, shorte
 
 
 def test_a_blank_may_be_needed_for_a_letter_that_the_board_has_to_spare():
-    # The words that cannot be spelled make B easy, so that XXB is not laid first.
-    dictionary = Dictionary(["AX", "XXB", "XC", "BY", "BZ"])
+    # The words that cannot be spelled make A and C rare, so that XXB is not laid first.
+    dictionary = Dictionary(["AX", "XXB", "XC", "YY", "ZZ"])
     solver = Solver(dictionary)
     solver._shelves = {}
     assert check(solver.solve("ABCX?"), "ABCX?", dictionary)
