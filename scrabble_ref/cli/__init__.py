@@ -6,7 +6,7 @@ import sys
 
 import click
 
-from scrabble_ref.cli import play, solve, standings, tournament, verify, words
+from scrabble_ref.cli import check, new, play, replay, solve, standings, tournament, verify, words
 from scrabble_ref.cli.output import Warnings, note
 from scrabble_ref.errors import ScrabbleError
 
@@ -33,7 +33,10 @@ def commands() -> None:
 
 
 for command in (
+    new.new,
+    check.check,
     play.play,
+    replay.replay,
     solve.solve,
     words.words,
     tournament.tournament,

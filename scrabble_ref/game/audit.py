@@ -23,7 +23,9 @@ def audit(record: Sequence[Event], dictionary: Dictionary) -> None:
     replay = _Replay(start, dictionary)
     expected = replay.game.start()
     for event in record[1:]:
-        afterword = isinstance(event, (events.Faulted, events.Abandoned, events.Printed))
+        afterword = isinstance(
+            event, (events.Faulted, events.Lagged, events.Abandoned, events.Printed)
+        )
         if isinstance(event, events.SetUp) or (afterword and replay.game.over):
             continue
         expected = expected or replay.cause(event)

@@ -126,6 +126,16 @@ class Faulted(Event):
 
 
 @dataclass(frozen=True)
+class Lagged(Event):
+    """The longest that a player left a draw untaken, if that was long enough to matter."""
+
+    kind = "lag"
+    player: str
+    round: int
+    seconds: float
+
+
+@dataclass(frozen=True)
 class Abandoned(Event):
     """A player was still playing after the end, so its thread was left or its process killed."""
 

@@ -22,6 +22,9 @@ class Stopwatch:
     def restart(self) -> None:
         self._zero = time.perf_counter()
 
+    def forget(self, seconds: float) -> None:
+        self._zero += seconds
+
     def now(self) -> float:
         return time.perf_counter() - self._zero
 
@@ -53,10 +56,15 @@ class WallClock:
             return []
         if move is None:
             return self._game.time_out(now) if now >= self._game.deadline else []
+        move = replace(move, time=min(move.time, now))  # it may be from a forgotten pause
         if isinstance(move, Mistake):  # collected some time after it was made
             return self._game.apply(move)
         overdue = self._game.time_out(now) if move.time > self._game.deadline else []
         return overdue + self._game.apply(replace(move, time=now))
+
+    def forget(self, seconds: float) -> None:
+        """Leave a pause in a debugger out of the game's time."""
+        self._stopwatch.forget(seconds)
 
     def answer(self) -> None:
         """Nobody asks: under this clock a player sees each tile as soon as it is dealt."""

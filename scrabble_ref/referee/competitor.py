@@ -49,6 +49,7 @@ class CompetitorThread(threading.Thread):
         self._in_tournament = entry.packed is not None
         self.desk = desk
         self.runner = runner
+        self.was_debugged = False
         self._draws = draws
         self._setup_time = setup_time
         self._post = post
@@ -61,7 +62,9 @@ class CompetitorThread(threading.Thread):
         try:
             took = self._set_up()
             self._post(Ready(self.desk.seat, took))
-            self.runner.play(penalty=max(0.0, took - self._setup_time))
+            self.runner.play(
+                penalty=0.0 if self.was_debugged else max(0.0, took - self._setup_time)
+            )
         except PlayerFailed as failure:
             self._post(Ready(self.desk.seat, fault=failure.fault))
         except BaseException as error:  # not the player's fault, so the caller must hear of it

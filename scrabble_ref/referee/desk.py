@@ -47,6 +47,9 @@ class Desk:
         self.closed = threading.Event()
         self.interruptible = False
         """A function player in a process, which is sent a signal when a tile arrives."""
+        self.has_left = False
+        self.longest_lag = (0.0, 0)
+        """The most seconds that a draw lay untaken, and its round."""
         self._interrupted_in = 0
         self._dictionary = dictionary
         self._rules = rules
@@ -110,6 +113,7 @@ class Desk:
         self._post(Pass(self.seat, self._now(), self.draw.round))
 
     def leave(self, fault: Fault | None) -> None:
+        self.has_left = not self.closed.is_set()
         self._post(Leave(self.seat, self._now(), self.draw.round, fault))
 
     def should_interrupt(self) -> bool:
@@ -134,4 +138,7 @@ class Desk:
         if delivery is None:
             self.tiles.put_nowait(None)  # for the player's other threads
             raise GameOver
+        self.longest_lag = max(
+            self.longest_lag, (self._now() - delivery.visible_at, delivery.draw.round)
+        )
         return delivery.draw

@@ -1,35 +1,21 @@
 """The thread that owns a game: it alone reads the queue and touches the game's state."""
 
 import math
-import queue
 import threading
 import time
 from collections.abc import Callable, Sequence
 
-from scrabble_ref.game.events import (
-    Abandoned,
-    Dealt,
-    Ended,
-    Event,
-    Faulted,
-    Printed,
-    SetUp,
-    Started,
-)
-from scrabble_ref.game.moves import Leave, Move
+from scrabble_ref.game.events import Dealt, Ended, Event, SetUp, Started
+from scrabble_ref.game.moves import Leave
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.seeds import shuffled
 from scrabble_ref.game.state import Game
 from scrabble_ref.plugin.faults import slow_setup
-from scrabble_ref.referee import runner
-from scrabble_ref.referee.clocks import Clock
-from scrabble_ref.referee.competitor import Abort, CompetitorThread, Ready
-
-Report = Move | Ready | Abort
-
-
-class _Aborted(Exception):
-    pass
+from scrabble_ref.referee import debugger, runner
+from scrabble_ref.referee.afterword import afterword
+from scrabble_ref.referee.clocks import Clock, WallClock
+from scrabble_ref.referee.competitor import CompetitorThread, Ready
+from scrabble_ref.referee.inbox import Aborted, Inbox
 
 
 class RefereeThread(threading.Thread):
@@ -40,7 +26,7 @@ class RefereeThread(threading.Thread):
         game: Game,
         clock: Clock,
         competitors: Sequence[CompetitorThread],
-        inbox: queue.Queue[Report],
+        inbox: Inbox,
         rules: Rules,
         seed: int,
         publish: Callable[[Event | None], None],
@@ -58,9 +44,11 @@ class RefereeThread(threading.Thread):
         self._publish = publish
         self._ended: Ended | None = None
         self._ready: dict[int, Ready] = {}
+        if not all(competitor.runner.isolated for competitor in competitors):
+            inbox.on_pause = self._paused
 
     def abort(self) -> None:
-        self._inbox.put(Abort())
+        self._inbox.abort()
 
     def run(self) -> None:
         try:
@@ -70,12 +58,16 @@ class RefereeThread(threading.Thread):
                 self._play()
             finally:
                 self._stop_players()
-            self._close_record()
-        except _Aborted:
+            for competitor in self._competitors:
+                for event in afterword(competitor, self._game):
+                    self._publish(event)
+            self._publish(self._ended)
+        except Aborted:
             pass
         except BaseException as error:
             self.error = error
         finally:
+            self._inbox.on_pause = None  # a cycle would keep each game's memory until a collection
             self._publish(None)
             self.finished.set()
 
@@ -92,10 +84,12 @@ class RefereeThread(threading.Thread):
     def _await_ready(self, competitor: CompetitorThread, limit: float) -> None:
         seat, deadline = competitor.desk.seat, time.monotonic() + limit
         while seat not in self._ready:
-            report = self._next_report(deadline - time.monotonic())
+            report = self._inbox.next(
+                math.inf if competitor.was_debugged else deadline - time.monotonic()
+            )
             if isinstance(report, Ready):
                 self._ready.setdefault(report.seat, report)
-            elif report is None:
+            elif time.monotonic() >= deadline and not competitor.was_debugged:
                 self._ready[seat] = Ready(seat, fault=slow_setup(competitor.runner.stage, limit))
                 competitor.desk.close()
 
@@ -110,7 +104,7 @@ class RefereeThread(threading.Thread):
             if ready.fault is not None:
                 self._announce(self._clock.hear(Leave(ready.seat, 0.0, 1, ready.fault)))
         while not self._game.over:
-            report = self._next_report(self._clock.patience())
+            report = self._inbox.next(self._clock.patience())
             for competitor in self._competitors:
                 while competitor.desk.mistakes:
                     self._announce(self._clock.hear(competitor.desk.mistakes.popleft()))
@@ -118,14 +112,12 @@ class RefereeThread(threading.Thread):
                 self._announce(self._clock.hear(report))
             self._clock.answer()
 
-    def _next_report(self, timeout: float) -> Move | Ready | None:
-        try:
-            report = self._inbox.get(timeout=min(max(0.0, timeout), threading.TIMEOUT_MAX))
-        except queue.Empty:
-            return None
-        if isinstance(report, Abort):
-            raise report.error or _Aborted
-        return report
+    def _paused(self, seconds: float) -> None:
+        """An author was in a debugger, which must cost nobody any time."""
+        if isinstance(self._clock, WallClock):
+            self._clock.forget(seconds)
+        for competitor in self._competitors:
+            competitor.was_debugged = True
 
     def _announce(self, events: list[Event]) -> None:
         """Deal first, and only then tell the observer."""
@@ -143,21 +135,12 @@ class RefereeThread(threading.Thread):
     def _stop_players(self) -> None:
         for competitor in self._competitors:
             competitor.desk.close()
-        deadline = time.monotonic() + runner.STOP_GRACE
+        deadline, aborting = time.monotonic() + runner.STOP_GRACE, self._inbox.aborting
         for competitor in self._competitors:
             ready = self._ready.get(competitor.desk.seat)
             if competitor.is_alive() and competitor.runner.isolated:
                 competitor.join()
             elif competitor.is_alive() and not (ready and ready.fault):
                 competitor.join(max(0.0, deadline - time.monotonic()))
-
-    def _close_record(self) -> None:
-        now = self._game.time
-        for competitor in self._competitors:
-            if competitor.runner.stage == "stop_playing":
-                self._publish(Faulted(now, competitor.player, runner.SLOW_TO_STOP))
-            elif competitor.runner.stage == "play":
-                self._publish(Abandoned(now, competitor.player))
-            if competitor.runner.output:
-                self._publish(Printed(now, competitor.player, competitor.runner.output))
-        self._publish(self._ended)
+                while not aborting.is_set() and debugger.wait_for_debugger(aborting):
+                    competitor.join(runner.STOP_GRACE)

@@ -1,6 +1,5 @@
 """Wiring up one game: a desk, a runner and a thread for each player, and the Referee thread."""
 
-import queue
 from collections.abc import Callable, Sequence
 
 from scrabble_ref.game.events import Event
@@ -20,8 +19,9 @@ from scrabble_ref.referee.cpu_desk import CpuDesk
 from scrabble_ref.referee.desk import Desk
 from scrabble_ref.referee.in_process import ProcessRunner
 from scrabble_ref.referee.in_thread import ThreadRunner
+from scrabble_ref.referee.inbox import Inbox, Report
 from scrabble_ref.referee.mode import Mode
-from scrabble_ref.referee.referee_thread import RefereeThread, Report
+from scrabble_ref.referee.referee_thread import RefereeThread
 from scrabble_ref.referee.runner import Runner
 from scrabble_ref.words.dictionary import Dictionary
 
@@ -47,8 +47,8 @@ class Seating:
         delay = DEAL_DELAY if self._mode.clock == "cpu" else 0.0
         game = Game([entry.name for entry in entries], tiles, rules, delay)
         # Each game has a queue of its own, so a straggler cannot submit into a later one.
-        inbox: queue.Queue[Report] = queue.Queue()
-        clock, desks = self._clock_and_desks(game, inbox.put, seed)
+        inbox = Inbox()
+        clock, desks = self._clock_and_desks(game, inbox.reports.put, seed)
         competitors = [
             CompetitorThread(
                 entry,
@@ -56,7 +56,7 @@ class Seating:
                 desk,
                 self._runner(entry, desk, derive(seed, "seat", desk.seat)),
                 rules.setup_time,
-                inbox.put,
+                inbox.reports.put,
             )
             for entry, desk in zip(entries, desks, strict=True)
         ]

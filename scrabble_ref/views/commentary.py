@@ -35,6 +35,10 @@ class Commentary:
                 return [f"  {player} has a fault: {fault.message}", *details]
             case events.Printed(player=player, text=text):
                 return [f"  {player} printed:", *indent(text, "    ").splitlines()]
+            case events.Left(player=player):
+                return [f"  {player} has returned from start_competition, and plays no more."]
+            case events.Lagged(player=player, round=number, seconds=seconds):
+                return [f"  {player} left round {number}'s tile waiting for {duration(seconds)}."]
             case events.Abandoned(player=player):
                 return [f"  {player} was still playing after the end."]
             case events.Ended(winner=str(winner)) if self._last_go:

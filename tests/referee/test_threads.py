@@ -15,6 +15,7 @@ from scrabble_ref.game.state import Game
 from scrabble_ref.game.tiles import Draw
 from scrabble_ref.referee.competitor import CompetitorThread
 from scrabble_ref.referee.desk import Delivery, Desk
+from scrabble_ref.referee.inbox import Inbox
 from scrabble_ref.referee.referee_thread import RefereeThread
 from tests.toys import RULES, WORDS, Idle, Quick, gos, line, of_kind
 
@@ -84,10 +85,9 @@ def test_queues_not_locks(referee, monkeypatch):
 
 
 def test_nothing_busy_waits(referee, monkeypatch):
-    waits, next_report = [], RefereeThread._next_report
-    monkeypatch.setattr(
-        RefereeThread, "_next_report", lambda *args: waits.append(1) or next_report(*args)
-    )
+    monkeypatch.setattr("scrabble_ref.referee.debugger.is_loaded", lambda: False)
+    waits, next_report = [], Inbox.next
+    monkeypatch.setattr(Inbox, "next", lambda *args: waits.append(1) or next_report(*args))
 
     class Thinker(Quick):
         def start_competition(self, seat):

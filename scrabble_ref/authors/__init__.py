@@ -1,0 +1,1 @@
+"""Help for those who write players: a starter to begin from, and a check-up."""

@@ -1,0 +1,49 @@
+"""Showing a game, for `play` and `replay`."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+
+import click
+
+from scrabble_ref.cli.output import say_json
+from scrabble_ref.game.events import Event
+from scrabble_ref.game.result import GameResult
+from scrabble_ref.referee.debugger import wait_for_debugger
+from scrabble_ref.views.commentary import Commentary
+
+pace_option = click.option(
+    "--pace",
+    type=click.FloatRange(0, 60),
+    default=0.5,
+    metavar="SECONDS",
+    help="How long a terminal shows each round. Default: 0.5.",
+)
+
+
+def viewer(pace: float) -> Callable[[Event], None]:
+    """Pictures in a terminal, and plain lines when piped."""
+    if sys.stdout.isatty():
+        from scrabble_ref.views.console import console_for
+        from scrabble_ref.views.race import RaceView
+
+        return RaceView(console_for(), pace, hold=wait_for_debugger)
+    commentary = Commentary()
+
+    def show(event: Event) -> None:
+        if lines := commentary(event):
+            click.echo(lines)
+
+    return show
+
+
+def say_game(result: GameResult) -> None:
+    say_json(
+        {
+            "players": result.players,
+            "winner": result.winner,
+            "seed": result.seed,
+            "faults": {name: asdict(fault) for name, fault in result.faults.items()},
+            "events": [event.to_dict() for event in result.events],
+        }
+    )

@@ -1,0 +1,49 @@
+"""Boards and racks in a terminal."""
+
+from collections.abc import Collection
+
+from rich.text import Text
+
+from scrabble_ref.game.board import Board, Square, grid
+from scrabble_ref.views.text import printable
+
+TILE = "bold black on #f2dca5"
+OLD_TILE = "black on #b8b2a3"
+NEW_TILE = "bold underline black on #ffd54a"
+WRONG_TILE = "bold white on #c62828"
+
+
+def tiles(board: Board, style: str = TILE, width: int = 80) -> Text:
+    """As roomy as `width` allows."""
+    rows = grid(board)
+    room = width // len(rows[0]) if rows else 0
+    form = " {} " if room >= 3 else "{} " if room == 2 else "{}"
+    lines = [
+        Text.assemble(
+            *((form.format(board[at]), style) if at else (form.format("·"), "dim") for at in row)
+        )
+        for row in rows
+    ]
+    return Text("\n", no_wrap=True, overflow="ellipsis").join(lines)
+
+
+def marked(board: Board, wrong: Collection[Square]) -> Text:
+    """With the wrong squares in brackets, so that the marks need no colour."""
+    lines = []
+    for row in grid(board):
+        line = Text("    ")
+        for at in row:
+            if at is None:
+                line.append(" . ", "dim")
+            else:
+                line.append(
+                    *((f"[{board[at]}]", WRONG_TILE) if at in wrong else (f" {board[at]} ", TILE))
+                )
+        lines.append(line)
+    return Text("\n", no_wrap=True, overflow="ellipsis").join(lines)
+
+
+def rack(held: str, new: int) -> Text:
+    """The last `new` tiles stand out."""
+    old = len(held) - new
+    return Text.assemble(printable(held[:old]), (printable(held[old:]), NEW_TILE), overflow="fold")

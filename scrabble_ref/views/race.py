@@ -1,0 +1,132 @@
+"""A game in a terminal: one picture a round, with the players side by side.
+
+The pictures scroll rather than redraw, so that a player's own `print` and debugger still work.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from rich.console import Console, Group, RenderableType
+from rich.rule import Rule
+from rich.table import Table
+from rich.text import Text
+
+from scrabble_ref.game import events
+from scrabble_ref.game.board import Board
+from scrabble_ref.views import boards
+from scrabble_ref.views.commentary import Commentary
+from scrabble_ref.views.text import count, duration, printable
+
+NARROWEST = 18
+GAP = 2
+
+
+@dataclass
+class _Column:
+    name: str
+    rack: str = ""
+    new_tiles: int = 0
+    board: Board = field(default_factory=Board)
+    board_round: int = 0
+    gos: int = 0
+    status: Text = field(default_factory=Text)
+    is_out: bool = False
+    has_erred: bool = False
+
+
+class RaceView:
+    """Call it with each event. `hold` is called before anything is drawn, and may wait."""
+
+    def __init__(self, console: Console, pace: float, hold: Callable[[], object]) -> None:
+        self._console = console
+        self._pace = pace
+        self._hold = hold
+        self._commentary = Commentary()
+        self._columns: dict[str, _Column] = {}
+        self._last_picture = 0.0
+
+    def __call__(self, event: events.Event) -> None:
+        column = self._columns.get(getattr(event, "player", ""), _Column(""))
+        match event:
+            case events.Started(players=players):
+                self._columns = {name: _Column(name) for name in players}
+                self._remark(event, "bold")
+                # Most games end within this first wait, so drawing never competes with them.
+                self._last_picture = time.monotonic()
+            case events.Dealt():
+                self._deal(event)
+            case events.Go():
+                column.board, column.board_round = event.board, event.round
+                column.gos += 1
+                column.status = Text(f"Go! {duration(event.took)}", "bold green")
+                self._picture(event.round)
+            case events.Late():
+                column.board, column.board_round = event.board, event.round
+            case events.Passed():
+                column.status = Text("passed", "dim")
+            case events.Left():
+                column.status, column.is_out = Text("has left", "dim"), True
+            case events.Illegal():
+                column.status = Text("illegal board", "red")
+                if not column.has_erred:
+                    self._remark(event, "red")
+                    self._show(boards.marked(event.board, event.squares))
+                column.has_erred = True
+            case events.Faulted():
+                column.status, column.is_out = Text("fault", "bold red"), True
+                self._remark(event, "red")
+            case events.Stalled():
+                self._picture(event.round)
+                self._remark(event, "yellow")
+            case events.Ended(winner=str(winner)):
+                self._show(Rule(Text(f"{printable(winner)} wins", "bold green"), style="green"))
+            case _:
+                self._remark(event, "")
+
+    def _deal(self, event: events.Dealt) -> None:
+        for column, rack in zip(self._columns.values(), event.racks, strict=True):
+            column.new_tiles = len(rack) - len(column.rack) if column.rack else 0
+            column.rack = rack
+            if not column.is_out:
+                column.status = Text("still working", "dim")
+        time.sleep(max(0.0, self._last_picture + self._pace - time.monotonic()))
+        title = f"Round {event.round}: {count(len(event.racks[0]), 'tile')}"
+        self._show(Rule(Text(title, "bold"), style="dim", align="left"))
+
+    def _picture(self, round: int) -> None:
+        columns = list(self._columns.values())
+        across = max(1, min(len(columns), (self._console.width + GAP) // (NARROWEST + GAP)))
+        width = min(48, (self._console.width + GAP) // across - GAP)
+        table = Table.grid(padding=(0, GAP, 1, 0), pad_edge=False)
+        for _ in range(across):
+            table.add_column(width=width)
+        for start in range(0, len(columns), across):
+            table.add_row(
+                *(_drawn(column, round, width) for column in columns[start : start + across])
+            )
+        self._show(Group(table, ""))
+        self._last_picture = time.monotonic()
+
+    def _remark(self, event: events.Event, style: str) -> None:
+        if lines := self._commentary(event):
+            self._show(Text(lines, style))
+
+    def _show(self, thing: RenderableType) -> None:
+        self._hold()
+        self._console.print(thing)
+
+
+def _drawn(column: _Column, round: int, width: int) -> RenderableType:
+    gos = f" ({count(column.gos, 'go')})" if column.gos else ""
+    name = Text.assemble(
+        (printable(column.name), "bold"), (gos, "dim"), no_wrap=True, overflow="ellipsis"
+    )
+    parts = [name, boards.rack(column.rack, column.new_tiles), column.status]
+    if column.board:
+        is_current = column.board_round == round
+        parts.append(
+            boards.tiles(column.board, boards.TILE if is_current else boards.OLD_TILE, width)
+        )
+        parts += [] if is_current else [Text(f"from round {column.board_round}", "dim")]
+    return Group(*parts)

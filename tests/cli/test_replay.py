@@ -1,0 +1,55 @@
+import json
+
+import pytest
+
+from tests.commands import run
+
+TOY = ["--bag", "A", "--start-tiles", "2", "--final-tiles", "2"]
+
+
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    log = tmp_path_factory.mktemp("log") / "game.jsonl"
+    return log, run("play", "greedy", "--log", log, *TOY).stdout
+
+
+def test_a_log_replays_as_the_game_was_shown(played):
+    log, shown = played
+    assert json.loads(log.read_text().splitlines()[0])["version"] == 1
+    assert run("replay", log).stdout == shown
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_log_saved_on_windows_or_with_unknown_events_replays(played, tmp_path, encoding):
+    log, shown = played
+    lines = log.read_text().splitlines()
+    lines.insert(2, '{"kind": "from the future", "time": 0}')
+    (tmp_path / "copy").write_bytes("\r\n".join(lines).encode(encoding))
+    assert run("replay", tmp_path / "copy").stdout == shown
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text[:-9], "is not JSON"),
+        (lambda text: "".join(text.splitlines(True)[:-1]), "before the end"),
+        (lambda text: "cat\ndog\n", "not a game log"),
+    ],
+)
+def test_a_bad_log_is_refused_with_its_cause(played, tmp_path, change, cause):
+    (tmp_path / "copy").write_text(change(played[0].read_text()))
+    assert cause in run("replay", tmp_path / "copy", status=2).stderr
+
+
+def test_a_log_replaces_no_other_file(tmp_path):
+    (tmp_path / "ada.py").write_text("mine")
+    run("play", "greedy", "--log", tmp_path / "ada.py", status=2)
+    assert (tmp_path / "ada.py").read_text() == "mine"
+
+
+def test_a_tournaments_game_is_replayed_by_number(tmp_path):
+    run("tournament", "greedy", "greedy", "--games", 1, "--db", "t.db", *TOY, cwd=tmp_path)
+    assert "wins" in run("replay", "t.db", 1, cwd=tmp_path).stdout
+    assert "1 to 1" in run("replay", "t.db", status=2, cwd=tmp_path).stderr
+    assert "no game 2" in run("replay", "t.db", 2, status=2, cwd=tmp_path).stderr
