@@ -55,9 +55,13 @@ def read(flags: Flags) -> tuple[Dictionary, Reading]:
 
 def dictionary_from(flags: Flags) -> Dictionary:
     dictionary, reading = read(flags)
-    for doubt in doubts_about(reading, dictionary.language):
-        note(f"Warning: {doubt}")
+    warn_of_doubts(reading, dictionary.language)
     return dictionary
+
+
+def warn_of_doubts(reading: Reading, language: str) -> None:
+    for doubt in doubts_about(reading, language):
+        note(f"Warning: {doubt}")
 
 
 def warn_of_misfits(dictionary: Dictionary, rules: Rules) -> None:

@@ -39,3 +39,4 @@ def words(as_list: bool, as_json: bool, **flags: Any) -> None:
             say(f"Dropped {entries:,}, {reason}: {', '.join(examples)}")
         say(f"Language {dictionary.language}, digest {dictionary.digest}")
         word_lists.warn_of_misfits(dictionary, Rules())
+    word_lists.warn_of_doubts(reading, dictionary.language)

@@ -39,7 +39,7 @@ def _marathon(bag: int, table: int, final: object) -> dict[str, int]:
     if not isinstance(final, int) and share < 2:
         raise ScrabbleError(f"A bag of {bag} tiles is too small for a marathon of {table} players.")
     last = final if isinstance(final, int) else share
-    start = 21 if last >= 24 else max(2, last * 2 // 3)
+    start = 21 if last > 21 else max(2, last * 2 // 3)
     return {"start_tiles": start, "final_tiles": share, "tiles_per_go": 1}
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from scrabble_ref.words.index import BLANK
+from scrabble_ref.words.languages import language_for
 from scrabble_ref.words.reading.reading import INTENDED, Reading
 
 MUCH = 0.2
@@ -17,7 +18,14 @@ def doubts_about(reading: Reading, language: str) -> list[str]:
         worst = max(lost, key=lambda drop: drop.entries)
         doubts.append(
             f"{share:.0%} of {reading.source} was dropped, most often as: {worst.reason} "
-            f"({', '.join(worst.examples[:3])}). `scrabble-ref words` tells how it was read."
+            f"({', '.join(worst.examples[:3])}). `scrabble-ref words` lists every reason."
+        )
+    if reading.unsure is not None:
+        kept = language_for(language).fold(reading.unsure) in reading.words
+        taken, mend = ("a word", "put # before it") if kept else ("a title", "move it down")
+        doubts.append(
+            f"{reading.unsure[:40]!r}, at the top of {reading.source}, was taken as {taken}. "
+            f"If that is wrong, {mend}."
         )
     if language == "en" and reading.accented > ACCENTED * total:
         doubts.append(

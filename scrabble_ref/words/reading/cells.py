@@ -3,40 +3,33 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 _MARKS = "+#$%!^&*~=<:,;"
 _QUOTES = {'""', "''", "“”", "‘’", "«»", "„“"}
 _NUMBER = re.compile(r"[-+(#]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[%):]?")
 
+EVERY_COLUMN = "all"
+
+# What people call the column of words, and the columns beside it.
 WORD_LABELS = {
-    *(
-        "word",
-        "words",
-        "wordlist",
-        "word list",
-        "word_list",
-        "headword",
-        "term",
-        "entry",
-        "entries",
-    ),
-    *(
-        "mot",
-        "mots",
-        "wort",
-        "wörter",
-        "palabra",
-        "palabras",
-        "woord",
-        "woorden",
-        "parola",
-        "parole",
-    ),
+    *("word", "words", "wordlist", "word list", "word_list", "headword", "vocabulary"),
+    *("term", "entry", "entries", "mot", "mots", "wort", "wörter", "palabra", "palabras"),
+    *("woord", "woorden", "parola", "parole"),
 }
 OTHER_LABELS = {
     *("definition", "meaning", "count", "frequency", "freq", "rank", "score", "pos", "id", "notes"),
     *("translation", "lemma", "english", "french", "german", "spanish", "dutch", "italian"),
+    *("clue", "answer", "hint", "spelling", "explanation", "description", "example", "category"),
+    *("name", "type", "text", "token", "gloss", "part of speech"),
 }
+
+Item = TypeVar("Item")
+
+
+def column_number(column: str) -> int | None:
+    """None for a name."""
+    return int(column) if re.fullmatch("[1-9][0-9]{0,5}", column) else None
 
 
 def bare(entry: str) -> str:
@@ -74,7 +67,7 @@ def sole_case(words: Iterable[str]) -> str | None:
     return next((case for case, count in cases.items() if count >= 0.95 * cases.total()), None)
 
 
-def sample(items: Sequence[str]) -> Sequence[str]:
+def sample(items: Sequence[Item]) -> Sequence[Item]:
     """Up to about a thousand, from all over, so that a large list is judged quickly."""
     return items[:: max(1, len(items) // 1000)]
 

@@ -4,21 +4,26 @@ import json
 import re
 from typing import Any
 
-from scrabble_ref.words.reading.cells import WORD_LABELS, is_wordlike, share
-from scrabble_ref.words.reading.lines import EVERY_COLUMN
+from scrabble_ref.words.reading.cells import EVERY_COLUMN, WORD_LABELS, is_wordlike, share
 from scrabble_ref.words.reading.reading import Reading
 from scrabble_ref.words.reading.tables import from_rows
 
 _START = re.compile(r"""\s*(\[\s*["'\[\]{\d]|\{\s*["'}])""")
+_PREAMBLE = re.compile(r"\A(?:\s*(?:#|//|```).*\n)+")
 
 
 def is_json(text: str) -> bool:
-    return _START.match(text) is not None
+    return _START.match(_unfenced(text)) is not None
+
+
+def _unfenced(text: str) -> str:
+    """Without comments on top, or the Markdown fence that pasted JSON comes in."""
+    return _PREAMBLE.sub("", text, count=1).rstrip().removesuffix("```")
 
 
 def from_json(text: str, column: str | None, reading: Reading) -> list[str]:
     try:
-        return _entries(_parsed(text), column, reading)
+        return _entries(_parsed(_unfenced(text)), column, reading)
     except (ValueError, RecursionError) as error:
         raise reading.refusal(
             f"looks like JSON but is not valid ({error}). Mend it, or give one word a line."
@@ -62,13 +67,7 @@ def _from_object(value: dict[str, Any], column: str | None, reading: Reading) ->
         reading.how.append("JSON, in groups")
         groups = (_entries(item, column, Reading(reading.source)) for item in holders.values())
         return [entry for group in groups for entry in group]
-    # Words as keys all have values of one kind. A wrapper has a few keys of any kind.
-    named = [key for key in holders if key.lower() in WORD_LABELS]
-    large = [key for key, item in holders.items() if len(item) >= len(value)]
-    alike = len(holders) == len(value) > 5
-    chosen = (
-        [] if alike or len(value) > 30 else named or (list(holders) if len(holders) == 1 else large)
-    )
+    chosen = _wrapped(value, holders)
     if len(chosen) > 1:
         raise reading.refusal(
             f"has several lists that could each hold the words: {', '.join(chosen)}. Choose one "
@@ -79,3 +78,16 @@ def _from_object(value: dict[str, Any], column: str | None, reading: Reading) ->
         return _entries(holders[chosen[0]], column, reading)
     reading.how.append("the keys of a JSON object")
     return list(value)
+
+
+def _wrapped(value: dict[str, Any], holders: dict[str, Any]) -> list[str]:
+    """The keys that may have the list under them. None do if the keys are the words."""
+    alike = len(holders) == len(value)
+    short = all(len(item) < 20 for item in holders.values())
+    if len(value) > 30 or (len(value) > 5 and alike and short):
+        return []
+    if named := [key for key in holders if key.lower() in WORD_LABELS]:
+        return named
+    if len(holders) == 1 or (alike and all(isinstance(item, list) for item in holders.values())):
+        return list(holders)
+    return [key for key, item in holders.items() if len(item) >= len(value)]

@@ -97,7 +97,9 @@ def _path_of(source: Source) -> Path:
 
 def _excluded(exclude: Source | Iterable[str], language: Language) -> frozenset[str]:
     if isinstance(exclude, (str, os.PathLike)):
-        return frozenset(_read(exclude, language, None, None, any_case=True).words)
+        reading = _read(exclude, language, None, None, any_case=True)
+        # Better to exclude a title than to let an unwanted word through.
+        exclude = [*reading.words, reading.unsure or ""]
     return frozenset(language.fold(word.strip()) for word in exclude)
 
 

@@ -30,6 +30,8 @@ class Reading:
     words: list[str] = field(default_factory=list)
     accented: int = 0
     """How many words lost an accent."""
+    unsure: str | None = None
+    """A word at the top that could be a title, or could be meant for play."""
 
     def drop(self, reason: str, entries: Sequence[str]) -> None:
         if entries:

@@ -1,0 +1,182 @@
+import bz2
+import gzip
+import itertools
+import json
+import lzma
+import unicodedata
+
+import pytest
+
+from scrabble_ref import Dictionary, ScrabbleError
+from scrabble_ref.words.doubts import doubts_about
+from scrabble_ref.words.languages import language_for
+from scrabble_ref.words.reading import decoding
+from scrabble_ref.words.reading.reader import read_list
+
+UNSORTED = ["moon", "cat", "word", "null", "apple", "ox", "river", "egg", "jam", "dog", "ink"]
+SORTED = sorted(UNSORTED)
+WORDS = [word.upper() for word in SORTED]
+PLAIN = "\n".join(SORTED) + "\n"
+LONG = ["".join(letters) for letters in itertools.product("abcdefghijk", repeat=3)]
+
+SHAPES = {
+    "plain": ("", "{word}"),
+    "tab and definition": ("", "{word}\ta thing, of a kind"),
+    "space and definition": ("", "{word} a thing, of a kind"),
+    "tab and count": ("", "{word}\t{n}"),
+    "space and count": ("", "{word} 1,{n:03}"),
+    "quoted": ("", '"{word}",'),
+    "marked": ("", "{word}+#$%!^&"),
+    "one column": ("word\n", "{word}"),
+    "spaced header": ("word count\n", "{word} {n}"),
+    "commas": ("word,count\n", "{word},{n}"),
+    "unknown labels": ("Nr;Item;Hits\n", "{n};{word};{n}"),
+    "unknown labels above text": ("item,kind\n", "{word},noun"),
+    "after a sentence": ("clue,answer\n", '"a thing, number {n}",{word}'),
+    "beside parts of speech": ("id\tpos\tlemma\n", "{n}\tnoun\t{word}"),
+}
+TITLES = ["", "My club word list\n", "Club list, 2024 edition\n\n", "Words:\n", "CLUB LIST\n====\n"]
+
+
+@pytest.fixture
+def file(tmp_path):
+    def write(content, name="list"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read(file):
+    return lambda content, **options: list(Dictionary.load(file(content), **options))
+
+
+@pytest.mark.parametrize("title", TITLES)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_shape_gives_the_same_words_in_any_order_and_case(read, shape, title):
+    header, line = SHAPES[shape]
+    for words, case in itertools.product([SORTED, UNSORTED], [str.lower, str.upper, str.title]):
+        body = "\n".join(line.format(word=case(word), n=n) for n, word in enumerate(words))
+        assert read(title + header + body) == WORDS, body
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_each_shape_is_read_alike_when_the_list_is_long(read, shape):
+    header, line = SHAPES[shape]
+    body = "\n".join(line.format(word=word, n=n) for n, word in enumerate(LONG))
+    assert read(header + body) == [word.upper() for word in LONG]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        PLAIN.replace("\n", "\r\n"),
+        PLAIN.replace("\n", "\r"),
+        PLAIN.replace("\n", "\n\n"),
+        "# ours\n" + PLAIN + "cat # again\nCat\nDOG\n",
+        "Animals\n\n" + PLAIN,
+        "Tuesday\n" + PLAIN.upper(),
+        ", ".join(SORTED),
+        gzip.compress(PLAIN.encode(), mtime=0),
+        bz2.compress(PLAIN.encode()),
+        lzma.compress(PLAIN.encode()),
+        json.dumps(SORTED),
+        f"```json\n// ours\n{json.dumps(SORTED)}\n```\n",
+        json.dumps(dict.fromkeys(SORTED, 1)),
+        json.dumps({word: ["a thing"] for word in SORTED}),
+        json.dumps({"name": "club", "data": SORTED}),
+        json.dumps([{"id": 1, "word": word} for word in SORTED]),
+    ],
+    ids=itertools.count(),
+)
+def test_the_digest_depends_on_the_words_alone(file, content):
+    assert Dictionary.load(file(content)).digest == Dictionary(WORDS).digest
+
+
+@pytest.mark.parametrize(
+    ("encoding", "form"),
+    [
+        ("utf-8", "NFC"),
+        ("utf-8", "NFD"),
+        ("utf-8-sig", "NFC"),
+        ("utf-16", "NFD"),
+        ("latin-1", "NFC"),
+    ],
+)
+def test_accents_survive_each_encoding(read, encoding, form):
+    content = unicodedata.normalize(form, "año\nárbol\nkilo\n").encode(encoding)
+    assert read(content, language="es") == ["ARBOL", "AÑO"]
+
+
+def test_a_system_list_loses_its_names_and_keeps_no_part_of_an_entry(read):
+    entries = ["Ada", "Ada's", "NASA", "cat", "dog's", "emu", "ice cream", "ox", "x-ray"]
+    assert read("\n".join(entries)) == ["CAT", "EMU", "OX"]
+
+
+def test_a_number_at_the_top_and_a_few_slashes_are_not_hunspell(read):
+    assert len(read("\n".join(["06", "km/u", *LONG]), language="nl")) == len(LONG)
+
+
+@pytest.mark.parametrize(
+    ("first", "rest", "taken"), [("zebra", SORTED, "a word"), ("Zebra", UNSORTED, "a title")]
+)
+def test_a_close_call_about_the_first_line_is_not_silent(file, first, rest, taken):
+    reading = read_list(file("\n".join([first, *rest])), language_for("en"))
+    assert ("ZEBRA" in reading.words) == (taken == "a word")
+    [doubt] = doubts_about(reading, "en")
+    assert f"was taken as {taken}" in doubt
+
+
+def test_a_first_line_that_may_be_a_title_is_still_excluded(file, read):
+    unwanted = file("Moon\nox\ncat\njam\n", "unwanted")
+    assert set(WORDS) - set(read(PLAIN, exclude=unwanted)) == {"MOON", "OX", "CAT", "JAM"}
+
+
+def test_several_lists_in_json_need_a_choice(read):
+    groups = json.dumps({"nouns": ["cat", "dog"], "verbs": ["run"]})
+    with pytest.raises(ScrabbleError, match="nouns, verbs"):
+        read(groups)
+    assert read(groups, column="all") == ["CAT", "DOG", "RUN"]
+
+
+def test_two_columns_of_words_need_a_choice(read):
+    table = "english,french\ncat,chat\ndog,chien\n"
+    with pytest.raises(ScrabbleError, match=r"1 \(english\) and 2 \(french\).*--column"):
+        read(table)
+    assert read(table, column="French") == read(table, column=2) == ["CHAT", "CHIEN"]
+    assert read(table, column="all") == ["CAT", "CHAT", "CHIEN", "DOG"]
+    with pytest.raises(ScrabbleError, match="no column 'dutch'"):
+        read(table, column="dutch")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (bytes(range(256)), "binary file"),
+        (gzip.compress(PLAIN.encode(), mtime=0)[:-12], "damaged gzip"),
+        ("word,count\n", "no playable words"),
+        ("12\n34\n", "no playable words"),
+        ('["cat", "dog"', "not valid"),
+        ("<!DOCTYPE html>\ncat\n", "web page"),
+        ("été\n".encode() + "forêt\n".encode("latin-1"), "line 2"),
+    ],
+    ids=itertools.count(),
+)
+def test_a_refusal_names_the_cause(read, content, message):
+    with pytest.raises(ScrabbleError, match=message):
+        read(content)
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(ScrabbleError, match=r"nowhere\.txt cannot be read"):
+        Dictionary.load(tmp_path / "nowhere.txt")
+
+
+@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_LINES"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_the_size_limit_holds_also_after_unpacking(read, monkeypatch, limit, pack):
+    monkeypatch.setattr(decoding, limit, 500)
+    with pytest.raises(ScrabbleError, match="too large"):
+        read(pack(b"cat\n" * 1000))
