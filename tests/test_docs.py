@@ -23,7 +23,7 @@ def examples(page):
 
 
 @pytest.mark.timeout(400)
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_a_pages_examples_run(page, tmp_path):
     for language, code in examples(page):
         if saved := re.match(r"# (\w+\.py)\n", code):

@@ -1,0 +1,127 @@
+"""What users may rely on. A line of public_surface.txt may never disappear or change."""
+
+import dataclasses
+import inspect
+import json
+import re
+from pathlib import Path
+
+import click
+import pytest
+
+import scrabble_ref
+from scrabble_ref import Event, PlayScrabble, Referee, solver, testing
+from scrabble_ref.cli import commands
+from scrabble_ref.plugin.entry import bundled_players
+from tests.commands import ROOT, run
+from tests.toys import RULES, WORDS
+
+RECORDED = (Path(__file__).parent / "public_surface.txt").read_text(encoding="utf-8").splitlines()
+FORMATS = Path(__file__).parent / "formats"
+MADE_BY_THE_REFEREE = {"Draw", "Event", "Fault", "GameResult", "Round", "Seat", "Turn", "Verdict"}
+
+
+def parameters(name, function):
+    """One line each, so that a new keyword adds a line and changes none."""
+    yield name
+    for place, parameter in enumerate(inspect.signature(function).parameters.values()):
+        if parameter.name != "self" and parameter.kind is not parameter.VAR_KEYWORD:
+            where = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else f"place {place}"
+            default = parameter.default
+            plain = isinstance(default, (str, int, float, tuple, type(None)))
+            shown = (
+                "required" if default is parameter.empty else repr(default) if plain else "optional"
+            )
+            yield f"{name} {parameter.name}: {where}, {shown}"
+
+
+def members(name, kind):
+    fields = (
+        [field.name for field in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+    )
+    for member in {*vars(kind), *fields}:
+        if not member.startswith("_"):
+            value = getattr(kind, member, None)
+            is_method = inspect.isfunction(value) or inspect.ismethod(value)
+            yield from parameters(f"{name}.{member}", value) if is_method else [f"{name}.{member}"]
+
+
+def python_names():
+    for module in (scrabble_ref, solver, testing):
+        for name in module.__all__:
+            value, path = getattr(module, name), f"{module.__name__}.{name}"
+            is_error = isinstance(value, type) and issubclass(value, BaseException)
+            yield from (
+                [path] if is_error or name in MADE_BY_THE_REFEREE else parameters(path, value)
+            )
+            yield from members(path, value) if isinstance(value, type) else ()
+    seats = []
+
+    class Keeper(PlayScrabble):
+        def start_competition(self, seat):
+            seats.append(seat)
+
+    Referee(WORDS, rules=RULES).play([Keeper])
+    yield from (f"scrabble_ref.Seat.{name}" for name in vars(seats[0]) if name[0] != "_")
+    yield from members("seat.queue", type(seats[0].queue))
+    kinds = Event.__subclasses__()
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+        if hasattr(kind, "kind"):
+            yield from (f"event {kind.kind}.{field.name}" for field in dataclasses.fields(kind))
+    yield from (f"bundled player {name}" for name in bundled_players())
+
+
+def flags():
+    for name, command in commands.commands.items():
+        yield f"command {name}"
+        for option in command.params:
+            if isinstance(option, click.Option):
+                yield from (f"command {name} {flag}" for flag in option.opts)
+                choices = getattr(option.type, "choices", ())
+                yield from (f"command {name} {option.opts[0]} {choice}" for choice in choices)
+
+
+def keys(path, value):
+    if isinstance(value, list):
+        for item in value:
+            yield from keys(path, item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{path} {key}"
+            yield from () if key in ("events", "faults", "illegal") else keys(f"{path} {key}", item)
+
+
+def json_keys(folder):
+    words, database = folder / "words.txt", FORMATS / "tournament-1.db"
+    words.write_text("aa\nb\n")
+    toy = ["--dictionary", words, "--bag", "A", "--start-tiles", 2, "--final-tiles", 2]
+    for command in (
+        ["replay", FORMATS / "game-1.jsonl"],
+        ["standings", database],
+        ["verify", database],
+        ["check", "greedy", "--games", 1, *toy],
+        ["solve", "aa", "--dictionary", words],
+        ["words", words, "--list"],
+    ):
+        yield from keys(f"json {command[0]}", json.loads(run(*command, "--json").stdout))
+
+
+@pytest.fixture(scope="module")
+def surface(tmp_path_factory):
+    return {*python_names(), *flags(), *json_keys(tmp_path_factory.mktemp("surface"))}
+
+
+def test_nothing_public_has_disappeared(surface):
+    assert sorted(set(RECORDED) - surface) == []
+
+
+def test_nothing_has_become_public_by_accident(surface):
+    assert sorted(surface - set(RECORDED)) == []
+
+
+def test_the_reference_names_all_that_is_public():
+    pages = [ROOT / "docs" / name for name in ("reference.md", "words.md", "players.md")]
+    known = set(re.findall(r"[\w-]+", " ".join(page.read_text(encoding="utf-8") for page in pages)))
+    names = {re.findall(r"[\w-]+", line.partition(":")[0])[-1] for line in RECORDED}
+    assert sorted(names - known) == []
