@@ -38,12 +38,16 @@ def play(
     if log is not None:
         game_log.check_writable(log)
     importlib.import_module("pdb")  # or a rival could win while breakpoint() was importing it
-    with Referee(dictionary, rules=rules, **options.mode_from(flags)) as referee:
+    referee = Referee(dictionary, rules=rules, **options.mode_from(flags))
+    with watching.terminal_restored(), referee:
         if as_json:
             with options.players_printing_to_stderr():
                 result = referee.play(seated, seed=flags["seed"])
             watching.say_game(result)
         else:
-            result = referee.play(seated, seed=flags["seed"], on_event=watching.viewer(pace))
+            show = watching.viewer(pace)
+            if flags["isolation"] == "thread":
+                show = watching.until_debugger_quits(show)
+            result = referee.play(seated, seed=flags["seed"], on_event=show)
     if log is not None:
         game_log.write_log(result, log)

@@ -1,13 +1,15 @@
 """Showing a game, for `play` and `replay`."""
 
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 
 import click
 
 from scrabble_ref.cli.output import say_json
-from scrabble_ref.game.events import Event
+from scrabble_ref.game.events import Event, Faulted
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.referee.debugger import wait_for_debugger
 from scrabble_ref.views.commentary import Commentary
@@ -35,6 +37,34 @@ def viewer(pace: float) -> Callable[[Event], None]:
             click.echo(lines)
 
     return show
+
+
+def until_debugger_quits(show: Callable[[Event], None]) -> Callable[[Event], None]:
+    """`quit` at a debugger's prompt ends the command, and is no fault of the player's."""
+
+    def watch(event: Event) -> None:
+        if isinstance(event, Faulted) and event.fault.message.startswith("BdbQuit"):
+            raise KeyboardInterrupt
+        show(event)
+
+    return watch
+
+
+@contextmanager
+def terminal_restored() -> Iterator[None]:
+    """A player's prompt turns echo off, and its thread may never get to turn it on again."""
+    if sys.platform == "win32" or not os.isatty(0):
+        yield
+        return
+    import termios
+
+    settings = termios.tcgetattr(0)
+    try:
+        yield
+    finally:
+        with suppress(termios.error):  # the terminal may have gone
+            if termios.tcgetattr(0) != settings:  # setting them would stop a background job
+                termios.tcsetattr(0, termios.TCSANOW, settings)
 
 
 def say_game(result: GameResult) -> None:
