@@ -30,7 +30,11 @@ def show_checkup(checkup: Checkup, rules: Rules, command: str, console: Console)
         say(good, text)
     if illegal := checkup.illegal:
         say(False, f"Its first illegal board, for {checkup.illegal_rack}: {illegal.message}")
-        console.print(boards.marked(illegal.board, illegal.squares))
+        if illegal.board:
+            console.print(boards.marked(illegal.board, illegal.squares))
+    elif not any(size.times for size in checkup.sizes):
+        advice = " A function returns its board; a class calls seat.submit(board)."
+        say(False, f"It finished no board.{'' if checkup.fault else advice}")
     else:
         say(True, "It handed in no illegal board.")
     if fault := checkup.fault:

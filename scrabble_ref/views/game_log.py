@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game import events
 from scrabble_ref.game.records import events_from
 from scrabble_ref.game.result import GameResult, result_of
 
@@ -55,9 +56,15 @@ def read_log(path: Path) -> GameResult:
         case _:
             raise ScrabbleError(f"{path} is not a game log. Make one with `play --log FILE`.")
     try:
-        return result_of(events_from(records[1:]))
+        result = result_of(events_from(records[1:]))
     except ScrabbleError as error:
         raise ScrabbleError(f"{path} is damaged: {error}") from None
+    # Unknown kinds of event are skipped, so a mangled deal would otherwise vanish unseen.
+    dealt = {event.round for event in result.events if isinstance(event, events.Dealt)}
+    for event in result.events:
+        if isinstance(event, events.Go | events.Stalled) and event.round not in dealt:
+            raise ScrabbleError(f"{path} is damaged: round {event.round} has no deal.")
+    return result
 
 
 def _records(data: bytes, path: Path) -> list[object]:

@@ -80,3 +80,7 @@ def test_a_fault_comes_with_a_command_that_shows_it_again(check, tmp_path):
 @pytest.mark.parametrize("extra", ["def (", "    def __init__(self): 1 / 0"])
 def test_an_entry_that_would_be_set_aside_exits_1(check, extra):
     assert "ada.py, line" in check(SOLVES, extra=extra, status=1).stdout
+
+
+def test_a_player_that_never_hands_in_a_board_is_told_so(check):
+    assert "!!  It finished no board" in check("while True: seat.queue.latest()").stdout

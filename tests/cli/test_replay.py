@@ -53,3 +53,10 @@ def test_a_tournaments_game_is_replayed_by_number(tmp_path):
     assert "wins" in run("replay", "t.db", 1, cwd=tmp_path).stdout
     assert "1 to 1" in run("replay", "t.db", status=2, cwd=tmp_path).stderr
     assert "no game 2" in run("replay", "t.db", 2, status=2, cwd=tmp_path).stderr
+
+
+def test_a_log_whose_deals_are_mangled_is_refused(tmp_path):
+    log = tmp_path / "game.jsonl"
+    run("play", "greedy", "--log", log)
+    log.write_text(log.read_text().replace('"deal",', '"Deal",'))
+    assert "round 1 has no deal" in run("replay", log, status=2).stderr
