@@ -13,14 +13,18 @@ NEW_TILE = "bold underline black on #ffd54a"
 WRONG_TILE = "bold white on #c62828"
 
 
-def tiles(board: Board, style: str = TILE, width: int = 80) -> Text:
+def breadth(board: Board) -> int:
+    return max(map(len, grid(board)), default=0)
+
+
+def tiles(board: Board, style: str = TILE, width: int = 80, empty: str = "·") -> Text:
     """As roomy as `width` allows."""
     rows = grid(board)
     room = width // len(rows[0]) if rows else 0
     form = " {} " if room >= 3 else "{} " if room == 2 else "{}"
     lines = [
         Text.assemble(
-            *((form.format(board[at]), style) if at else (form.format("·"), "dim") for at in row)
+            *((form.format(board[at]), style) if at else (form.format(empty), "dim") for at in row)
         )
         for row in rows
     ]

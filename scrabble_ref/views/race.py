@@ -19,6 +19,7 @@ from scrabble_ref.views.commentary import Commentary
 from scrabble_ref.views.text import count, duration, printable
 
 NARROWEST = 18
+WIDEST = 48
 GAP = 2
 
 
@@ -71,7 +72,8 @@ class RaceView:
                 column.status = Text("illegal board", "red")
                 if not column.has_erred:
                     self._remark(event, "red")
-                    self._show(boards.marked(event.board, event.squares))
+                    if event.board:
+                        self._show(boards.marked(event.board, event.squares))
                 column.has_erred = True
             case events.Faulted():
                 column.status, column.is_out = Text("fault", "bold red"), True
@@ -96,37 +98,42 @@ class RaceView:
 
     def _picture(self, round: int) -> None:
         columns = list(self._columns.values())
-        across = max(1, min(len(columns), (self._console.width + GAP) // (NARROWEST + GAP)))
-        width = min(48, (self._console.width + GAP) // across - GAP)
+        broadest = max(boards.breadth(column.board) for column in columns)
+        room = self._console.width + GAP
+        across = max(1, min(len(columns), room // (max(NARROWEST, broadest) + GAP)))
+        width = min(max(WIDEST, broadest), room // across - GAP)
+        square = 3 if 3 * broadest <= width else 2
+        empty = "." if self._console.options.ascii_only else "·"
+        drawings = [_drawn(column, round, width, square, empty) for column in columns]
         table = Table.grid(padding=(0, GAP, 1, 0), pad_edge=False)
         for _ in range(across):
             table.add_column(width=width)
         for start in range(0, len(columns), across):
-            table.add_row(
-                *(_drawn(column, round, width) for column in columns[start : start + across])
-            )
+            table.add_row(*drawings[start : start + across])
         self._show(Group(table, ""))
         self._last_picture = time.monotonic()
 
     def _remark(self, event: events.Event, style: str) -> None:
         if lines := self._commentary(event):
-            self._show(Text(lines, style))
+            self._hold()
+            # A traceback's lines stay whole, so that its paths can be copied.
+            self._console.print(Text(lines, style), soft_wrap=isinstance(event, events.Faulted))
 
     def _show(self, thing: RenderableType) -> None:
         self._hold()
         self._console.print(thing)
 
 
-def _drawn(column: _Column, round: int, width: int) -> RenderableType:
-    gos = f" ({count(column.gos, 'go')})" if column.gos else ""
-    name = Text.assemble(
-        (printable(column.name), "bold"), (gos, "dim"), no_wrap=True, overflow="ellipsis"
-    )
-    parts = [name, boards.rack(column.rack, column.new_tiles), column.status]
+def _drawn(column: _Column, round: int, width: int, square: int, empty: str) -> RenderableType:
+    gos = f" {count(column.gos, 'go')}" if column.gos else ""
+    name = Text(printable(column.name), "bold")
+    name.truncate(width - len(gos), overflow="ellipsis")
+    heading = Text.assemble(name, (gos, "dim"), no_wrap=True)
+    parts = [heading, boards.rack(column.rack, column.new_tiles), column.status]
     if column.board:
         is_current = column.board_round == round
-        parts.append(
-            boards.tiles(column.board, boards.TILE if is_current else boards.OLD_TILE, width)
-        )
+        style = boards.TILE if is_current else boards.OLD_TILE
+        room = min(width, square * boards.breadth(column.board))
+        parts += [Text(), boards.tiles(column.board, style, room, empty)]
         parts += [] if is_current else [Text(f"from round {column.board_round}", "dim")]
     return Group(*parts)

@@ -23,10 +23,11 @@ def shown(players, *happened, width=80, pace=0, **console):
 def test_players_stand_side_by_side_with_rack_board_and_time():
     go = events.Go(0.002, "bob", 1, Board.parse("CAT/O../W.."), 0.002)
     lines = shown(("ada", "bob"), events.Passed(0.001, "ada", 1), go).splitlines()
-    assert [line.split() for line in lines[2:6]] == [
-        ["ada", "bob", "(1", "go)"],
+    assert [line.split() for line in lines[2:7]] == [
+        ["ada", "bob", "1", "go"],
         ["CATOW", "CATOW"],
         ["passed", "Go!", "2.00", "ms"],
+        [],
         ["C", "A", "T"],
     ]
 
@@ -60,3 +61,26 @@ def test_the_display_waits_between_rounds(monkeypatch):
     monkeypatch.setattr("scrabble_ref.views.race.time.sleep", naps.append)
     shown(("ada",), events.Stalled(0, 1, "passed"), events.Dealt(0, 2, ("CATOWS",)), pace=1000)
     assert naps[-1] > 900
+
+
+def test_a_long_name_gives_way_to_the_count_of_gos():
+    players = ("a" * 30, "b", "c", "d")
+    assert "a… 1 go" in shown(players, events.Go(1, players[0], 1, Board().across("CAT"), 1))
+
+
+def test_a_broad_board_gets_a_wider_column_and_loses_no_tile():
+    word = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+    assert word in shown(tuple("abcd"), events.Go(1, "a", 1, Board().across(word), 1))
+
+
+def test_an_ascii_terminal_gets_an_ascii_board():
+    file = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
+    view = RaceView(Console(file=file, width=80), 0, hold=lambda: None)
+    view(events.Started(0, ("ada",), 1, Rules(), "cpu"))
+    view(events.Go(1, "ada", 1, Board.parse("CAT/O../W.."), 1))
+    assert b" O  .  ." in file.buffer.getvalue()
+
+
+def test_a_long_line_of_a_traceback_stays_one_line():
+    line = f'File "{"/some folder" * 10}/ada.py", line 3'
+    assert line in shown(("ada",), events.Faulted(0, "ada", Fault("exception", "Oops", line)))
