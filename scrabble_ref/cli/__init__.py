@@ -6,7 +6,18 @@ import sys
 
 import click
 
-from scrabble_ref.cli import check, new, play, replay, solve, standings, tournament, verify, words
+from scrabble_ref.cli import (
+    check,
+    new,
+    play,
+    replay,
+    report,
+    solve,
+    standings,
+    tournament,
+    verify,
+    words,
+)
 from scrabble_ref.cli.output import Warnings, note
 from scrabble_ref.errors import ScrabbleError
 
@@ -41,6 +52,7 @@ for command in (
     words.words,
     tournament.tournament,
     standings.standings,
+    report.report,
     verify.verify,
 ):
     commands.add_command(command)

@@ -12,10 +12,12 @@ import click
 
 from scrabble_ref.cli import options, word_lists
 from scrabble_ref.cli.output import note, say_standings
+from scrabble_ref.cli.report import write_report
 from scrabble_ref.plugin.entry import bundled_players
 from scrabble_ref.tournament.resume import EntriesChanged
 from scrabble_ref.tournament.standings import Standings
 from scrabble_ref.tournament.tournament import GAMES, TOURNAMENT_RULES, Tournament
+from scrabble_ref.views.report.destination import check_destination
 from scrabble_ref.views.text import printable
 
 _OWN_FLAGS = ("games", "table", "opponents", "seed", "workers", "cluster", "replay_changed")
@@ -24,6 +26,7 @@ _OWN_FLAGS = ("games", "table", "opponents", "seed", "workers", "cluster", "repl
 @click.command()
 @click.argument("players", nargs=-1, metavar="[PLAYER or FOLDER]...")
 @click.option("--db", metavar="FILE", help="Store results here, or resume. Default: a new file.")
+@click.option("--report", metavar="FILE", help="Write the HTML report here at the end.")
 @click.option("--games", default=GAMES, metavar="N", help=f"Games at each table. Default: {GAMES}.")
 @click.option("--table", default=2, metavar="N", help="Players at each table. Default: 2.")
 @click.option("--opponents", type=int, metavar="K", help="Meet only K others. Default: all.")
@@ -35,13 +38,17 @@ _OWN_FLAGS = ("games", "table", "opponents", "seed", "workers", "cluster", "repl
 @options.rule_options(TOURNAMENT_RULES)
 @options.mode_options("process")
 @options.json_option
-def tournament(players: tuple[str, ...], db: str | None, as_json: bool, **flags: Any) -> None:
+def tournament(
+    players: tuple[str, ...], db: str | None, report: str | None, as_json: bool, **flags: Any
+) -> None:
     """Play a tournament, store it and print the standings.
 
     Each .py file, sub-folder or zip in a FOLDER is one entry. With no PLAYER, the bundled
     players play. To resume, or to add a late entry, run the command again with the same --db.
     """
     path = db or _new_name()
+    if report is not None:
+        check_destination(report, path)
     dictionary = word_lists.dictionary_from(flags)
     make = partial(
         Tournament,
@@ -64,6 +71,8 @@ def tournament(players: tuple[str, ...], db: str | None, as_json: bool, **flags:
             raise
         standings = _run(make(replay_changed=True), path)
     say_standings(standings, as_json=as_json)
+    if report is not None:
+        write_report(path, report)
 
 
 def _run(contest: Tournament, path: str) -> Standings:

@@ -1,0 +1,86 @@
+"""A small stored tournament, scripted event by event, with all that a report must show or hide."""
+
+import json
+import re
+
+from scrabble_ref import Board, Dictionary, Rules
+from scrabble_ref.game import events as e
+from scrabble_ref.game.result import result_of
+from scrabble_ref.isolation.limits import DEFAULT_MEMORY
+from scrabble_ref.tournament.intake import Entrant
+from scrabble_ref.tournament.record import Record
+from scrabble_ref.tournament.schedule import Fixture
+from scrabble_ref.tournament.settings import Settings
+from scrabble_ref.tournament.store import open_store
+from scrabble_ref.views.report.render import render
+
+WORDS = Dictionary(["AT", "CAT", "CATS"])
+RULES = Rules(start_tiles=3, final_tiles=4, deal="mirrored")
+SEED = 2**127 + 1
+FOLDER = "/srv/Spring Term/all entries"
+MARKUP = '</script><img src=x onerror="window.ran=1"><!--\'{{7*7}}'
+HOSTILE = f"{MARKUP}\x1b[2J{'w' * 120}"
+CAT, CATS = Board().across("CAT"), Board().across("CATS")
+
+
+def store_games(db, games, rules=RULES):
+    """A game is its players, its winner, and the events between its start and its end."""
+    names = sorted({name for players, _, _ in games for name in players})
+    entrants = [Entrant(name, "", f"{FOLDER}/{name.replace('/', '')}.py") for name in names]
+    entrants.append(
+        Entrant("cy", "", f"{FOLDER}/cy.py", set_aside=f"OSError: cy-secret {FOLDER}/x")
+    )
+    settings = Settings(rules, WORDS.digest, "en", "process", "cpu", DEFAULT_MEMORY, 2, SEED)
+    with open_store(db, writing=True) as store:
+        store.create(settings, WORDS)
+        store.enter(entrants, ())
+        store.schedule(len(games), ())
+        for number, (players, winner, middle) in enumerate(games):
+            fixture = Fixture(tuple(sorted(players)), number)
+            start = e.Started(0, players, fixture.seed(settings), rules, "cpu")
+            store.add([Record.of(fixture, result_of([start, *middle, e.Ended(9, winner)]))])
+    return db
+
+
+def dealt(number, rack):
+    return e.Dealt(number, number, (rack, rack))
+
+
+def won_by_ada(rival, *in_round_one):
+    first = [dealt(1, "TCA"), *in_round_one, e.Go(2, "ada", 1, CAT, 0.002)]
+    return ("ada", rival), "ada", [*first, dealt(2, "TCAS"), e.Go(3, "ada", 2, CATS, 0.004)]
+
+
+def crash(name, tag):
+    trace = f'File "{FOLDER}/{tag}.py"\nFile "/opt/my env/lib/json.py"\n{tag}-traceback {MARKUP}'
+    fault = e.Fault("exception", f"KeyError: {tag}-message in /home/teacher/x.txt", trace)
+    return [e.Faulted(1, name, fault), e.Printed(1, name, f"{tag}-output {MARKUP}")]
+
+
+WRONG = Board().across("AT").down("TC", at=(0, 1))
+GAMES = [
+    won_by_ada(
+        "bob",
+        e.Illegal(1, "bob", 1, WRONG, "not_a_word", ((0, 1), (1, 1)), "TC is not a word."),
+        e.Passed(1, "bob", 1),
+    ),
+    won_by_ada("bob", *crash("bob", "bob")),
+    won_by_ada(
+        HOSTILE,
+        e.Illegal(1, HOSTILE, 1, Board(), "malformed", (), "'eve-object' is not a board."),
+        *crash(HOSTILE, "eve"),
+    ),
+]
+
+
+def page_of(db, author=None):
+    with open_store(db) as store:
+        return render(store, author)
+
+
+def data_in(page):
+    return json.loads(re.search(r'id="data">(.*?)</script>', page, re.DOTALL)[1])
+
+
+def player_in(page, name):
+    return next(player["page"] for player in data_in(page)["players"] if player["name"] == name)
