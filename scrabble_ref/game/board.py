@@ -11,6 +11,8 @@ Square = tuple[int, int]
 EMPTY = "."
 WIDEST_GAP = 20
 """Drawing a board shortens wider gaps than this, so that far-apart tiles cost nothing."""
+LARGEST_PICTURE = 10_000
+"""In squares. In a larger picture, every gap is drawn one square wide."""
 
 
 class Board(Mapping[Square, str]):
@@ -118,16 +120,18 @@ def runs(cells: Mapping[Square, str]) -> Iterator[Run]:
 
 def grid(board: Board) -> list[list[Square | None]]:
     """The rectangle to draw: the square of each tile, and None where there is none."""
-    rows = _lines({row for row, _ in board})
-    columns = _lines({column for _, column in board})
+    used = {row for row, _ in board}, {column for _, column in board}
+    rows, columns = (_lines(lines, WIDEST_GAP, shortened=3) for lines in used)
+    if len(rows) * len(columns) > LARGEST_PICTURE:
+        rows, columns = (_lines(lines, 1, shortened=1) for lines in used)
     return [[(r, c) if (r, c) in board else None for c in columns] for r in rows]
 
 
-def _lines(used: set[int]) -> list[int]:
+def _lines(used: set[int], widest: int, shortened: int) -> list[int]:
     lines: list[int] = []
     for line in sorted(used):
         if lines:
             gap = line - lines[-1] - 1
-            lines.extend(range(line - (gap if gap <= WIDEST_GAP else 3), line))
+            lines.extend(range(line - (gap if gap <= widest else shortened), line))
         lines.append(line)
     return lines

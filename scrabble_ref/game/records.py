@@ -9,7 +9,8 @@ from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game import events
 from scrabble_ref.game.board import Board, Square
 from scrabble_ref.game.events import Event, Fault
-from scrabble_ref.game.rules import Rules
+from scrabble_ref.game.rules import MOST_TILES, Rules
+from scrabble_ref.game.solution import SPARE_TILES
 
 _KINDS = {
     kind.kind: kind
@@ -27,14 +28,38 @@ def events_from(records: object) -> list[Event]:
         raise ScrabbleError("it does not begin with a start event")
     if not isinstance(found[-1], events.Ended):
         raise ScrabbleError("it stops before the end of the game")
-    players = found[0].players
-    for event in found:
+    _check_against(found[0], found[1:])
+    return found
+
+
+def _check_against(start: events.Started, later: list[Event]) -> None:
+    """Views rely on this much. Whether the game was fair is for the audit to say."""
+    players = set(start.players)
+    if not players:
+        raise ScrabbleError("its start event names no players")
+    if len(players) < len(start.players):
+        raise ScrabbleError("its start event names a player twice")
+    for event in later:
+        if isinstance(event, events.Started):
+            raise ScrabbleError("it has more than one start event")
         named = getattr(event, "player", getattr(event, "winner", None))
         if named is not None and named not in players:
             raise ScrabbleError(f"a {event.kind} event names {named!r}, who did not play")
         if isinstance(event, events.Dealt) and len(event.racks) != len(players):
             raise ScrabbleError(f"round {event.round} does not deal one rack to each player")
-    return found
+        if _is_oversized(event, start.rules.final_tiles + SPARE_TILES):
+            raise ScrabbleError(f"a {event.kind} event holds more tiles than the game could")
+
+
+def _is_oversized(event: Event, largest_board: int) -> bool:
+    match event:
+        case events.Dealt(racks=racks):
+            return max(map(len, racks)) > MOST_TILES
+        case events.Solved(board=board):
+            return len(board) > largest_board
+        case events.Illegal(board=board, squares=squares):
+            return max(len(board), len(squares)) > largest_board
+    return False
 
 
 def event_from(record: object) -> Event | None:

@@ -1,6 +1,7 @@
 """The frozen set of words that a game is played with."""
 
 import hashlib
+import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from os import PathLike
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.words.index import LetterIndex, index_by_length
-from scrabble_ref.words.languages import Language, language_for
+from scrabble_ref.words.languages import LANGUAGES, Language, language_for
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -51,6 +52,8 @@ class Dictionary:
         # Players' processes get their Dictionary ready-made, and need not import the reader.
         from scrabble_ref.words.reading.reader import read_list
 
+        if language == "en":
+            _refuse_other_language(name_or_path)
         reading = read_list(
             name_or_path,
             language_for(language),
@@ -111,6 +114,15 @@ class Dictionary:
 
     def __repr__(self) -> str:
         return f"<Dictionary of {len(self):,} words, language {self.language!r}>"
+
+
+def _refuse_other_language(name: object) -> None:
+    for code, other in LANGUAGES.items():
+        if code != "en" and name == other.name and not os.path.isfile(other.name):
+            raise ScrabbleError(
+                f"The {other.name.title()} list would be played with English tiles. "
+                f'Give its language too: Dictionary.load("{name}", language="{code}").'
+            )
 
 
 def _folded(words: Iterable[str], language: Language) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 _MARKS = "+#$%!^&*~=<:,;"
 _QUOTES = {'""', "''", "“”", "‘’", "«»", "„“"}
+_DEEPEST_QUOTES = 10
 _NUMBER = re.compile(r"[-+(#]?\d[\d.,'’ ]*(?:[eE][-+]?\d+)?[%):]?")
 
 EVERY_COLUMN = "all"
@@ -35,7 +36,9 @@ def column_number(column: str) -> int | None:
 def bare(entry: str) -> str:
     """Without the quotes around it and the marks after it."""
     entry = entry.strip().rstrip(_MARKS)
-    while len(entry) > 1 and entry[0] + entry[-1] in _QUOTES:
+    for _ in range(_DEEPEST_QUOTES):
+        if len(entry) < 2 or entry[0] + entry[-1] not in _QUOTES:
+            break
         entry = entry[1:-1].strip().rstrip(_MARKS)
     return entry
 

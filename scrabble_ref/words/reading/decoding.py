@@ -112,10 +112,6 @@ def _decoded(data: bytes, encoding: str | None, reading: Reading) -> str:
         raise _with_nul(data, reading)
     try:
         text = data.decode(encoding or "UTF-8")
-    except LookupError:
-        raise reading.refusal(
-            f"cannot be read as {encoding!r}: no such encoding. Try utf-8, latin-1 or utf-16-le."
-        ) from None
     except UnicodeError as error:
         # Read as Latin-1, the UTF-8 part of a mixed file would turn into other letters.
         if encoding or data.startswith(codecs.BOM_UTF8) or _UTF8_LETTER.search(data):
@@ -126,6 +122,10 @@ def _decoded(data: bytes, encoding: str | None, reading: Reading) -> str:
             ) from None
         encoding = "Latin-1"
         text = data.decode("cp1252", "replace")  # Latin-1, and also Windows's œ and quotes
+    except (LookupError, ValueError):
+        raise reading.refusal(
+            f"cannot be read as {encoding!r}: no such encoding. Try utf-8, latin-1 or utf-16-le."
+        ) from None
     reading.how.append(encoding or "UTF-8")
     return text
 

@@ -20,8 +20,10 @@ from scrabble_ref.words.reading.tables import from_rows, split_rows
 Source = str | os.PathLike[str]
 
 SYSTEM_LISTS = Path("/usr/share/dict")
+MOST_MARKS = 30
 
 _COMMENT = re.compile(r"^[^\S\n]*#.*| #[^\S\n].*", re.MULTILINE)
+_HEAP_OF_MARKS = re.compile(rf"[^\x00-\x7f\w\s]{{{MOST_MARKS},}}")
 _SET_APART = re.compile(r"\s*.+\n[-=_ \t]*\n")
 
 
@@ -57,10 +59,17 @@ def _read(
         return Reading("english", ["the bundled list"], words=words)
     path = _path_of(source)
     reading = Reading(str(path))
-    text = unicodedata.normalize("NFC", text_of(path, encoding, reading))
+    text = _composed(text_of(path, encoding, reading))
     entries = from_json(text, column, reading) if is_json(text) else _entries(text, column, reading)
     reading.words = sift(entries, language, reading, any_case=any_case)
     return reading
+
+
+def _composed(text: str) -> str:
+    """With accents joined to their letters. That is quadratic in the accents on one letter."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return unicodedata.normalize("NFC", _HEAP_OF_MARKS.sub(lambda m: m[0][:MOST_MARKS], text))
 
 
 def _entries(text: str, column: str | None, reading: Reading) -> list[str]:
@@ -100,7 +109,12 @@ def _excluded(exclude: Source | Iterable[str], language: Language) -> frozenset[
         reading = _read(exclude, language, None, None, any_case=True)
         # Better to exclude a title than to let an unwanted word through.
         exclude = [*reading.words, reading.unsure or ""]
-    return frozenset(language.fold(word.strip()) for word in exclude)
+    words = list(exclude) if isinstance(exclude, Iterable) else [exclude]
+    if others := [word for word in words if not isinstance(word, str)]:
+        raise ScrabbleError(
+            f"exclude takes a file or a collection of words, and {others[0]!r} is not a word."
+        )
+    return frozenset(language.fold(word.strip()) for word in words)
 
 
 def _remove(unwanted: frozenset[str], reason: str, reading: Reading) -> None:
