@@ -23,6 +23,7 @@ function route() {
   if (view) {
     const heading = html("h1", { tabindex: -1 }, view.title);
     viewHolder.replaceChildren(html("div", {}, heading, view.content));
+    view.open?.(); // once it is on the page and can be measured
     heading.focus({ preventScroll: true });
     scrollTo(0, 0);
   } else {

@@ -168,11 +168,11 @@ function gameView(id, start) {
     event.preventDefault();
   }
 
-  show(start === "end" ? last : rounds[start - 1]?.frame ?? 0);
   const used = Object.keys(MARKS).filter((kind) => frames.some((step) => step.kind === kind));
   return {
     title: `Game ${id}`,
     onKey,
+    open: () => show(start === "end" ? last : rounds[start - 1]?.frame ?? 0),
     close: () => setTimer(null),
     content: [
       html("p", { class: "lead" }, outcome(game), " · ", html("a", { class: "whole", href: `#game-${id}` }, "Link to this game")),
