@@ -14,7 +14,8 @@ from scrabble_ref.tournament.settings import Settings
 from scrabble_ref.tournament.store import open_store
 from scrabble_ref.views.report.render import render
 
-WORDS = Dictionary(["AT", "CAT", "CATS"])
+# In English, each report would load the bundled word list to compare it with this one.
+WORDS = Dictionary(["AT", "CAT", "CATS"], language="fr")
 RULES = Rules(start_tiles=3, final_tiles=4, deal="mirrored")
 SEED = 2**127 + 1
 FOLDER = "/srv/Spring Term/all entries"
@@ -30,7 +31,7 @@ def store_games(db, games, rules=RULES):
     entrants.append(
         Entrant("cy", "", f"{FOLDER}/cy.py", set_aside=f"OSError: cy-secret {FOLDER}/x")
     )
-    settings = Settings(rules, WORDS.digest, "en", "process", "cpu", DEFAULT_MEMORY, 2, SEED)
+    settings = Settings(rules, WORDS.digest, "fr", "process", "cpu", DEFAULT_MEMORY, 2, SEED)
     with open_store(db, writing=True) as store:
         store.create(settings, WORDS)
         store.enter(entrants, ())
