@@ -33,6 +33,8 @@ def environment(scratch: Path) -> dict[str, str]:
         **dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP"], str(scratch)),
         # A template must have one thread when it forks.
         **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+        # Free-threaded Python would reserve 1 GB at once, which counts against the memory limit.
+        "MIMALLOC_ARENA_RESERVE": "16M",
         "LANG": "C.UTF-8",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",

@@ -29,7 +29,7 @@ def test_equal_names_are_numbered():
 
 def test_a_bundled_player_is_found_by_name_from_any_folder(here):
     (here / "greedy").mkdir()
-    assert bundled_players() == ["greedy", "incremental", "novice"]
+    assert bundled_players() == ["champion", "greedy", "incremental", "novice"]
     assert play("greedy").winner == "greedy"
 
 

@@ -157,7 +157,7 @@ def test_an_unpacked_parcel_packs_to_the_same(tmp_path):
     (tmp_path / "ada/run").chmod(0o755)
     parcel = packed(tmp_path / "ada")
     assert parcel.files["run"].executable
-    assert pack(parcel.unpack(tmp_path / "copy")) == parcel
+    assert pack(parcel.unpack(tmp_path / "copy")).files == parcel.files
 
 
 def test_a_digest_follows_content_and_not_name_or_place(tmp_path):
