@@ -49,14 +49,15 @@ class CpuDesk(Desk):
         return max(0.0, self._known.quiet_until - self.time)
 
     def should_interrupt(self) -> bool:
-        if self._turn_started is None or self.tiles.empty():
+        if not self.interruptible or self.tiles.empty():
             return False
         delivery = self.tiles.queue[0]  # only this thread takes from the queue
         if delivery is None or self.time < delivery.visible_at:
             return False
-        # The overshoot was the referee's delay. From the signal on, the time is the player's.
-        self.time = max(self._turn_started, delivery.visible_at)
-        self._turn_started = None
+        if self._turn_started is not None:
+            # The overshoot was the referee's delay. From the signal on, the time is the player's.
+            self.time = max(self._turn_started, delivery.visible_at)
+            self._turn_started = None
         return True
 
     def empty(self) -> bool:

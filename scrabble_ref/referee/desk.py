@@ -50,7 +50,6 @@ class Desk:
         self.has_left = False
         self.longest_lag = (0.0, 0)
         """The most seconds that a draw lay untaken, and its round."""
-        self._interrupted_in = 0
         self._dictionary = dictionary
         self._rules = rules
         self._post = post
@@ -117,11 +116,8 @@ class Desk:
         self._post(Leave(self.seat, self._now(), self.draw.round, fault))
 
     def should_interrupt(self) -> bool:
-        """True once for each rack that has gone stale."""
-        due = self.interruptible and self._interrupted_in < self.draw.round and not self.empty()
-        if due:
-            self._interrupted_in = self.draw.round
-        return due
+        """True for as long as the rack is stale: a signal is lost if it overtakes its draw."""
+        return self.interruptible and not self.empty()
 
     def quiet(self) -> float:
         """For how many seconds a player in a process need not poll again."""

@@ -6,6 +6,7 @@ a fault) and by winning. Tests that need shared memory are in test_threads.py.
 
 import itertools
 import queue
+import signal
 import sys
 import threading
 import time
@@ -357,3 +358,22 @@ def test_the_seed_decides_the_tiles_and_each_players_random(play):
     first = told(1)
     assert first == told(1)
     assert len({message.split()[2] for message in first + told(2)}) == 4
+
+
+def test_a_function_that_misses_one_interruption_gets_another(play):
+    @player
+    def deaf_at_first(turn):
+        if len(turn.tiles) == 2 and threading.current_thread() is threading.main_thread():
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+            signal.sigtimedwait([signal.SIGUSR1], 1)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGUSR1])
+        while len(turn.tiles) == 2:
+            turn.checkpoint()
+        return line(turn.tiles)
+
+    @player
+    def opener(turn):
+        time.sleep(0.05)
+        return line("AA") if len(turn.tiles) == 2 else None
+
+    won_cleanly(play(deaf_at_first, opener), "deaf_at_first")
