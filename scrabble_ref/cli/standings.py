@@ -3,7 +3,7 @@
 import click
 
 from scrabble_ref.cli import options
-from scrabble_ref.cli.output import say_standings, warn_of
+from scrabble_ref.cli.output import note, say_standings, warn_of
 from scrabble_ref.tournament.standings import standings_of
 from scrabble_ref.tournament.store import open_store
 from scrabble_ref.views.spreadsheet import as_csv
@@ -22,6 +22,9 @@ def standings(db: str, faults: bool, csv: bool, as_json: bool) -> None:
         result = standings_of(store)
     if csv:
         click.echo(as_csv(result), nl=False)
+        if result.set_aside:
+            names = ", ".join(entry.name for entry in result.set_aside)
+            note(f"Warning: Set aside, so not in the CSV: {names}.")
         warn_of(result)
     else:
         say_standings(result, as_json=as_json, all_faults=faults)

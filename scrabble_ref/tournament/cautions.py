@@ -14,6 +14,10 @@ _log = logging.getLogger("scrabble_ref")
 def warn_of_plans(settings: Settings, intake: Intake, games: int) -> None:
     if intake.ignored:
         _log.warning(f"Not entries, so left out: {', '.join(intake.ignored)}.")
+    sources = {name: intake.entrants[name].source for name in intake.namesakes}
+    if len(set(sources.values())) > 1:  # one player entered twice cannot be mixed up
+        who = "; ".join(f"{name} is {source}" for name, source in sources.items())
+        _log.warning(f"Entries with equal names are numbered: {who}.")
     if settings.rules.deal == "shared" and games % settings.table:
         _log.warning(
             "The last shared deal is not played from every seat. "

@@ -5,6 +5,7 @@ import os
 import shlex
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -49,6 +50,8 @@ class Intake:
     entrants: dict[str, Entrant] = field(default_factory=dict)
     parcels: dict[str, Parcel] = field(default_factory=dict)
     ignored: list[str] = field(default_factory=list)
+    namesakes: list[str] = field(default_factory=list)
+    """The entries that share a name, as they are called once numbered."""
 
 
 def take_in(players: Iterable[PlayerSpec] | str | os.PathLike[str]) -> Intake:
@@ -65,8 +68,12 @@ def take_in(players: Iterable[PlayerSpec] | str | os.PathLike[str]) -> Intake:
             entries += _entries_in(Path(os.path.abspath(spec)), intake.ignored)
         else:
             entries.append(entry_for(spec))
-    for entry in with_unique_names(replace(e, name=_storable(e.name)) for e in entries):
+    entries = [replace(entry, name=_storable(entry.name)) for entry in entries]
+    uses = Counter(entry.name for entry in entries)
+    for given, entry in zip(entries, with_unique_names(entries), strict=True):
         intake.entrants[entry.name] = _admit(entry, intake.parcels)
+        if uses[given.name] > 1:
+            intake.namesakes.append(entry.name)
     return intake
 
 
@@ -121,6 +128,11 @@ def _check_kind(path: Path | None) -> None:
         raise ScrabbleError(f"{path.name} is not a zip. Hand in a .zip, a folder or a .py file.")
     if name.endswith(_OTHER_PYTHON):
         raise ScrabbleError(f"{path.name} is not Python source. Hand in the player as a .py file.")
+    if name.endswith(_OTHER_CODE) and os.path.isfile(path.with_name("player.toml")):
+        raise ScrabbleError(
+            f"{path.name} is not Python, and {path.parent.name} is read as a folder of entries. "
+            "If it is one entry, give the folder that holds it, or a zip of it."
+        )
     if name.endswith(_OTHER_CODE):
         raise ScrabbleError(
             f"{path.name} is not Python. Put it in a folder with a player.toml that gives its "

@@ -1,5 +1,6 @@
 """Holding today's settings and entries against what a store already has."""
 
+import shlex
 from collections.abc import Collection, Mapping
 
 from scrabble_ref.errors import ScrabbleError
@@ -20,10 +21,13 @@ class EntriesChanged(ScrabbleError):
 
 def check_settings(settings: Settings, store: Store) -> None:
     if differences := settings.differences(store.settings):
-        raise ScrabbleError(
+        message = (
             f"{store.path} holds a tournament with other settings: {'; '.join(differences)}. "
             "Use the earlier settings to resume it, or start afresh with another --db."
         )
+        if settings.dictionary != store.settings.dictionary:
+            message += f" `--dictionary {shlex.quote(str(store.path))}` gives its own word list."
+        raise ScrabbleError(message)
 
 
 def changed(entrants: Mapping[str, Entrant], veterans: Mapping[str, Entrant]) -> list[str]:

@@ -125,3 +125,13 @@ def test_too_few_entries_are_refused_with_their_reasons(tmp_path):
     with pytest.raises(ScrabbleError, match=r"(?s)only 1 can play.*bob: SyntaxError"):
         tournament(entries, db=tmp_path / "r.db").run()
     assert list(tmp_path.iterdir()) == [entries]
+
+
+def test_the_organiser_is_told_which_namesake_is_which(tmp_path, caplog):
+    tournament(hand_in(tmp_path, {"ada/main.py": QUICK}, ada=QUICK, bob=QUICK), games=1).run()
+    assert f"numbered: ada is {tmp_path / 'ada'}; ada#2 is {tmp_path / 'ada.py'}." in caplog.text
+
+
+def test_one_entrys_folder_is_not_told_to_add_the_player_toml_that_it_has(tmp_path):
+    folder = hand_in(tmp_path / "ada", {"bot.js": "", "player.toml": 'command = "node bot.js"'})
+    assert "ada is read as a folder of entries" in take_in(folder).entrants["bot"].set_aside

@@ -96,3 +96,8 @@ def test_an_interrupted_run_keeps_its_games_and_resumes(folder):
         assert "5 of its games are still to be played" in standings_of(store).warnings[0]
     assert len(resume(folder, games=4)[1]) == 5
     assert len(set(counted(folder / "r.db"))) == 12
+
+
+def test_a_lost_word_list_is_offered_from_the_database(folder):
+    with pytest.raises(ScrabbleError, match=r"`--dictionary \S+r\.db'?` gives its own word list"):
+        resume(folder, dictionary=Dictionary(["AA"]))

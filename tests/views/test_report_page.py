@@ -2,9 +2,11 @@
 
 import itertools
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from scrabble_ref.tournament.standings import standings_of
 from scrabble_ref.tournament.store import open_store
 from tests.reports import GAMES, HOSTILE, MARKUP, page_of, store_games
 
@@ -193,3 +195,16 @@ def test_the_page_follows_light_and_dark(page, visit):
         colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
         reds.append(int(colour.removeprefix("rgb(").split(",")[0]))
     assert reds[0] > 200 > 50 > reds[1]
+
+
+def test_a_players_page_rounds_as_the_standings_do(page, folder, monkeypatch):
+    def with_halves(store):
+        result = standings_of(store)
+        result.standings[0] = replace(result.standings[0], low=-835.5, high=362.5)
+        return result
+
+    monkeypatch.setattr("scrabble_ref.views.report.render.standings_of", with_halves)
+    (folder / "halves.html").write_text(page_of(folder / "class.db", None), encoding="utf-8")
+    for view in ("", "#player-1"):
+        page.goto(f"{(folder / 'halves.html').as_uri()}?{next(LOADS)}{view}")
+        assert "\N{MINUS SIGN}836 to 362" in page.inner_text("body")

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.tournament.standings import standings_of
+from scrabble_ref.tournament.standings import Standing, standings_of
 from scrabble_ref.tournament.store import Store
 from scrabble_ref.views.report import overview, players
 from scrabble_ref.views.report.missed import missed_boards
@@ -41,10 +41,7 @@ def render(store: Store, author: str | None = None) -> str:
         "private": author is not None,
         "played": standings.games if author is None else len(notes[author].games),
         "times": players.times(notes.values()),
-        "players": [
-            {**vars(row), "name": printable(row.name), "page": pages.get(row.name)}
-            for row in standings.standings
-        ],
+        "players": [_player(row, pages.get(row.name)) for row in standings.standings],
         "games": [],
     }
     front = {
@@ -66,6 +63,12 @@ def render(store: Store, author: str | None = None) -> str:
     wishes = (wanted(notes[name], players.cited(page)) for name, page in pages.items())
     data["games"] = replays(wishes, store, audience, places, budget)
     return _page(front, data)
+
+
+def _player(row: Standing, page: object) -> dict[str, Any]:
+    # JavaScript rounds halves another way, and would disagree with the standings.
+    rounded = {"rating": round(row.rating), "low": round(row.low), "high": round(row.high)}
+    return {**vars(row), **rounded, "name": printable(row.name), "page": page}
 
 
 def _check_author(author: str, names: Collection[str], store: Store) -> None:
