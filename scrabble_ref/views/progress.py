@@ -63,7 +63,7 @@ class TournamentProgress:
         bar.add_row(ProgressBar(total, done, width=36), self._status())
         games = dict(self._games)  # a copy, as this runs in the display's own thread
         leaders = Table(box=None, pad_edge=False)
-        leaders.add_column("So far", overflow="ellipsis", no_wrap=True, max_width=40)
+        leaders.add_column("So far in this run", overflow="ellipsis", no_wrap=True, max_width=40)
         leaders.add_column("Wins", justify="right")
         leaders.add_column("Share", justify="right")
         for name in sorted(games, key=lambda name: -self._wins[name] / games[name])[:LEADERS]:

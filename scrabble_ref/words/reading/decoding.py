@@ -131,6 +131,11 @@ def _decoded(data: bytes, encoding: str | None, reading: Reading) -> str:
 
 
 def _with_nul(data: bytes, reading: Reading) -> Exception:
+    if data.startswith(b"SQLite format 3"):
+        return reading.refusal(
+            "is a binary database. If it is a tournament's, `scrabble-ref words DB --list` prints "
+            "its word list."
+        )
     start = data[:2000]
     for order, high, low in (("le", start[1::2], start[::2]), ("be", start[::2], start[1::2])):
         if high.count(0) > 0.8 * len(high) and 0 not in low:
