@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import settings
 
@@ -6,6 +8,9 @@ from tests.toys import RULES, WORDS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A run in the background inherits an ignored SIGINT, and would pass that on to the commands.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

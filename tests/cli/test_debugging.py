@@ -14,7 +14,7 @@ def prepare(dictionary):
 
 @player(setup=prepare)
 def ada(turn):
-    print("thinking about", turn.tiles)
+    print("thinking about " + turn.tiles)
     {in_play}
     return Board().across(turn.tiles)
 """

@@ -35,8 +35,6 @@ def test_ctrl_c_ends_a_game_at_once():
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
-        # A test run in the background has inherited an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as game:
         next(line for line in game.stdout if "spinning" in line)
         game.send_signal(signal.SIGINT)
