@@ -2,6 +2,7 @@
 
 import operator
 import reprlib
+import string
 from typing import Any
 
 from scrabble_ref.game.board import Board, Square
@@ -11,6 +12,8 @@ SPARE_TILES = 100
 """How far past the rack a copy goes, so that the verdict can name the extra tiles."""
 LONGEST_COORDINATE = 1024
 """In bits. Longer numbers could not be written to a record."""
+
+_CAPITALS = frozenset(string.ascii_uppercase)
 
 
 class Malformed(Exception):
@@ -38,12 +41,15 @@ def _copy(solution: Any, most: int) -> Board:
             (row, column), letter = item
         except (TypeError, ValueError):
             raise Malformed(f"The board yielded {_shown(item)}. {SHAPE}") from None
-        square = (_coordinate(row), _coordinate(column))
+        # Copying is on the player's clock, so the usual tile is let through with no calls.
+        usual = type(row) is type(column) is int and type(letter) is str and letter in _CAPITALS
+        usual = usual and -1000 < row < 1000 and -1000 < column < 1000
+        square = (row, column) if usual else (_coordinate(row), _coordinate(column))
         if square in cells:
             raise Malformed(f"The board has two tiles on {square}. Give each square once.")
         if len(cells) == most:
             raise Malformed(f"The board has over {most} tiles. Use just the tiles of your rack.")
-        cells[square] = _letter(letter, square)
+        cells[square] = letter if usual else _letter(letter, square)
     return Board(cells)
 
 

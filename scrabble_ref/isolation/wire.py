@@ -20,13 +20,15 @@ LONGEST_LINE = 2**18
 
 Message = dict[str, Any]
 
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+
 
 def broke_protocol(problem: str) -> PlayerFailed:
     return PlayerFailed(Fault("protocol", f"broke the protocol: {problem}"))
 
 
 def encode(message: Message) -> bytes:
-    return json.dumps(message, separators=(",", ":")).encode("ascii") + b"\n"
+    return _ENCODER.encode(message).encode("ascii") + b"\n"
 
 
 def decode(line: bytes) -> Message | None:

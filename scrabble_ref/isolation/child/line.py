@@ -27,7 +27,7 @@ class Line:
                 return {"type": "over"}
             self._unread += data
         line, _, self._unread = self._unread.partition(b"\n")
-        message: Message = json.loads(line)
+        message: Message = json.loads(line.decode())
         return message
 
     def ask(self, message: Message) -> Message:

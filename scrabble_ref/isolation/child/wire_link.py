@@ -110,8 +110,10 @@ class WireLink:
                 self.over = True
                 raise GameOver
             if answer["type"] == "draw":
-                # The referee sends only the newest rack. The draws that led to it are in it.
-                self._untaken += draws(answer["tiles"], self._rules)[self._round :]
+                if answer["round"] == self._round + 1:
+                    self._untaken.append(Draw(answer["round"], answer["added"], answer["tiles"]))
+                else:  # the referee sends only the newest rack, but the skipped draws are in it
+                    self._untaken += draws(answer["tiles"], self._rules)[self._round :]
                 self._round = answer["round"]
                 self.tile_signalled = False
             self._quiet_until = time.perf_counter() + answer.get("quiet", 0.0)
