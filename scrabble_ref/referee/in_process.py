@@ -124,7 +124,7 @@ class ProcessRunner:
         return verdict
 
     def _stop(self, peer: Peer) -> None:
-        """Give the player a quarter of a second of its own time to stop."""
+        """Give the player a quarter of a second to unwind, and as much for `stop_playing`."""
         spent = 0.0
         peer.resume()
         with suppress(PlayerFailed):  # too late to be a fault
@@ -132,8 +132,10 @@ class ProcessRunner:
             while self.stage != "stopped":
                 message, seconds = peer.listen(SLOWEST_LOOK)
                 spent += seconds
-                if message and message.get("stage") in ("stop_playing", "stopped"):
-                    self.stage = message["stage"]
+                stage = message and message.get("stage")
+                if stage in ("stop_playing", "stopped") and stage != self.stage:
+                    # Counting afresh: a slow machine must not make stop_playing seem to hang.
+                    self.stage, spent = str(stage), 0.0
                 if spent > runner.STOP_GRACE:
                     return
         self.stage = "stopped"

@@ -65,7 +65,8 @@ class ThreadRunner:
             fault = fault_from(error)
         desk.leave(fault)
         desk.closed.wait()
-        self.stage = "stop_playing"
+        if type(self._player).stop_playing is not PlayScrabble.stop_playing:
+            self.stage = "stop_playing"
         try:
             self._player.stop_playing()
         except GameOver:

@@ -54,7 +54,6 @@ def test_a_stopped_tournament_resumes(command, tmp_path, monkeypatch, how, statu
         [*COMMAND, *command],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         assert any("stuck" in line for line in process.stderr)
         process.send_signal(how)

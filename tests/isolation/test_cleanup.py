@@ -82,7 +82,6 @@ def test_nothing_outlives_a_referee_that_is_stopped(stage, sent, status, tmp_pat
         stderr=subprocess.PIPE,
         start_new_session=True,
         # A shell's background job inherits SIGINT ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as referee:
         try:
             until(lambda: list(temp.glob("*/scratch/here")))

@@ -377,3 +377,14 @@ def test_a_function_that_misses_one_interruption_gets_another(play):
         return line("AA") if len(turn.tiles) == 2 else None
 
     won_cleanly(play(deaf_at_first, opener), "deaf_at_first")
+
+
+def test_being_slow_to_unwind_is_not_blamed_on_stop_playing(play):
+    class SlowToUnwind(Quick):
+        def start_competition(self, seat):
+            try:
+                super().start_competition(seat)
+            finally:
+                time.sleep(0.249)
+
+    won_cleanly(play(SlowToUnwind), "SlowToUnwind")

@@ -85,7 +85,8 @@ def _entry(orders: dict[str, Any]) -> Entry:
 def play(prepared: Prepared, line: Line, hello: wire.Message | None = None) -> NoReturn:
     try:
         _Game(prepared, line, hello or line.hear()).play()
-        line.tell({"type": "stage", "stage": "stop_playing"})
+        if type(prepared.player).stop_playing is not PlayScrabble.stop_playing:
+            line.tell({"type": "stage", "stage": "stop_playing"})
         _stop(prepared.player)
         line.tell({"type": "stage", "stage": "stopped"})
     finally:
