@@ -81,7 +81,6 @@ def test_nothing_outlives_a_referee_that_is_stopped(stage, sent, status, tmp_pat
         cwd=tmp_path,
         stderr=subprocess.PIPE,
         start_new_session=True,
-        # A shell's background job inherits SIGINT ignored.
     ) as referee:
         try:
             until(lambda: list(temp.glob("*/scratch/here")))
