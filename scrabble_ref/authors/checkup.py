@@ -16,7 +16,7 @@ from scrabble_ref.plugin.turn import FunctionPlayer, Turn
 from scrabble_ref.referee.referee import Referee
 from scrabble_ref.referee.runner import SLOW_TO_STOP
 from scrabble_ref.solver import Solver
-from scrabble_ref.tournament.venue import problem_with
+from scrabble_ref.tournament.crews.venue import problem_with
 from scrabble_ref.words.dictionary import Dictionary
 
 RACES = 3

@@ -12,8 +12,8 @@ from scrabble_ref.tournament.store import open_store
 from scrabble_ref.words.dictionary import Dictionary
 from scrabble_ref.words.doubts import doubts_about, misfits
 from scrabble_ref.words.languages import LANGUAGES, language_for
+from scrabble_ref.words.reading.account import Reading
 from scrabble_ref.words.reading.reader import read_list
-from scrabble_ref.words.reading.reading import Reading
 
 _READING_FLAGS = ("common", "exclude", "column", "encoding")
 

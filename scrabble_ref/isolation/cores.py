@@ -7,7 +7,7 @@ a busy neighbour. Rivals that take turns on the same core all get the same secon
 import os
 from contextlib import suppress
 
-from scrabble_ref.isolation import procfs
+from scrabble_ref.isolation.linux import procfs
 
 
 def allowed_cores() -> list[int]:

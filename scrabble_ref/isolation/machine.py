@@ -5,7 +5,7 @@ import os
 import sys
 from functools import cache
 
-from scrabble_ref.isolation import procfs
+from scrabble_ref.isolation.linux import procfs
 
 _LANDLOCK_SINCE = {
     1: "reading other entries or writing outside its scratch folder",

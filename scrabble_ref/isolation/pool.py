@@ -36,7 +36,7 @@ class Pool:
             if warning := machine.shortcomings():
                 machine.say_once(warning)
         if machine.is_contest_platform():
-            from scrabble_ref.isolation.templates import TemplateLauncher
+            from scrabble_ref.isolation.linux.templates import TemplateLauncher
 
             return TemplateLauncher(pack(entry), terms)
         from scrabble_ref.isolation.fresh import FreshLauncher

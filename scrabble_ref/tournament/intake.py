@@ -1,6 +1,5 @@
 """From what people hand in to parcels that can play. None of their code runs here."""
 
-import ast
 import os
 import shlex
 import sys
@@ -21,9 +20,7 @@ from scrabble_ref.plugin.entry import (
 )
 from scrabble_ref.plugin.gather import File, is_clutter, is_venv
 from scrabble_ref.plugin.parcel import Parcel, pack
-from scrabble_ref.plugin.sources import parse
-
-SOLVER = "scrabble_ref.solver"
+from scrabble_ref.tournament.solver_use import uses_solver
 
 # Somebody meant these as entries, so they get a reason and are not passed over as clutter.
 _ARCHIVES = (".rar", ".7z", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2")
@@ -108,7 +105,7 @@ def _admit(entry: Entry, parcels: dict[str, Parcel]) -> Entrant:
         if entry.path is None:  # not a file that someone handed in, but the organiser's slip
             raise
         return Entrant(entry.name, "", source).refused(str(problem))
-    return Entrant(entry.name, _digest(parcel), source, _uses_solver(parcel))
+    return Entrant(entry.name, _digest(parcel), source, uses_solver(parcel))
 
 
 def _digest(parcel: Parcel) -> str:
@@ -160,27 +157,3 @@ def _storable(text: str, compose: bool = True) -> str:
     """A Mac writes é as two characters, and an old zip may leave bytes that are not text."""
     text = text.encode("utf-8", "backslashreplace").decode()
     return unicodedata.normalize("NFC", text) if compose else text
-
-
-def _uses_solver(parcel: Parcel) -> bool:
-    if parcel.entry.pickled is not None:
-        return SOLVER.encode() in parcel.entry.pickled.data
-    sources = [file.content for name, file in parcel.files.items() if name.lower().endswith(".py")]
-    return any(_imports_solver(source) for source in sources if b"solver" in source)
-
-
-def _imports_solver(source: bytes) -> bool:
-    try:
-        tree = parse(Path(), source)
-    except ScrabbleError:
-        return False
-    names = []
-    for node in ast.walk(tree):
-        match node:
-            case ast.Import(names=aliases):
-                names += [alias.name for alias in aliases]
-            case ast.ImportFrom(module=module, names=aliases):
-                names += [f"{module}.{alias.name}" for alias in aliases]
-            case ast.Call(args=[ast.Constant(value=str(name)), *_]):  # import_module("...")
-                names.append(name)
-    return any(f"{name}.".startswith(f"{SOLVER}.") for name in names)

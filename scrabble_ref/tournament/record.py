@@ -7,7 +7,7 @@ from typing import Any
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game import events
-from scrabble_ref.game.records import events_from
+from scrabble_ref.game.event_reader import events_from
 from scrabble_ref.game.result import GameResult, result_of
 from scrabble_ref.tournament.schedule import Fixture
 

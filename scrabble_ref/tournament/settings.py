@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from scrabble_ref.game.records import rules_from
+from scrabble_ref.game.event_reader import rules_from
 from scrabble_ref.game.rules import Rules
 
 

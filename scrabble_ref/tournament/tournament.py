@@ -18,15 +18,15 @@ from scrabble_ref.plugin.entry import PlayerSpec
 from scrabble_ref.referee.mode import mode_for
 from scrabble_ref.tournament import resume, schedule
 from scrabble_ref.tournament.cautions import warn_of_exposure, warn_of_plans
-from scrabble_ref.tournament.crew import Crew
+from scrabble_ref.tournament.crews.crew import Crew
+from scrabble_ref.tournament.crews.local import LocalCrew
+from scrabble_ref.tournament.crews.venue import Audition
 from scrabble_ref.tournament.intake import Entrant, take_in
-from scrabble_ref.tournament.local import LocalCrew
 from scrabble_ref.tournament.record import Record
 from scrabble_ref.tournament.schedule import Fixture
 from scrabble_ref.tournament.settings import Settings
 from scrabble_ref.tournament.standings import Standings, standings_of
 from scrabble_ref.tournament.store import Store, open_store
-from scrabble_ref.tournament.venue import Audition
 from scrabble_ref.words.dictionary import Dictionary
 
 TOURNAMENT_RULES = Rules(deal="mirrored", round_timeout=1.0)
@@ -140,7 +140,7 @@ class Tournament:
     def _crew(self) -> Crew:
         if self._cluster is None:
             return LocalCrew(self._settings, self._dictionary, self._intake.parcels, self._workers)
-        from scrabble_ref.tournament.cluster import ClusterCrew
+        from scrabble_ref.tournament.crews.cluster import ClusterCrew
 
         return ClusterCrew(self._settings, self._dictionary, self._intake.parcels, self._cluster)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game import events
-from scrabble_ref.game.records import events_from
+from scrabble_ref.game.event_reader import events_from
 from scrabble_ref.game.result import GameResult, result_of
 
 FORMAT = "scrabble-ref game log"

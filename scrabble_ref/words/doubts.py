@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from scrabble_ref.words.index import BLANK
 from scrabble_ref.words.languages import language_for
-from scrabble_ref.words.reading.reading import INTENDED, Reading
+from scrabble_ref.words.reading.account import INTENDED, Reading
 
 MUCH = 0.2
 ACCENTED = 0.1

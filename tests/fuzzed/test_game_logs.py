@@ -7,7 +7,7 @@ from rich.console import Console
 
 from scrabble_ref import Board, Rules, ScrabbleError
 from scrabble_ref.game import events
-from scrabble_ref.game.records import events_from
+from scrabble_ref.game.event_reader import events_from
 from scrabble_ref.views.commentary import Commentary
 from scrabble_ref.views.game_log import FORMAT, read_log
 from scrabble_ref.views.race import RaceView

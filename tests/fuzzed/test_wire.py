@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrabble_ref.game.records import events_from
+from scrabble_ref.game.event_reader import events_from
 from scrabble_ref.isolation import wire
 from scrabble_ref.isolation.lines import Lines
 from scrabble_ref.plugin.faults import PlayerFailed

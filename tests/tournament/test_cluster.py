@@ -15,7 +15,8 @@ import pytest
 
 from scrabble_ref import Dictionary, ScrabbleError, Tournament
 from scrabble_ref.isolation import machine
-from scrabble_ref.tournament import cluster as crew
+from scrabble_ref.tournament.crews import cluster as crew
+from scrabble_ref.tournament.crews import dask_link
 
 distributed = pytest.importorskip("distributed")
 pytestmark = pytest.mark.skipif(not machine.is_contest_platform(), reason="needs Linux")
@@ -197,7 +198,7 @@ def patched(cluster, name, value):
     """Change a name in each worker's `cluster_worker`."""
 
     def swap(value):
-        from scrabble_ref.tournament import cluster_worker
+        from scrabble_ref.tournament.crews import cluster_worker
 
         old = getattr(cluster_worker, name)
         setattr(cluster_worker, name, value)
@@ -230,7 +231,7 @@ def test_what_workers_cannot_enforce_is_said_once(cluster, contest, caplog):
 
     def weaken(weak):
         from scrabble_ref.isolation import machine
-        from scrabble_ref.tournament import cluster_worker
+        from scrabble_ref.tournament.crews import cluster_worker
 
         cluster_worker.machine = weak or machine
 
@@ -243,8 +244,8 @@ def test_what_workers_cannot_enforce_is_said_once(cluster, contest, caplog):
 
 
 def test_another_version_on_a_worker_is_named(cluster, contest, monkeypatch):
-    caller = crew._caller
-    monkeypatch.setattr(crew, "_caller", lambda version: caller("0.0.1"))
+    caller = dask_link._caller
+    monkeypatch.setattr(dask_link, "_caller", lambda version: caller("0.0.1"))
     with pytest.raises(ScrabbleError, match=r"A worker on .* has scrabble-ref .*, not 0\.0\.1"):
         contest(cluster.address).run()
 
@@ -275,7 +276,7 @@ def test_a_lost_scheduler_is_one_sentence(tmp_path):
         cluster.client.close()
         script = (
             "import sys; from scrabble_ref.cli import main; "
-            "from scrabble_ref.tournament import cluster; cluster.PATIENCE = 2; main()"
+            "from scrabble_ref.tournament.crews import dask_link; dask_link.PATIENCE = 2; main()"
         )
         command = [sys.executable, "-c", script, "tournament", "--db", tmp_path / "r.db"]
         with subprocess.Popen(
@@ -292,7 +293,7 @@ def test_a_lost_scheduler_is_one_sentence(tmp_path):
 
 
 def test_nothing_listening(contest, monkeypatch):
-    monkeypatch.setattr(crew, "PATIENCE", 0.2)
+    monkeypatch.setattr(dask_link, "PATIENCE", 0.2)
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{reserved.getsockname()[1]}"

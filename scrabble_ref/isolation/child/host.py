@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.isolation import wire
-from scrabble_ref.isolation.child.line import Line
+from scrabble_ref.isolation.child.channel import Channel
 from scrabble_ref.isolation.child.wire_link import WireLink
 from scrabble_ref.plugin.entry import Entry, Pickled
 from scrabble_ref.plugin.faults import fault_from
@@ -36,15 +36,15 @@ class Prepared(NamedTuple):
 
 def main(orders: dict[str, Any]) -> NoReturn:
     """Play one game in a fresh interpreter, speaking on standard input and output."""
-    line = Line(os.dup(0), os.dup(1))
+    channel = Channel(os.dup(0), os.dup(1))
     with open(os.devnull, "rb") as nothing:
         os.dup2(nothing.fileno(), 0)  # input() sees the end of the file
     os.dup2(2, 1)  # print() cannot garble a message
-    hello = line.hear()
-    play(prepare(orders, line), line, hello)
+    hello = channel.hear()
+    play(prepare(orders, channel), channel, hello)
 
 
-def prepare(orders: dict[str, Any], line: Line) -> Prepared:
+def prepare(orders: dict[str, Any], channel: Channel) -> Prepared:
     """Import, make and set up the player, naming each stage so that a hang can be placed."""
     faulthandler.enable()
     sys.setswitchinterval(0.0005)  # a player's own threads should not wait 5 ms for each other
@@ -53,18 +53,18 @@ def prepare(orders: dict[str, Any], line: Line) -> Prepared:
         with open(orders["words"], "rb") as stream:
             dictionary: Dictionary = pickle.load(stream)
         entry = _entry(orders)
-        line.ask({"type": "stage", "stage": (stage := "import")})
+        channel.ask({"type": "stage", "stage": (stage := "import")})
         player = load_player(entry, namespace_for(entry))
-        line.ask({"type": "stage", "stage": (stage := "the constructor")})
+        channel.ask({"type": "stage", "stage": (stage := "the constructor")})
         instance = instance_of(player)
-        line.ask({"type": "stage", "stage": (stage := "set_dictionary")})
+        channel.ask({"type": "stage", "stage": (stage := "set_dictionary")})
         instance.set_dictionary(dictionary)
     except BaseException as error:
         _RESERVE.close()
         if isinstance(error, LoadError) and stage == "import":
-            line.ask({"type": "unloadable", "message": str(error)})
+            channel.ask({"type": "unloadable", "message": str(error)})
         else:
-            line.ask({"type": "leave", "fault": asdict(fault_from(error))})
+            channel.ask({"type": "leave", "fault": asdict(fault_from(error))})
         os._exit(1)
     return Prepared(instance, dictionary)
 
@@ -82,23 +82,23 @@ def _entry(orders: dict[str, Any]) -> Entry:
     )
 
 
-def play(prepared: Prepared, line: Line, hello: wire.Message | None = None) -> NoReturn:
+def play(prepared: Prepared, channel: Channel, hello: wire.Message | None = None) -> NoReturn:
     try:
-        _Game(prepared, line, hello or line.hear()).play()
+        _Game(prepared, channel, hello or channel.hear()).play()
         if type(prepared.player).stop_playing is not PlayScrabble.stop_playing:
-            line.tell({"type": "stage", "stage": "stop_playing"})
+            channel.tell({"type": "stage", "stage": "stop_playing"})
         _stop(prepared.player)
-        line.tell({"type": "stage", "stage": "stopped"})
+        channel.tell({"type": "stage", "stage": "stopped"})
     finally:
         os._exit(0)
 
 
 class _Game:
-    def __init__(self, prepared: Prepared, line: Line, hello: wire.Message) -> None:
+    def __init__(self, prepared: Prepared, channel: Channel, hello: wire.Message) -> None:
         self._player = prepared.player
         self._interruptible = _HAS_SIGNALS and isinstance(self._player, TurnTaker)
         rules = Rules(**hello["rules"])
-        self._link = WireLink(line, rules, self._interruptible)
+        self._link = WireLink(channel, rules, self._interruptible)
         self._seat = Seat(self._link, prepared.dictionary, rules, Random(int(hello["seed"], 16)))
         self._playing = True
 

@@ -16,22 +16,22 @@ from typing import Any, NoReturn
 
 from scrabble_ref.isolation import wire
 from scrabble_ref.isolation.child import host
-from scrabble_ref.isolation.child.line import Line
+from scrabble_ref.isolation.child.channel import Channel
 from scrabble_ref.isolation.child.sandbox import confine
 
 
 def main(orders: dict[str, Any]) -> NoReturn:
     control = socket.socket(fileno=orders["control"])
     control.set_inheritable(False)
-    line = Line(control.fileno(), control.fileno())
+    channel = Channel(control.fileno(), control.fileno())
     confine(orders["readable"], orders["scratch"], orders["memory"])
-    line.tell({"type": "started", "protocol": wire.PROTOCOL})
+    channel.tell({"type": "started", "protocol": wire.PROTOCOL})
     prepared = None
     if orders["command"] is None:
-        line.hear()  # the referee is now timing this process
-        prepared = host.prepare(orders, line)
+        channel.hear()  # the referee is now timing this process
+        prepared = host.prepare(orders, channel)
         gc.freeze()  # or each game's first collection would copy every page
-        line.tell({"type": "ready", "protocol": wire.PROTOCOL})
+        channel.tell({"type": "ready", "protocol": wire.PROTOCOL})
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # the player may have ignored it
     signal.alarm(0)  # one left over from set-up would end the template in some later game
     while len(pipes := socket.recv_fds(control, 1, 2)[1]) == 2:
@@ -41,11 +41,11 @@ def main(orders: dict[str, Any]) -> NoReturn:
             os.setpgid(0, 0)  # a signal to its own group must miss the template
             if prepared is None:
                 _run_command(orders["command"], orders["directory"], *pipes)
-            host.play(prepared, Line(*pipes))
+            host.play(prepared, Channel(*pipes))
         for pipe in pipes:
             os.close(pipe)
-        line.tell({"type": "forked", "pid": pid})
-        line.tell({"type": "exited", "status": os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])})
+        channel.tell({"type": "forked", "pid": pid})
+        channel.tell({"type": "exited", "status": os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])})
     os._exit(0)
 
 

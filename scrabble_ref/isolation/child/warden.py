@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
-from scrabble_ref.isolation import procfs
 from scrabble_ref.isolation.folders import remove
+from scrabble_ref.isolation.linux import procfs
 
 _PR_SET_CHILD_SUBREAPER = 36
 

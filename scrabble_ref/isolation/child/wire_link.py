@@ -10,7 +10,7 @@ from scrabble_ref.game.checker import LEGAL, STALE, Verdict
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.solution import Malformed, copy_solution
 from scrabble_ref.game.tiles import Draw, draws
-from scrabble_ref.isolation.child.line import Line
+from scrabble_ref.isolation.child.channel import Channel
 from scrabble_ref.isolation.wire import Message, cells_of
 from scrabble_ref.plugin.seat import GameOver
 
@@ -22,10 +22,10 @@ class WireLink:
 
     draw: Draw
 
-    def __init__(self, line: Line, rules: Rules, signalled: bool) -> None:
+    def __init__(self, channel: Channel, rules: Rules, signalled: bool) -> None:
         self.over = False
         self.tile_signalled = False
-        self._line = line
+        self._channel = channel
         self._rules = rules
         self._signalled = signalled
         self._lock = threading.Lock()  # one request at a time, however many threads ask
@@ -68,7 +68,7 @@ class WireLink:
         raise queue.Empty
 
     def _wait_among_threads(self, timeout: float | None) -> None:
-        """A "wait" would hold the line, and the other threads may want to submit."""
+        """A "wait" would hold the channel, and the other threads may want to submit."""
         passing = timeout is None and threading.current_thread() is threading.main_thread()
         end = time.perf_counter() + (math.inf if timeout is None else timeout)
         self._ask({"type": "poll", "pass": passing})
@@ -105,7 +105,7 @@ class WireLink:
 
     def _ask(self, request: Message) -> Message:
         with self._lock:
-            answer: Message = {"type": "over"} if self.over else self._line.ask(request)
+            answer: Message = {"type": "over"} if self.over else self._channel.ask(request)
             if answer["type"] == "over":
                 self.over = True
                 raise GameOver

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from scrabble_ref.game import events
-from scrabble_ref.game.records import events_from
+from scrabble_ref.game.event_reader import events_from
 from scrabble_ref.tournament.store import Row, Store
 from scrabble_ref.views.report.packing import in_turns
 

@@ -11,7 +11,7 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from scrabble_ref.words.reading.reading import Reading
+from scrabble_ref.words.reading.account import Reading
 
 MOST_BYTES = 128 * 2**20
 MOST_LINES = 10_000_000

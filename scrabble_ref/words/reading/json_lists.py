@@ -4,8 +4,8 @@ import json
 import re
 from typing import Any
 
+from scrabble_ref.words.reading.account import Reading
 from scrabble_ref.words.reading.cells import EVERY_COLUMN, WORD_LABELS, is_wordlike, share
-from scrabble_ref.words.reading.reading import Reading
 from scrabble_ref.words.reading.tables import from_rows
 
 _START = re.compile(r"""\s*(\[\s*["'\[\]{\d]|\{\s*["'}])""")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from scrabble_ref.words.reading.account import Reading
 from scrabble_ref.words.reading.cells import (
     EVERY_COLUMN,
     bare,
@@ -13,7 +14,6 @@ from scrabble_ref.words.reading.cells import (
     share,
     sole_case,
 )
-from scrabble_ref.words.reading.reading import Reading
 from scrabble_ref.words.reading.titles import without_titles
 
 _AFFIX_FLAGS = re.compile(r"[^\s/]+/\S+(\s|$)")

@@ -10,10 +10,10 @@ from scrabble_ref.bundled import bundled
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.words.frequency import most_common
 from scrabble_ref.words.languages import LANGUAGES, Language
+from scrabble_ref.words.reading.account import EXCLUDED, UNCOMMON, Reading
 from scrabble_ref.words.reading.decoding import text_of
 from scrabble_ref.words.reading.json_lists import from_json, is_json
 from scrabble_ref.words.reading.lines import from_lines, refuse_hunspell
-from scrabble_ref.words.reading.reading import EXCLUDED, UNCOMMON, Reading
 from scrabble_ref.words.reading.sifting import sift
 from scrabble_ref.words.reading.tables import from_rows, split_rows
 

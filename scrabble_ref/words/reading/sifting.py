@@ -6,8 +6,8 @@ from collections.abc import Callable
 from itertools import filterfalse, takewhile
 
 from scrabble_ref.words.languages import Language
+from scrabble_ref.words.reading.account import DUPLICATE, Reading
 from scrabble_ref.words.reading.cells import bare, case_of, sample
-from scrabble_ref.words.reading.reading import DUPLICATE, Reading
 
 LONGEST = 1000
 LARGE = 1000

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 
+from scrabble_ref.words.reading.account import TITLE, Reading
 from scrabble_ref.words.reading.cells import (
     EVERY_COLUMN,
     OTHER_LABELS,
@@ -16,7 +17,6 @@ from scrabble_ref.words.reading.cells import (
     share,
     sole_case,
 )
-from scrabble_ref.words.reading.reading import TITLE, Reading
 from scrabble_ref.words.reading.titles import COMPARED, without_titles
 
 Rows = Sequence[Sequence[str]]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from scrabble_ref.words.reading.account import TITLE, Reading
 from scrabble_ref.words.reading.cells import (
     WORD_LABELS,
     bare,
@@ -12,7 +13,6 @@ from scrabble_ref.words.reading.cells import (
     is_wordlike,
     share,
 )
-from scrabble_ref.words.reading.reading import TITLE, Reading
 
 MOST_TITLES = 5
 COMPARED = 200

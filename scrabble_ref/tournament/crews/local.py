@@ -16,15 +16,15 @@ from contextlib import suppress
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation.cores import allowed_cores
 from scrabble_ref.plugin.parcel import Parcel
-from scrabble_ref.tournament.crew import ATTEMPTS, TICK, next_batch
+from scrabble_ref.tournament.crews.crew import ATTEMPTS, TICK, next_batch
+from scrabble_ref.tournament.crews.venue import Audition, Job, Outcome, names_in
 from scrabble_ref.tournament.settings import Settings
-from scrabble_ref.tournament.venue import Audition, Job, Outcome, names_in
 from scrabble_ref.words.dictionary import Dictionary
 
 _LONGEST_BATCH = 400
 _START = """import sys
 sys.path[:] = sys.argv[1:]
-from scrabble_ref.tournament.worker import main
+from scrabble_ref.tournament.crews.local_worker import main
 main()"""
 _FATAL_SETUP = (
     "In set-up: it ended the worker's process. Look for os._exit(), a crash in a C library, "

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Protocol
 
-from scrabble_ref.tournament.venue import Job, Outcome
+from scrabble_ref.tournament.crews.venue import Job, Outcome
 
 TICK = 0.2
 """A crew with no news yields None this often, so that its caller can store what it has."""

@@ -14,10 +14,12 @@ from contextlib import contextmanager, suppress
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Fault
-from scrabble_ref.isolation import access, procfs
-from scrabble_ref.isolation.forked import ForkedPeer, Inlet, Wiring
+from scrabble_ref.isolation import access
 from scrabble_ref.isolation.home import Home, Terms
-from scrabble_ref.isolation.meter import Meter
+from scrabble_ref.isolation.linux import procfs
+from scrabble_ref.isolation.linux.forked import ForkedPeer
+from scrabble_ref.isolation.linux.meter import Meter
+from scrabble_ref.isolation.linux.pipes import Inlet, Wiring
 from scrabble_ref.isolation.output import Output
 from scrabble_ref.isolation.peer import Peer, SetUp
 from scrabble_ref.plugin.faults import PlayerFailed

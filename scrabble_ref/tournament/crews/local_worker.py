@@ -13,7 +13,7 @@ from typing import IO
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation.cores import stay_on
 from scrabble_ref.plugin.parcel import Parcel
-from scrabble_ref.tournament.venue import Job, Venue
+from scrabble_ref.tournament.crews.venue import Job, Venue
 
 Batch = tuple[Sequence[Job], Mapping[str, Parcel]]
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from scrabble_ref.isolation import procfs
+from scrabble_ref.isolation.linux import procfs
 
 LATENCY = 0.0002
 """Allowed for the referee to notice a request, before any remainder counts as sleep."""

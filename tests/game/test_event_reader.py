@@ -5,7 +5,7 @@ import pytest
 
 from scrabble_ref import Board, ScrabbleError
 from scrabble_ref.game import events
-from scrabble_ref.game.records import events_from
+from scrabble_ref.game.event_reader import events_from
 from tests.toys import RULES
 
 BOARD = Board().across("Aé", at=(-1, 10**30))

@@ -6,7 +6,7 @@ import os
 from scrabble_ref.isolation.wire import Message, encode
 
 
-class Line:
+class Channel:
     def __init__(self, incoming: int, outgoing: int) -> None:
         self._incoming = incoming
         self._outgoing = outgoing

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from scrabble_ref.isolation import machine
-from scrabble_ref.tournament.venue import Job, Outcome, Venue, names_in
+from scrabble_ref.tournament.crews.venue import Job, Outcome, Venue, names_in
 
 SLICE = 2.0
 """Outcomes travel only when a task ends, so after this many seconds it starts no further job."""

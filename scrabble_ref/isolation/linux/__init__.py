@@ -1,0 +1,1 @@
+"""Contest processes on Linux: forked from warm templates, and timed through /proc."""

@@ -1,0 +1,1 @@
+"""Who plays a tournament's games: workers on this machine, or on a cluster."""
