@@ -13,7 +13,7 @@ from tests.commands import COMMAND, ROOT
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 TESTED_ELSEWHERE = {
-    "cluster.md": "tests/tournament/test_cluster.py starts the scheduler and the workers",
+    "cluster.md": "test_cluster.py starts the scheduler and the workers",
     "protocol.md": "tests/test_other_languages.py plays the examples, where Node and Java are",
 }
 

@@ -18,6 +18,11 @@ def gos(result):
     return [(event.player, event.round) for event in of_kind(result, "go")]
 
 
+def won_cleanly(result, name):
+    assert result.faults == {}
+    assert result.winner == name
+
+
 class Quick(PlayScrabble):
     def start_competition(self, seat):
         while True:
