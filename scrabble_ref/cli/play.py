@@ -1,6 +1,7 @@
 """`scrabble-ref play`."""
 
 import importlib
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -39,15 +40,13 @@ def play(
         game_log.check_writable(log)
     importlib.import_module("pdb")  # or a rival could win while breakpoint() was importing it
     referee = Referee(dictionary, rules=rules, **options.mode_from(flags))
-    with watching.terminal_restored(), referee:
-        if as_json:
-            with options.players_printing_to_stderr():
-                result = referee.play(seated, seed=flags["seed"])
-            watching.say_game(result)
-        else:
-            show = watching.viewer(pace)
-            if flags["isolation"] == "thread":
-                show = watching.until_debugger_quits(show)
-            result = referee.play(seated, seed=flags["seed"], on_event=show)
+    show = (lambda _: None) if as_json else watching.viewer(pace)
+    if flags["isolation"] == "thread":
+        show = watching.until_debugger_quits(show)
+    printing = options.players_printing_to_stderr() if as_json else nullcontext()
+    with watching.terminal_restored(), referee, printing:
+        result = referee.play(seated, seed=flags["seed"], on_event=show)
+    if as_json:
+        watching.say_game(result)
     if log is not None:
         game_log.write_log(result, log)

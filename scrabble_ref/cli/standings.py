@@ -18,6 +18,8 @@ def standings(db: str, faults: bool, csv: bool, as_json: bool) -> None:
     """Print the standings of a stored tournament."""
     if csv and as_json:
         raise click.UsageError("Choose either --csv or --json.")
+    if csv and faults:
+        raise click.UsageError("The CSV only counts faults. To list them, leave out --csv.")
     with open_store(db) as store:
         result = standings_of(store)
     if csv:

@@ -35,6 +35,10 @@ def test_csv_and_json_exclude_each_other(standings):
     assert "either" in run("standings", standings.db, "--csv", "--json", status=2).stderr
 
 
+def test_csv_does_not_pass_over_a_request_for_faults(standings):
+    assert "leave out --csv" in run("standings", standings.db, "--csv", "--faults", status=2).stderr
+
+
 def test_the_entries_that_the_csv_lacks_are_named(standings):
     done = run("standings", standings.db, "--csv", encoding="utf-8-sig")
     assert "Set aside, so not in the CSV: cy." in done.stderr
