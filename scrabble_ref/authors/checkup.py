@@ -49,7 +49,7 @@ class Checkup:
     illegal: events.Illegal | None = None
     illegal_rack: str = ""
     fault: events.Fault | None = None
-    fault_seed: int | None = None
+    fault_seed: int = 0
 
 
 def _set_the_pace(turn: Turn) -> Board | None:

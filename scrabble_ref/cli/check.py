@@ -1,6 +1,5 @@
 """`scrabble-ref check`."""
 
-import shlex
 import sys
 from typing import Any
 
@@ -13,13 +12,11 @@ from scrabble_ref.game.presets import variant
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.plugin.entry import entries_for
 from scrabble_ref.referee.referee import Referee
+from scrabble_ref.tournament.again import play_command
 from scrabble_ref.tournament.intake import take_in
-from scrabble_ref.tournament.settings import flag
 from scrabble_ref.tournament.tournament import TOURNAMENT_RULES
 
 GAMES = 20
-
-_PASSED_ON = ("dictionary", "language", "common", "exclude", "column", "encoding", "memory")
 
 
 @click.command()
@@ -62,9 +59,8 @@ def check(players: tuple[str, ...], games: int, seed: int, as_json: bool, **flag
 
 def _again(spec: str, checkup: Checkup, rules: Rules, flags: options.Flags) -> str:
     """The `play` command for the deal of the first fault."""
-    given = {name: flags[name] for name in _PASSED_ON if flags[name] is not None}
-    given |= {name: value for name, value in vars(rules).items() if value != getattr(Rules(), name)}
+    names = [*word_lists.FLAGS, "memory"]
     if checkup.fault and checkup.fault.kind != "exception":  # threads are better for debugging
-        given["isolation"] = flags["isolation"]
-    words = [word for name, value in given.items() for word in (flag(name), str(value))]
-    return shlex.join(["scrabble-ref", "play", spec, "--seed", str(checkup.fault_seed), *words])
+        names += ["isolation", "clock"]
+    given = {name: flags[name] for name in names if flags[name] is not None}
+    return play_command([spec], checkup.fault_seed, rules, given)

@@ -16,6 +16,7 @@ from scrabble_ref.words.reading.account import Reading
 from scrabble_ref.words.reading.reader import read_list
 
 _READING_FLAGS = ("common", "exclude", "column", "encoding")
+FLAGS = ("dictionary", "language", *_READING_FLAGS)
 
 reading_options = together(
     click.option("--language", type=click.Choice(list(LANGUAGES)), help="Default: en."),

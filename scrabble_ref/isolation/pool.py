@@ -9,7 +9,7 @@ from scrabble_ref.isolation.home import Terms
 from scrabble_ref.isolation.peer import Launcher
 from scrabble_ref.plugin.entry import Entry
 from scrabble_ref.plugin.parcel import pack
-from scrabble_ref.words.dictionary import Dictionary
+from scrabble_ref.words.dictionary import Dictionary, build_index
 
 KEPT_WARM = 12
 """Each warm template holds a dictionary, so a large field must not keep one for every entry."""
@@ -25,7 +25,7 @@ class Pool:
     @cached_property
     def _terms(self) -> Terms:
         words = "\n".join([*self._dictionary, ""]).encode()
-        self._dictionary.words_from("")  # builds the index, once for all players
+        build_index(self._dictionary)  # once, for all players
         return Terms(words, pickle.dumps(self._dictionary), self._dictionary.language, self._memory)
 
     def borrow(self, entry: Entry) -> Launcher:

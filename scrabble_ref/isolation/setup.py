@@ -10,8 +10,8 @@ from scrabble_ref.isolation.peer import Peer
 from scrabble_ref.isolation.wire import Message, broke_protocol
 from scrabble_ref.plugin.faults import PlayerFailed, slow_setup
 from scrabble_ref.plugin.loader import LoadError
+from scrabble_ref.plugin.stages import SETUP_STAGES
 
-_STAGES = ("import", "the constructor", "set_dictionary")
 _LONGEST_START = 120.0
 """For starting Python and reading the word list, which are not the player's doing."""
 
@@ -46,8 +46,8 @@ class SetUpWatch:
                 case {"type": "ready", "protocol": wire.PROTOCOL}:
                     self.interruptible = peer.is_python and message.get("interrupt") is True
                     return spent if stage else 0.0
-                case {"type": "stage", "stage": named} if peer.is_python and named in _STAGES:
-                    stage, spent = named, spent if stage else 0.0
+                case {"type": "stage", "stage": name} if peer.is_python and name in SETUP_STAGES:
+                    stage, spent = name, spent if stage else 0.0
                     peer.resume()
                     peer.send({"type": "continue"})
                 case _:

@@ -14,6 +14,7 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.solution import Malformed
 from scrabble_ref.game.tiles import Draw
 from scrabble_ref.plugin.faults import PlayerFailed
+from scrabble_ref.plugin.seat import LONGEST_WAIT
 
 PROTOCOL = 1
 LONGEST_LINE = 2**18
@@ -72,7 +73,7 @@ def timeout_in(message: Message) -> float | None:
         return None
     if type(timeout) not in (int, float) or not 0 <= timeout < math.inf:
         raise broke_protocol(f"timeout must be 0 or more seconds, not {excerpt(timeout)}")
-    return float(min(timeout, 1e6))
+    return float(min(timeout, LONGEST_WAIT))
 
 
 def fault_in(message: Message) -> Fault | None:

@@ -9,6 +9,9 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.tiles import Draw
 from scrabble_ref.words.dictionary import Dictionary
 
+LONGEST_WAIT = 1e6
+"""Seconds. A longer time-out would overflow the system's timers."""
+
 
 class GameOver(BaseException):
     """The game has ended. Let it pass: it unwinds the player, and `stop_playing` follows."""
@@ -71,4 +74,4 @@ def _seconds(timeout: float | None) -> float | None:
         return None
     if math.isnan(timeout) or timeout < 0:
         raise ValueError(f"timeout must be 0 or more seconds, or None, not {timeout!r}")
-    return min(float(timeout), 1e6)  # longer ones overflow the system's timers
+    return min(float(timeout), LONGEST_WAIT)

@@ -1,17 +1,16 @@
 """Running a player in its CompetitorThread itself."""
 
-import sys
 import time
 from random import Random
 
 from scrabble_ref.game.rules import Rules
+from scrabble_ref.plugin import stages
 from scrabble_ref.plugin.entry import Entry
 from scrabble_ref.plugin.faults import PlayerFailed, fault_from
 from scrabble_ref.plugin.imports import Imports
 from scrabble_ref.plugin.loader import LoadError
 from scrabble_ref.plugin.player import PlayScrabble
 from scrabble_ref.plugin.seat import GameOver, Seat
-from scrabble_ref.plugin.turn import instance_of
 from scrabble_ref.referee.desk import Desk
 from scrabble_ref.words.dictionary import Dictionary
 
@@ -42,10 +41,7 @@ class ThreadRunner:
         try:
             player, import_time = self._imports.load(self._entry)
             started = time.perf_counter()
-            self.stage = "the constructor"
-            self._player = instance_of(player)
-            self.stage = "set_dictionary"
-            self._player.set_dictionary(self._dictionary)
+            self._player = stages.set_up(player, self._dictionary, self._enter)
         except BaseException as error:
             if isinstance(error, LoadError) and self.stage == "import":
                 raise
@@ -65,15 +61,11 @@ class ThreadRunner:
             fault = fault_from(error)
         desk.leave(fault)
         desk.closed.wait()
-        if type(self._player).stop_playing is not PlayScrabble.stop_playing:
-            self.stage = "stop_playing"
-        try:
-            self._player.stop_playing()
-        except GameOver:
-            pass
-        except BaseException as error:  # too late to be a fault, but its author should know
-            print(fault_from(error).traceback, end="", file=sys.stderr)
+        stages.stop(self._player, self._enter)
         self.stage = "stopped"
 
     def close(self) -> None:
         pass
+
+    def _enter(self, stage: str) -> None:
+        self.stage = stage

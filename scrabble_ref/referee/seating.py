@@ -1,6 +1,7 @@
 """Wiring up one game: a desk, a runner and a thread for each player, and the Referee thread."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from scrabble_ref.game.events import Event
 from scrabble_ref.game.rules import Rules
@@ -23,7 +24,7 @@ from scrabble_ref.referee.inbox import Inbox, Report
 from scrabble_ref.referee.mode import Mode
 from scrabble_ref.referee.referee_thread import RefereeThread
 from scrabble_ref.referee.runner import Runner
-from scrabble_ref.words.dictionary import Dictionary
+from scrabble_ref.words.dictionary import Dictionary, build_index
 
 
 class Seating:
@@ -35,9 +36,10 @@ class Seating:
         self._mode = mode
         self._imports = Imports()
         self._pool = Pool(dictionary, mode.memory)
+        self._is_program = lru_cache(KEPT_WARM)(is_program)  # it reads a folder or zip whole
         self._core = current_core() if mode.clock == "cpu" else 0
         if mode.isolation == "thread":
-            dictionary.words_from("")  # builds the index now, on nobody's clock
+            build_index(dictionary)  # now, on nobody's clock
 
     def seat(
         self, entries: list[Entry], seed: int, publish: Callable[[Event | None], None]
@@ -74,7 +76,7 @@ class Seating:
         return WallClock(game, stopwatch), desks
 
     def _runner(self, entry: Entry, desk: Desk, seed: int) -> Runner:
-        if self._mode.isolation == "process" or is_program(entry):
+        if self._mode.isolation == "process" or self._is_program(entry):
             return ProcessRunner(entry, desk, self._pool, self._rules, seed)
         return ThreadRunner(entry, desk, self._imports, self._dictionary, self._rules, seed)
 
@@ -84,3 +86,4 @@ class Seating:
     def close(self) -> None:
         self._pool.trim(0)
         self._imports.close()
+        self._is_program.cache_clear()

@@ -116,6 +116,11 @@ class Dictionary:
         return f"<Dictionary of {len(self):,} words, language {self.language!r}>"
 
 
+def build_index(dictionary: Dictionary) -> dict[int, LetterIndex]:
+    """The index behind `words_from`, by word length. Only the first call takes any time."""
+    return dictionary._indexes
+
+
 def _refuse_other_language(name: object) -> None:
     for code, other in LANGUAGES.items():
         if code != "en" and name == other.name and not os.path.isfile(other.name):

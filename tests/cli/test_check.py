@@ -77,6 +77,11 @@ def test_a_fault_comes_with_a_command_that_shows_it_again(check, tmp_path):
     assert "KeyError" in run(*command.split(), cwd=tmp_path).stdout
 
 
+def test_the_command_for_a_crash_keeps_its_process_and_its_clock(check):
+    shown = check("import os; os._exit(3)", "--clock", "wall").stdout
+    assert "--isolation process --clock wall" in shown
+
+
 @pytest.mark.parametrize("extra", ["def (", "    def __init__(self): 1 / 0"])
 def test_an_entry_that_would_be_set_aside_exits_1(check, extra):
     assert "ada.py, line" in check(SOLVES, extra=extra, status=1).stdout

@@ -3,6 +3,7 @@
 import queue
 import sys
 import threading
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from scrabble_ref.referee.competitor import CompetitorThread
 from scrabble_ref.referee.desk import Delivery, Desk
 from scrabble_ref.referee.inbox import Inbox
 from scrabble_ref.referee.referee_thread import RefereeThread
+from tests.classroom import QUICK
 from tests.toys import RULES, WORDS, Idle, Quick, gos, line, of_kind
 
 PATIENCE = 30
@@ -241,3 +243,11 @@ def test_the_switch_interval_is_lowered_for_the_game_only(referee):
 def test_a_misuse_of_play_names_its_cause(referee, players, seed, cause):
     with pytest.raises(ScrabbleError, match=cause):
         referee.play(players, seed=seed)
+
+
+def test_a_zip_is_read_for_its_first_game_only(referee, tmp_path):
+    with zipfile.ZipFile(tmp_path / "ada.zip", "w") as archive:
+        archive.writestr("ada.py", QUICK)
+    assert referee.play([tmp_path / "ada.zip"]).winner == "ada"
+    (tmp_path / "ada.zip").write_text("being uploaded again")
+    assert referee.play([tmp_path / "ada.zip"]).winner == "ada"

@@ -16,12 +16,14 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.isolation import wire
 from scrabble_ref.isolation.child.channel import Channel
 from scrabble_ref.isolation.child.wire_link import WireLink
+from scrabble_ref.isolation.streams import take_standard_streams
+from scrabble_ref.plugin import stages
 from scrabble_ref.plugin.entry import Entry, Pickled
 from scrabble_ref.plugin.faults import fault_from
 from scrabble_ref.plugin.loader import LoadError, load_player, namespace_for
 from scrabble_ref.plugin.player import PlayScrabble
 from scrabble_ref.plugin.seat import GameOver, Seat
-from scrabble_ref.plugin.turn import Interrupted, TurnTaker, instance_of
+from scrabble_ref.plugin.turn import Interrupted, TurnTaker
 from scrabble_ref.words.dictionary import Dictionary
 
 _HAS_SIGNALS = hasattr(signal, "SIGUSR1")
@@ -36,29 +38,28 @@ class Prepared(NamedTuple):
 
 def main(orders: dict[str, Any]) -> NoReturn:
     """Play one game in a fresh interpreter, speaking on standard input and output."""
-    channel = Channel(os.dup(0), os.dup(1))
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)  # input() sees the end of the file
-    os.dup2(2, 1)  # print() cannot garble a message
+    channel = Channel(*take_standard_streams())
     hello = channel.hear()
     play(prepare(orders, channel), channel, hello)
 
 
 def prepare(orders: dict[str, Any], channel: Channel) -> Prepared:
-    """Import, make and set up the player, naming each stage so that a hang can be placed."""
+    """Import, make and set up the player. If that fails, say why and exit."""
     faulthandler.enable()
     sys.setswitchinterval(0.0005)  # a player's own threads should not wait 5 ms for each other
     stage = "start-up"
+
+    def enter(next_stage: str) -> None:
+        nonlocal stage
+        stage = next_stage
+        channel.ask({"type": "stage", "stage": stage})
+
     try:
         with open(orders["words"], "rb") as stream:
             dictionary: Dictionary = pickle.load(stream)
         entry = _entry(orders)
-        channel.ask({"type": "stage", "stage": (stage := "import")})
-        player = load_player(entry, namespace_for(entry))
-        channel.ask({"type": "stage", "stage": (stage := "the constructor")})
-        instance = instance_of(player)
-        channel.ask({"type": "stage", "stage": (stage := "set_dictionary")})
-        instance.set_dictionary(dictionary)
+        enter("import")
+        instance = stages.set_up(load_player(entry, namespace_for(entry)), dictionary, enter)
     except BaseException as error:
         _RESERVE.close()
         if isinstance(error, LoadError) and stage == "import":
@@ -85,9 +86,9 @@ def _entry(orders: dict[str, Any]) -> Entry:
 def play(prepared: Prepared, channel: Channel, hello: wire.Message | None = None) -> NoReturn:
     try:
         _Game(prepared, channel, hello or channel.hear()).play()
-        if type(prepared.player).stop_playing is not PlayScrabble.stop_playing:
-            channel.tell({"type": "stage", "stage": "stop_playing"})
-        _stop(prepared.player)
+        stages.stop(prepared.player, lambda stage: channel.tell({"type": "stage", "stage": stage}))
+        with suppress(Exception):
+            sys.stdout.flush()
         channel.tell({"type": "stage", "stage": "stopped"})
     finally:
         os._exit(0)
@@ -140,14 +141,3 @@ class _Game:
         if self._playing and not self._link.over:
             self._link.over = True
             raise GameOver
-
-
-def _stop(player: PlayScrabble) -> None:
-    try:
-        player.stop_playing()
-    except GameOver:
-        pass
-    except BaseException as error:  # too late to be a fault, but its author should know
-        print(fault_from(error).traceback, end="", file=sys.stderr)
-    with suppress(Exception):
-        sys.stdout.flush()

@@ -15,6 +15,7 @@ from typing import Any, NoReturn
 
 from scrabble_ref.isolation.folders import remove
 from scrabble_ref.isolation.linux import procfs
+from scrabble_ref.isolation.streams import end_input
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -28,8 +29,7 @@ def fork_template(orders: dict[str, Any]) -> None:
     if template:
         _guard(template, orders["control"], Path(orders["folder"]))
     os.setpgid(0, 0)  # a signal that a player sends to its own group must miss the warden
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
+    end_input()
 
 
 def _guard(template: int, control: int, folder: Path) -> NoReturn:

@@ -12,6 +12,7 @@ from typing import IO
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation.cores import stay_on
+from scrabble_ref.isolation.streams import take_standard_streams
 from scrabble_ref.plugin.parcel import Parcel
 from scrabble_ref.tournament.crews.venue import Job, Venue
 
@@ -19,10 +20,8 @@ Batch = tuple[Sequence[Job], Mapping[str, Parcel]]
 
 
 def main() -> None:
-    orders, results = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)  # players in threads print to this process's own output
+    incoming, outgoing = take_standard_streams()  # players in threads share this process
+    orders, results = os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb")
     logging.getLogger("scrabble_ref").disabled = True  # the organiser has been warned already
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):  # the organiser has gone
         try:
