@@ -1,17 +1,15 @@
 """Sending a class or function to another process without running its script again."""
 
-import hashlib
-import inspect
 import sys
 import threading
-from contextlib import suppress
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.plugin.entry import Pickled
+from scrabble_ref.plugin.fingerprint import fingerprint
 from scrabble_ref.plugin.gather import is_library
-from scrabble_ref.plugin.turn import FunctionPlayer, Player
+from scrabble_ref.plugin.turn import Player
 
 _registry_lock = threading.Lock()
 
@@ -26,7 +24,7 @@ def pickled(player: Player) -> Pickled:
         for module in local:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return Pickled(cloudpickle.dumps(player), _digest(player))
+            return Pickled(cloudpickle.dumps(player), fingerprint(player))
         except Exception as error:
             raise ScrabbleError(
                 f"{player.__name__} cannot be sent to a process of its own: {error}. "
@@ -53,34 +51,3 @@ def _is_local(name: str, module: object) -> bool:
     if module.__name__ != name or not isinstance(file, str) or not file.endswith(".py"):
         return False
     return "site-packages" not in file and not is_library(Path(file))
-
-
-def _digest(player: Player) -> str:
-    """A hash of the player's own code. A pickle will not do: it differs from run to run."""
-    if isinstance(player, FunctionPlayer):
-        parts = [player.function, player.setup]
-    else:
-        parts = [value for base in player.__mro__[:-3] for value in vars(base).values()]
-    texts = [_described(inspect.unwrap(part)) for part in parts if part is not None]
-    return hashlib.sha256(repr(texts).encode()).hexdigest()
-
-
-def _described(thing: object) -> object:
-    if isinstance(thing, CodeType):
-        return thing.co_code, thing.co_names, [_described(value) for value in thing.co_consts]
-    if inspect.isfunction(thing):
-        # Players made by one factory share their code, and differ only in these.
-        settings = [thing.__defaults__, *(thing.__kwdefaults__ or {}).values()]
-        for cell in thing.__closure__ or ():
-            with suppress(ValueError):  # not yet assigned
-                settings.append(cell.cell_contents)
-        return _described(thing.__code__), [_constant(value) for value in settings]
-    return _constant(thing)
-
-
-def _constant(value: object) -> object:
-    if isinstance(value, tuple):
-        return [_constant(item) for item in value]
-    if isinstance(value, frozenset):
-        return sorted(repr(_constant(item)) for item in value)
-    return value if isinstance(value, (str, bytes, int, float)) else None
