@@ -67,6 +67,11 @@ def verdict_message(verdict: Verdict) -> Message:
     return {"type": "verdict", "legal": bool(verdict), **vars(verdict)}
 
 
+def without_private_keys(request: Message) -> Message:
+    """Only our own Python host sends these. In the protocol they are unknown, and so ignored."""
+    return {key: value for key, value in request.items() if key not in ("pass", "malformed")}
+
+
 def timeout_in(message: Message) -> float | None:
     timeout = message.get("timeout")
     if timeout is None:

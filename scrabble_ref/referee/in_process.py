@@ -90,6 +90,8 @@ class ProcessRunner:
 
     def _answer(self, peer: Peer, request: Message) -> Message:
         desk = self._desk
+        if not peer.is_python:
+            request = wire.without_private_keys(request)
         match request["type"]:
             case "submit":
                 return wire.verdict_message(self._verdict(request))

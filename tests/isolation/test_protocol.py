@@ -94,6 +94,13 @@ def test_unknown_keys_a_byte_order_mark_and_crlf_are_accepted():
     assert play(program(ready + WIN)).winner == "ada"
 
 
+def test_the_python_hosts_own_keys_mean_nothing_from_a_program():
+    poll = """ask '{"type":"poll","pass":true}'"""
+    win = WIN.replace('"board":"AA"', '"board":"AA","malformed":"no"')
+    result = play(program(READY + poll + win))
+    assert [event.kind for event in result.events if event.kind in ("pass", "go")] == ["go", "go"]
+
+
 def test_a_board_for_another_round_is_stale():
     result = play(program(READY + """ask '{"type":"submit","round":2,"board":"AA"}'""" + WIN))
     assert answers(result)[1]["reason"] == "stale"
