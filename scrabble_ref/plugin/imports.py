@@ -18,6 +18,9 @@ class Imports:
         self._loaded: dict[Entry, tuple[Player, float]] = {}
         self._held = ExitStack()
 
+    def __contains__(self, entry: Entry) -> bool:
+        return entry in self._loaded
+
     def load(self, entry: Entry) -> tuple[Player, float]:
         """The entry's player, and the seconds that importing it took."""
         if entry in self._loaded:

@@ -1,7 +1,6 @@
 """Wiring up one game: a desk, a runner and a thread for each player, and the Referee thread."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 
 from scrabble_ref.game.events import Event
 from scrabble_ref.game.rules import Rules
@@ -36,7 +35,6 @@ class Seating:
         self._mode = mode
         self._imports = Imports()
         self._pool = Pool(dictionary, mode.memory)
-        self._is_program = lru_cache(KEPT_WARM)(is_program)  # it reads a folder or zip whole
         self._core = current_core() if mode.clock == "cpu" else 0
         if mode.isolation == "thread":
             build_index(dictionary)  # now, on nobody's clock
@@ -76,7 +74,8 @@ class Seating:
         return WallClock(game, stopwatch), desks
 
     def _runner(self, entry: Entry, desk: Desk, seed: int) -> Runner:
-        if self._mode.isolation == "process" or self._is_program(entry):
+        # is_program reads a folder or zip whole, so it is not asked of what is imported already.
+        if self._mode.isolation == "process" or (entry not in self._imports and is_program(entry)):
             return ProcessRunner(entry, desk, self._pool, self._rules, seed)
         return ThreadRunner(entry, desk, self._imports, self._dictionary, self._rules, seed)
 
@@ -86,4 +85,3 @@ class Seating:
     def close(self) -> None:
         self._pool.trim(0)
         self._imports.close()
-        self._is_program.cache_clear()
