@@ -7,7 +7,8 @@ import click
 
 from scrabble_ref.authors.checkup import Checkup, Examiner
 from scrabble_ref.cli import options, word_lists
-from scrabble_ref.cli.output import say_json
+from scrabble_ref.cli.output import reserve_stdout, say_json
+from scrabble_ref.game.events import Fault
 from scrabble_ref.game.presets import variant
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.plugin.entry import entries_for
@@ -41,26 +42,32 @@ def check(players: tuple[str, ...], games: int, seed: int, as_json: bool, **flag
     dictionary = word_lists.dictionary_from(flags)
     rules = variant(TOURNAMENT_RULES, dictionary.language, 2, **options.variant_from(flags))
     checkups: list[Checkup] = []
+    console, results = console_for(), reserve_stdout()
     with Referee(dictionary, rules=rules, **options.mode_from(flags)) as referee:
         examiner = Examiner(referee, dictionary, rules, seed)
         for spec, entrant in zip(players, intake.entrants.values(), strict=True):
             checkup = Checkup(entrant.name, entrant.set_aside)
             if entrant.set_aside is None:
-                with options.players_printing_to_stderr():
-                    checkup = examiner.examine(entrant.name, intake.parcels[entrant.name], games)
+                checkup = examiner.examine(entrant.name, intake.parcels[entrant.name], games)
             if not as_json:
-                click.echo("\n" * bool(checkups), nl=False)
-                show_checkup(checkup, rules, _again(spec, checkup, rules, flags), console_for())
+                click.echo("\n" * bool(checkups), results, nl=False)
+                show_checkup(checkup, rules, _again(spec, checkup, rules, flags), console)
             checkups.append(checkup)
     if as_json:
-        say_json({"players": list(map(checkup_as_json, checkups))})
+        say_json({"players": list(map(checkup_as_json, checkups))}, results)
     sys.exit(1 if any(checkup.set_aside for checkup in checkups) else 0)
 
 
 def _again(spec: str, checkup: Checkup, rules: Rules, flags: options.Flags) -> str:
     """The `play` command for the deal of the first fault."""
     names = [*word_lists.FLAGS, "memory"]
-    if checkup.fault and checkup.fault.kind != "exception":  # threads are better for debugging
+    if checkup.fault and _needs_a_process(checkup.fault):  # otherwise threads are better to debug
         names += ["isolation", "clock"]
     given = {name: flags[name] for name in names if flags[name] is not None}
     return play_command([spec], checkup.fault_seed, rules, given)
+
+
+def _needs_a_process(fault: Fault) -> bool:
+    """In a thread, a player may open any file and has a keyboard to read."""
+    confined = fault.message.startswith(("PermissionError", "EOFError", "FileNotFoundError"))
+    return confined or fault.kind != "exception"

@@ -1,8 +1,6 @@
 """The flags that several commands share."""
 
-import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, redirect_stdout
 from dataclasses import fields
 from typing import Any, TypeVar
 
@@ -75,8 +73,3 @@ def variant_from(flags: Flags) -> Flags:
     """The preset, the blanks, and each single rule that was given."""
     given = {f.name: flags[f.name] for f in fields(Rules) if flags[f.name] is not None}
     return {"preset": flags["preset"], "blanks": flags["blanks"], **given}
-
-
-def players_printing_to_stderr() -> AbstractContextManager[object]:
-    """For where standard output is the result, and players in threads must keep out of it."""
-    return redirect_stdout(sys.stderr)

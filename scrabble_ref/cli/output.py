@@ -2,6 +2,8 @@
 
 import json
 import logging
+import sys
+from typing import TextIO
 
 import click
 
@@ -17,8 +19,17 @@ def say(text: str) -> None:
     click.echo(printable(text, keep="\n"))
 
 
-def say_json(value: object) -> None:
-    click.echo(json.dumps(value))
+def say_json(value: object, stream: TextIO | None = None) -> None:
+    click.echo(json.dumps(value), stream)
+
+
+def reserve_stdout() -> TextIO:
+    """Return standard output, and send every later `print()` to standard error.
+
+    This is never undone, because a player's thread may print long after its game.
+    """
+    results, sys.stdout = sys.stdout, sys.stderr
+    return results
 
 
 def say_standings(standings: Standings, *, as_json: bool, all_faults: bool = False) -> None:

@@ -1,13 +1,13 @@
 """`scrabble-ref play`."""
 
 import importlib
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
 from scrabble_ref.cli import options, watching, word_lists
+from scrabble_ref.cli.output import reserve_stdout
 from scrabble_ref.game.presets import variant
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.plugin.entry import bundled_players
@@ -40,13 +40,13 @@ def play(
         game_log.check_writable(log)
     importlib.import_module("pdb")  # or a rival could win while breakpoint() was importing it
     referee = Referee(dictionary, rules=rules, **options.mode_from(flags))
-    show = (lambda _: None) if as_json else watching.viewer(pace)
+    show = None if as_json else watching.viewer(pace)
     if flags["isolation"] == "thread":
         show = watching.until_debugger_quits(show)
-    printing = options.players_printing_to_stderr() if as_json else nullcontext()
-    with watching.terminal_restored(), referee, printing:
+    results = reserve_stdout() if as_json else None
+    with watching.terminal_restored(), referee:
         result = referee.play(seated, seed=flags["seed"], on_event=show)
     if as_json:
-        watching.say_game(result)
+        watching.say_game(result, results)
     if log is not None:
         game_log.write_log(result, log)

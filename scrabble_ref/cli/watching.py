@@ -1,15 +1,17 @@
 """Showing a game, for `play` and `replay`."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict
+from typing import TextIO
 
 import click
 
 from scrabble_ref.cli.output import say_json
-from scrabble_ref.game.events import Event, Faulted
+from scrabble_ref.game.events import Event, Fault, Faulted
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.referee.debugger import wait_for_debugger
 from scrabble_ref.views.commentary import Commentary
@@ -39,15 +41,22 @@ def viewer(pace: float) -> Callable[[Event], None]:
     return show
 
 
-def until_debugger_quits(show: Callable[[Event], None]) -> Callable[[Event], None]:
+def until_debugger_quits(show: Callable[[Event], None] | None) -> Callable[[Event], None]:
     """`quit` at a debugger's prompt ends the command, and is no fault of the player's."""
 
     def watch(event: Event) -> None:
-        if isinstance(event, Faulted) and event.fault.message.startswith("BdbQuit"):
+        if isinstance(event, Faulted) and _is_quit(event.fault):
             raise KeyboardInterrupt
-        show(event)
+        if show is not None:
+            show(event)
 
     return watch
+
+
+def _is_quit(fault: Fault) -> bool:
+    """Since Python 3.14, quitting a `breakpoint()` calls `sys.exit`."""
+    exits = fault.kind == "exit" and re.search(r'pdb\.py", line \d+, in do_quit', fault.traceback)
+    return bool(exits) or fault.message.startswith("BdbQuit")
 
 
 @contextmanager
@@ -67,7 +76,7 @@ def terminal_restored() -> Iterator[None]:
                 termios.tcsetattr(0, termios.TCSANOW, settings)
 
 
-def say_game(result: GameResult) -> None:
+def say_game(result: GameResult, stream: TextIO | None = None) -> None:
     say_json(
         {
             "players": result.players,
@@ -75,5 +84,6 @@ def say_game(result: GameResult) -> None:
             "seed": result.seed,
             "faults": {name: asdict(fault) for name, fault in result.faults.items()},
             "events": [event.to_dict() for event in result.events],
-        }
+        },
+        stream,
     )

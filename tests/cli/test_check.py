@@ -77,8 +77,9 @@ def test_a_fault_comes_with_a_command_that_shows_it_again(check, tmp_path):
     assert "KeyError" in run(*command.split(), cwd=tmp_path).stdout
 
 
-def test_the_command_for_a_crash_keeps_its_process_and_its_clock(check):
-    shown = check("import os; os._exit(3)", "--clock", "wall").stdout
+@pytest.mark.parametrize("body", ["import os; os._exit(3)", "input()"])
+def test_the_command_for_a_fault_of_processes_keeps_the_process_and_its_clock(check, body):
+    shown = check(body, "--clock", "wall").stdout
     assert "--isolation process --clock wall" in shown
 
 

@@ -52,10 +52,8 @@ def test_a_pause_in_the_debugger_costs_no_game_time(tmp_path, in_set_up, in_play
 
 @pytest.mark.parametrize("flags", [[], ["--json"]])
 def test_quitting_the_debugger_ends_the_command_and_blames_nobody(tmp_path, flags):
-    (tmp_path / "ada.py").write_text(
-        PLAYER.format(in_set_up="pass", in_play="import pdb; pdb.Pdb().set_trace()")
-    )
-    done = run("play", "ada.py", *flags, input="quit\n", cwd=tmp_path, status=130)
+    (tmp_path / "ada.py").write_text(PLAYER.format(in_set_up="pass", in_play="breakpoint()"))
+    done = run("play", "ada.py", *flags, input="quit\ny\n", cwd=tmp_path, status=130)
     assert "fault" not in done.stdout
 
 

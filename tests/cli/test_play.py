@@ -23,6 +23,16 @@ def test_json_holds_nothing_that_a_player_printed():
     assert (game["players"], game["winner"]) == (["greedy", "spins"], "greedy")
 
 
+def test_json_holds_nothing_that_a_player_prints_after_the_game(tmp_path):
+    (tmp_path / "late.py").write_text(
+        "import atexit\nfrom scrabble_ref import player\n"
+        "atexit.register(print, 'one more thing')\nlate = player(lambda turn: None)"
+    )
+    done = run("play", tmp_path / "late.py", "--json", *TOY)
+    assert json.loads(done.stdout)["players"] == ["late"]
+    assert "one more thing" in done.stderr
+
+
 def test_a_stuck_player_does_not_keep_the_program_from_exiting():
     shown = run("play", BAD_PLAYERS / "spins.py", "--round-timeout", 0.05, *TOY).stdout
     assert "spins was still playing" in shown
