@@ -1,5 +1,6 @@
 """How well each clock ranks players that do fixed work: `python benchmarks/fairness.py`."""
 
+import math
 import subprocess
 import sys
 import time
@@ -27,6 +28,27 @@ def worker(name: str, steps: int) -> type[PlayScrabble]:
     return type(name, (PlayScrabble,), {"start_competition": start_competition})
 
 
+def self_timed(name: str, steps: int) -> type[PlayScrabble]:
+    """It prints the CPU that its last round's work took, by its own clock."""
+
+    class SelfTimed(PlayScrabble):
+        took = math.inf
+
+        def start_competition(self, seat: Seat) -> None:
+            while True:
+                started = time.thread_time()
+                work(steps)
+                if len(seat.tiles) == seat.rules.final_tiles:
+                    self.took = time.thread_time() - started
+                seat.submit(line(seat.tiles))
+                seat.queue.latest()
+
+        def stop_playing(self) -> None:
+            print(self.took)
+
+    return type(name, (SelfTimed,), {})
+
+
 @contextmanager
 def burners(count: int) -> Iterator[None]:
     code = "import time\nwhile time.process_time() < 600: pass"
@@ -43,6 +65,19 @@ def share_of_wins(clock: str, steps: float, rival_steps: float, games: int) -> f
     players = [worker("first", round(steps)), worker("second", round(rival_steps))]
     with Referee(TOY_WORDS, rules=TOY_RULES, isolation="process", clock=clock) as referee:
         return 100 * sum(referee.play(players).winner == "first" for _ in range(games)) / games
+
+
+def shares_by_both_clocks(steps: float, rival_steps: float, games: int) -> tuple[float, float]:
+    """In the same games: the first player's wins, and how often its work really took less CPU."""
+    players = [self_timed("first", round(steps)), self_timed("second", round(rival_steps))]
+    wins = quicker = 0
+    with Referee(TOY_WORDS, rules=TOY_RULES, isolation="process") as referee:
+        for _ in range(games):
+            result = referee.play(players)
+            took = {e.player: float(e.text) for e in result.events if e.kind == "output"}
+            wins += result.winner == "first"
+            quicker += took.get("first", math.inf) < took.get("second", math.inf)
+    return 100 * wins / games, 100 * quicker / games
 
 
 def share_with_no_referee(steps: float, rival_steps: float, games: int) -> float:
@@ -79,6 +114,9 @@ def main(clocks: list[str], games: int) -> None:
                 measured = ", ".join(f"{clock} {share:.1f}%" for clock, share in shares.items())
                 met = least <= shares["cpu"] <= most if "cpu" in shares else None
                 report(f"{name}, {load} burners", f"{measured} of {count}", f"{least}-{most}%", met)
+            wins, quicker = shares_by_both_clocks(0.9 * millisecond, millisecond, games)
+            measured = f"wins {wins:.1f}%, quicker by its own clock {quicker:.1f}%"
+            report(f"10% less work, self-timed, {load} burners", measured)
 
 
 if __name__ == "__main__":
