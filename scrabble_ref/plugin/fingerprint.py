@@ -4,13 +4,14 @@ A pickle will not do, as it differs from run to run. This hashes the player's co
 author's own functions, classes and plain data that the code names.
 """
 
+import dis
 import hashlib
 import inspect
 import sys
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import BuiltinFunctionType, CodeType, FunctionType
 
 from scrabble_ref.plugin.gather import is_library
 from scrabble_ref.plugin.turn import FunctionPlayer, Player
@@ -62,6 +63,8 @@ def _parts_of(thing: object) -> list[object]:
             return [thing.__bases__, *members]
         case FunctionType() if _is_authors(thing.__module__):
             return _parts_of_function(thing)
+        case type() | FunctionType() | BuiltinFunctionType():  # a library's
+            return [thing.__qualname__, getattr(thing, "__wrapped__", "")]
     return [inspect.getattr_static(thing, "__wrapped__", "")]  # as under functools.cache
 
 
@@ -73,7 +76,8 @@ def _parts_of_function(function: FunctionType) -> list[object]:
     codes = [function.__code__]
     for code in codes:  # the list grows
         codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    names = {name for code in codes for name in code.co_names}
+    steps = [step for code in codes for step in dis.get_instructions(code)]
+    names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
     return parts + [function.__globals__.get(name) for name in sorted(names)]
 
 

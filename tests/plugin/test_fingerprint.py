@@ -14,11 +14,11 @@ HARD = {"Q": 10, "Z": 9}
 VOWELS = {"A", "E", "I", "O", "U"}
 LOOP = []
 LOOP.append(LOOP)
-UNUSED = 1
+pick = max
 
 @functools.cache
 def cost(tile):
-    return HARD.get(tile, 2) - (tile in VOWELS)
+    return pick(HARD.get(tile, 2), tile in VOWELS)
 
 class Grid:
     @staticmethod
@@ -61,9 +61,14 @@ def test_a_change_to_anything_that_a_player_uses_changes_its_fingerprint(name, p
     assert fingerprint_in(changed, name) != fingerprint_in(SCRIPT, name)
 
 
+def test_so_does_another_library_function_under_the_same_name():
+    changed = SCRIPT.replace("pick = max", "pick = min")
+    assert fingerprint_in(changed, "function") != fingerprint_in(SCRIPT, "function")
+
+
 @pytest.mark.parametrize("name", ["function", "Class"])
 def test_the_rest_of_its_script_does_not(name):
-    changed = "# A comment moves every line.\n" + SCRIPT.replace("UNUSED = 1", "UNUSED = 2")
+    changed = "# A comment moves every line.\n" + SCRIPT + "tiles = 'RETAINS'"
     assert fingerprint_in(changed, name) == fingerprint_in(SCRIPT, name)
 
 
