@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from scrabble_ref.words.index import BLANK
-from scrabble_ref.words.languages import language_for
 from scrabble_ref.words.reading.account import INTENDED, Reading
 
 MUCH = 0.2
@@ -21,11 +20,17 @@ def doubts_about(reading: Reading, language: str) -> list[str]:
             f"({', '.join(worst.examples[:3])}). `scrabble-ref words` lists every reason."
         )
     if reading.unsure is not None:
-        kept = language_for(language).fold(reading.unsure) in reading.words
+        kept = reading.unsure not in reading.titles
         taken, mend = ("a word", "put # before it") if kept else ("a title", "move it down")
         doubts.append(
             f"{reading.unsure[:40]!r}, at the top of {reading.source}, was taken as {taken}. "
             f"If that is wrong, {mend}."
+        )
+    if reading.unexcluded:
+        examples = [example for drop in reading.unexcluded for example in drop.examples]
+        doubts.append(
+            "Lines of the --exclude file that are not single words remove nothing, such as "
+            f"{', '.join(map(repr, examples[:3]))}. Give one word a line."
         )
     if language == "en" and reading.accented > ACCENTED * total:
         doubts.append(

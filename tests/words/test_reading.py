@@ -134,6 +134,36 @@ def test_a_first_line_that_may_be_a_title_is_still_excluded(file, read):
     assert set(WORDS) - set(read(PLAIN, exclude=unwanted)) == {"MOON", "OX", "CAT", "JAM"}
 
 
+@pytest.mark.parametrize(("top", "gone"), [("Moon", {"MOON"}), ("Word", set()), ("My cat", set())])
+def test_so_is_a_sure_title_of_one_word_but_not_a_label(file, read, top, gone):
+    unwanted = file(f"{top}\n\nox\negg\njam\nink\n", "unwanted")
+    assert set(WORDS) - set(read(PLAIN, exclude=unwanted)) == {"OX", "EGG", "JAM", "INK", *gone}
+
+
+def test_lines_that_exclude_nothing_get_a_warning(file):
+    unwanted = file("ox\negg\ncat, cats\njam\nink\n", "unwanted")
+    [doubt] = doubts_about(read_list(file(PLAIN), language_for("en"), exclude=unwanted), "en")
+    assert "remove nothing, such as 'cat, cats'" in doubt
+
+
+def test_an_unclear_exclude_file_is_not_sent_to_flags_that_miss_it(file, read):
+    with pytest.raises(ScrabbleError, match=r"unwanted cannot be made out\. Give one a line"):
+        read(PLAIN, exclude=file("cat, dog\negg, jam\n", "unwanted"))
+
+
+def test_a_doubtful_first_word_that_is_removed_later_is_not_called_a_title(file):
+    source = file("Aardvark\nbanana\ncherry\ndate\nfig\n")
+    [doubt] = doubts_about(read_list(source, language_for("en"), exclude=["aardvark"]), "en")
+    assert "was taken as a word" in doubt
+
+
+@pytest.mark.parametrize("separator", [" - ", ": ", " = ", " — "])
+def test_a_phrase_with_a_definition_is_dropped_whole(read, separator):
+    entries = [*SORTED, "hot dog", "ice cream", "yak (n.)"]
+    lines = [f"{entry}{separator}a thing of a kind" for entry in entries]
+    assert read("\n".join(lines)) == [*WORDS, "YAK"]
+
+
 def test_several_lists_in_json_need_a_choice(read):
     groups = json.dumps({"nouns": ["cat", "dog"], "verbs": ["run"]})
     with pytest.raises(ScrabbleError, match="nouns, verbs"):

@@ -13,6 +13,9 @@ UNCOMMON = "not common enough"
 INTENDED = {TITLE, DUPLICATE, EXCLUDED, UNCOMMON}
 """Reasons for dropping that lose nothing which the organiser wanted."""
 
+PHRASE = "phrase"
+NOT_LETTERS = "digits or punctuation"
+
 EXAMPLES = 5
 
 
@@ -30,8 +33,12 @@ class Reading:
     words: list[str] = field(default_factory=list)
     accented: int = 0
     """How many words lost an accent."""
+    titles: dict[str, str] = field(default_factory=dict)
+    """The lines that were dropped as titles, by the word that each would have given."""
     unsure: str | None = None
     """A word at the top that could be a title, or could be meant for play."""
+    unexcluded: list[Dropped] = field(default_factory=list)
+    """The lines of the exclude file that name no single word."""
 
     def drop(self, reason: str, entries: Sequence[str]) -> None:
         if entries:

@@ -28,6 +28,7 @@ _WORD_THEN_NOTE = re.compile(
     )""",
     re.VERBOSE,
 )
+_SEPARATOR = re.compile(r"\s[-–—=]\s|\s?:\s")
 
 
 def refuse_hunspell(lines: Sequence[str], reading: Reading) -> None:
@@ -84,6 +85,8 @@ def _first_words(lines: list[str], reading: Reading) -> list[str]:
         return list(map(_before_counts, lines))
     _refuse_several_words(lines, reading)
     reading.how.append("a word and a definition on each line")
+    if share(_has_separator_after_a_word, body) > 0.5:  # so "hot dog - a sausage" is a phrase
+        return list(map(_before_separator, lines))
     return list(map(_before_definition, lines))
 
 
@@ -110,6 +113,16 @@ def _before_counts(line: str) -> str:
 def _before_definition(line: str) -> str:
     found = _WORD_THEN_NOTE.match(line)
     return found[1] if found else line.split(None, 1)[0]
+
+
+def _has_separator_after_a_word(line: str) -> bool:
+    first, *rest = _SEPARATOR.split(line, maxsplit=1)
+    return bool(rest) and len(first.split()) == 1
+
+
+def _before_separator(line: str) -> str:
+    first, *rest = _SEPARATOR.split(line, maxsplit=1)
+    return _word_or_phrase(first) if rest else _before_definition(line)
 
 
 def _refuse_several_words(lines: list[str], reading: Reading) -> None:

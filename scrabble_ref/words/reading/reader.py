@@ -10,7 +10,8 @@ from scrabble_ref.bundled import bundled
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.words.frequency import most_common
 from scrabble_ref.words.languages import LANGUAGES, Language
-from scrabble_ref.words.reading.account import EXCLUDED, UNCOMMON, Reading
+from scrabble_ref.words.reading.account import EXCLUDED, NOT_LETTERS, PHRASE, UNCOMMON, Reading
+from scrabble_ref.words.reading.cells import WORD_LABELS
 from scrabble_ref.words.reading.decoding import text_of
 from scrabble_ref.words.reading.json_lists import from_json, is_json
 from scrabble_ref.words.reading.lines import from_lines, refuse_hunspell
@@ -38,7 +39,7 @@ def read_list(
 ) -> Reading:
     reading = _read(source, language, None if column is None else str(column), encoding)
     if exclude is not None:
-        _remove(_excluded(exclude, language), EXCLUDED, reading)
+        _remove(_excluded(exclude, language, reading), EXCLUDED, reading)
     if not reading.words:
         raise reading.refusal(f"has no playable words{_why_not(reading)}. Give one word a line.")
     if common is not None:
@@ -86,7 +87,7 @@ def _entries(text: str, column: str | None, reading: Reading) -> list[str]:
 
 
 def _path_of(source: Source) -> Path:
-    """A language's name stands for the bundled list or the system's, unless it is a file's too."""
+    """`english` is always the bundled list. Another language's name gives way to a file's."""
     if not isinstance(source, (str, os.PathLike)):
         raise ScrabbleError(
             "Dictionary.load() takes a name or a path. For words, use Dictionary()."
@@ -104,17 +105,32 @@ def _path_of(source: Source) -> Path:
     return Path(source)
 
 
-def _excluded(exclude: Source | Iterable[str], language: Language) -> frozenset[str]:
+def _excluded(
+    exclude: Source | Iterable[str], language: Language, reading: Reading
+) -> frozenset[str]:
     if isinstance(exclude, (str, os.PathLike)):
-        reading = _read(exclude, language, None, None, any_case=True)
-        # Better to exclude a title than to let an unwanted word through.
-        exclude = [*reading.words, reading.unsure or ""]
+        exclude = _read_exclusions(exclude, language, reading)
     words = list(exclude) if isinstance(exclude, Iterable) else [exclude]
     if others := [word for word in words if not isinstance(word, str)]:
         raise ScrabbleError(
             f"exclude takes a file or a collection of words, and {others[0]!r} is not a word."
         )
     return frozenset(language.fold(word.strip()) for word in words)
+
+
+def _read_exclusions(source: Source, language: Language, reading: Reading) -> list[str]:
+    try:
+        found = _read(source, language, None, None, any_case=True)
+    except ScrabbleError as error:
+        if not re.search("--column|--encoding", str(error)):
+            raise
+        raise ScrabbleError(
+            f"The words to exclude in {source} cannot be made out. Give one a line, in UTF-8."
+        ) from None
+    reading.unexcluded = [drop for drop in found.dropped if drop.reason in (PHRASE, NOT_LETTERS)]
+    # Better to exclude a one-word title than to let an unwanted word through.
+    titles = [word for word, line in found.titles.items() if len(line.split()) == 1]
+    return [*found.words, found.unsure or "", *(t for t in titles if t.lower() not in WORD_LABELS)]
 
 
 def _remove(unwanted: frozenset[str], reason: str, reading: Reading) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import filterfalse, takewhile
 
 from scrabble_ref.words.languages import Language
-from scrabble_ref.words.reading.account import DUPLICATE, Reading
+from scrabble_ref.words.reading.account import DUPLICATE, NOT_LETTERS, PHRASE, Reading
 from scrabble_ref.words.reading.cells import bare, case_of, sample
 
 LONGEST = 1000
@@ -14,9 +14,9 @@ LARGE = 1000
 
 _NOT_WORDS: dict[str, Callable[[str], object]] = {
     "possessive or contraction": re.compile("['’]").search,
-    "phrase": re.compile(r"\s").search,
+    PHRASE: re.compile(r"\s").search,
     "hyphenated": re.compile("[-‐‑–]").search,
-    "digits or punctuation": bool,
+    NOT_LETTERS: bool,
 }
 
 

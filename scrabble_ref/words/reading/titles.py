@@ -32,6 +32,7 @@ def without_titles(
             break
         count += 1
     reading.drop(TITLE, lines[:count])
+    reading.titles.update(zip(map(bare, entries[:count]), lines, strict=False))
     return entries[count:]
 
 
