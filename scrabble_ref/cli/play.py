@@ -1,6 +1,5 @@
 """`scrabble-ref play`."""
 
-import importlib
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +37,6 @@ def play(
     word_lists.warn_of_misfits(dictionary, rules)
     if log is not None:
         game_log.check_writable(log)
-    importlib.import_module("pdb")  # or a rival could win while breakpoint() was importing it
     referee = Referee(dictionary, rules=rules, **options.mode_from(flags))
     show = None if as_json else watching.viewer(pace)
     if flags["isolation"] == "thread":

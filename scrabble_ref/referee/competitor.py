@@ -29,6 +29,10 @@ class Abort:
     error: BaseException | None = None
 
 
+class Prompt:
+    """A player has stopped in the debugger."""
+
+
 class CompetitorThread(threading.Thread):
     """Holds one player's hidden tiles and runs that player, whose boards it checks at its desk.
 
@@ -42,7 +46,7 @@ class CompetitorThread(threading.Thread):
         desk: Desk,
         runner: Runner,
         setup_time: float,
-        post: Callable[[Ready | Abort], None],
+        post: Callable[[Ready | Prompt | Abort], None],
     ) -> None:
         super().__init__(name=f"CompetitorThread {entry.name}", daemon=True)
         self.player = entry.name
@@ -57,6 +61,10 @@ class CompetitorThread(threading.Thread):
     def turn_over(self, round: int, visible_at: float) -> None:
         """Feed the player its next draw. Called by the Referee thread, and never blocks."""
         self.desk.tiles.put_nowait(Delivery(self._draws[round - 1], visible_at))
+
+    def report_prompt(self) -> None:
+        self.was_debugged = True
+        self._post(Prompt())
 
     def run(self) -> None:
         try:

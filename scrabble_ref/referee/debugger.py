@@ -1,37 +1,51 @@
-"""Noticing that an author is at a debugger's prompt, so that the game can wait."""
+"""Noticing that an author is at pdb's prompt, so that the game can wait.
 
-import os
-import sys
+The player's own thread says so. Looking at its stack from outside would be simpler, but reading
+the frames of a running thread can crash the interpreter.
+"""
+
 import threading
 import time
-import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, wraps
+from typing import Any
 
 from scrabble_ref.referee.competitor import CompetitorThread
 
-GLANCE = 0.1
-"""A debugger tells nobody when it stops or goes on, so while one is loaded we look this often."""
-QUICKEST_GLANCE = 0.001
-"""Looking at every report would slow a quick game."""
+GLANCE = 0.05
 
-_ENDINGS = tuple(os.sep + name for name in ("bdb.py", "pdb.py", "pydevd.py"))
+_prompting: list[CompetitorThread] = []
 
 
-def is_loaded() -> bool:
-    return "pdb" in sys.modules or "pydevd" in sys.modules
+@cache
+def listen_to_pdb() -> None:
+    """Importing pdb now also keeps a rival from winning while `breakpoint()` imports it."""
+    with suppress(Exception):  # an author's own code.py or cmd.py can break the import
+        import pdb
+
+        for name in ("__init__", "interaction"):  # starting up, and each stop
+            setattr(pdb.Pdb, name, _announced(getattr(pdb.Pdb, name)))
+
+
+def _announced(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def announced(*arguments: Any, **keywords: Any) -> Any:
+        thread = threading.current_thread()
+        if not isinstance(thread, CompetitorThread):
+            return method(*arguments, **keywords)
+        _prompting.append(thread)
+        try:
+            thread.report_prompt()
+            return method(*arguments, **keywords)
+        finally:
+            _prompting.remove(thread)
+
+    return announced
 
 
 def is_open() -> bool:
-    """Whether any player's thread is inside a debugger."""
-    if not is_loaded():
-        return False
-    frames = sys._current_frames()
-    players = [t.ident for t in threading.enumerate() if isinstance(t, CompetitorThread)]
-    return any(
-        frame.f_code.co_filename.endswith(_ENDINGS)
-        for ident in players
-        if ident in frames
-        for frame, _ in traceback.walk_stack(frames[ident])
-    )
+    return bool(_prompting)
 
 
 def wait_for_debugger(give_up: threading.Event | None = None) -> bool:
@@ -40,6 +54,6 @@ def wait_for_debugger(give_up: threading.Event | None = None) -> bool:
         return False
     clear = 0
     while clear < 2 and not (give_up and give_up.is_set()):  # once may be between two steps
-        time.sleep(GLANCE / 2)
+        time.sleep(GLANCE)
         clear = 0 if is_open() else clear + 1
     return True

@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 from scrabble_ref.game.moves import Move
 from scrabble_ref.referee import debugger
-from scrabble_ref.referee.competitor import Abort, Ready
+from scrabble_ref.referee.competitor import Abort, Prompt, Ready
 
-Report = Move | Ready | Abort
+Report = Move | Ready | Prompt | Abort
 
 
 class Aborted(Exception):
@@ -22,7 +22,6 @@ class Inbox:
         self.aborting = threading.Event()
         self.on_pause: Callable[[float], None] | None = None
         """If set, the game waits while a debugger is open, and this is told of the time lost."""
-        self._next_glance = 0.0
 
     def abort(self) -> None:
         self.aborting.set()
@@ -30,19 +29,13 @@ class Inbox:
 
     def next(self, timeout: float) -> Move | Ready | None:
         """None if nothing came, which may be before `timeout` has passed."""
-        on_pause = self.on_pause if debugger.is_loaded() else None
-        longest = debugger.GLANCE if on_pause else threading.TIMEOUT_MAX
-        started = time.monotonic()
         try:
-            report = self.reports.get(timeout=min(max(0.0, timeout), longest))
+            report = self.reports.get(timeout=min(max(0.0, timeout), threading.TIMEOUT_MAX))
         except queue.Empty:
             report = None
         if isinstance(report, Abort):
             raise report.error or Aborted
-        if on_pause and (report is None or time.monotonic() > self._next_glance):
-            if debugger.is_open():
-                on_pause(0.0)  # at once too, as the player may go on before the wait ends
-                debugger.wait_for_debugger(self.aborting)
-                on_pause(time.monotonic() - started)
-            self._next_glance = time.monotonic() + debugger.QUICKEST_GLANCE
-        return report
+        started = time.monotonic()
+        if self.on_pause and debugger.wait_for_debugger(self.aborting):
+            self.on_pause(time.monotonic() - started)
+        return None if isinstance(report, Prompt) else report

@@ -16,6 +16,7 @@ from scrabble_ref.plugin.parcel import is_program
 from scrabble_ref.referee.clocks import Clock, CpuClock, Stopwatch, WallClock
 from scrabble_ref.referee.competitor import CompetitorThread
 from scrabble_ref.referee.cpu_desk import CpuDesk
+from scrabble_ref.referee.debugger import listen_to_pdb
 from scrabble_ref.referee.desk import Desk
 from scrabble_ref.referee.in_process import ProcessRunner
 from scrabble_ref.referee.in_thread import ThreadRunner
@@ -38,6 +39,7 @@ class Seating:
         self._core = current_core() if mode.clock == "cpu" else 0
         if mode.isolation == "thread":
             build_index(dictionary)  # now, on nobody's clock
+            listen_to_pdb()
 
     def seat(
         self, entries: list[Entry], seed: int, publish: Callable[[Event | None], None]

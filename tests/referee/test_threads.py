@@ -1,6 +1,8 @@
 """Promises that are tested by forcing an order on threads that share memory with the test."""
 
+import importlib
 import queue
+import subprocess
 import sys
 import threading
 import zipfile
@@ -19,6 +21,7 @@ from scrabble_ref.referee.desk import Delivery, Desk
 from scrabble_ref.referee.inbox import Inbox
 from scrabble_ref.referee.referee_thread import RefereeThread
 from tests.classroom import QUICK
+from tests.commands import ROOT
 from tests.toys import RULES, WORDS, Idle, Quick, gos, line, of_kind
 
 PATIENCE = 30
@@ -87,7 +90,6 @@ def test_queues_not_locks(referee, monkeypatch):
 
 
 def test_nothing_busy_waits(referee, monkeypatch):
-    monkeypatch.setattr("scrabble_ref.referee.debugger.is_loaded", lambda: False)
     waits, next_report = [], Inbox.next
     monkeypatch.setattr(Inbox, "next", lambda *args: waits.append(1) or next_report(*args))
 
@@ -99,6 +101,23 @@ def test_nothing_busy_waits(referee, monkeypatch):
 
     referee.play([Thinker])
     assert len(waits) <= 7  # one for set-up, and a board and a pass in each round
+
+
+def test_the_frames_of_a_running_player_are_never_read(referee, monkeypatch):
+    """Python 3.11 may free them meanwhile, and crash. So may a free-threaded one."""
+    importlib.import_module("pdb")
+    monkeypatch.delattr(sys, "_current_frames")
+    assert referee.play([Quick, Idle]).winner == "Quick"
+
+
+def test_a_debugger_in_the_callers_thread_does_not_hold_up_a_game():
+    script = "from tests.toys import *; from scrabble_ref import Referee\n"
+    script += "referee = Referee(WORDS, rules=RULES)\nbreakpoint()\npass"
+    typed = "p referee.play([Quick]).winner\ncontinue\n"
+    shown = subprocess.check_output(
+        [sys.executable, "-c", script], input=typed, text=True, cwd=ROOT
+    )
+    assert "'Quick'" in shown
 
 
 def test_dealing_comes_first(referee):
