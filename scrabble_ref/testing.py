@@ -20,7 +20,7 @@ from scrabble_ref.plugin.parcel import is_program
 from scrabble_ref.plugin.seat import GameOver, Seat
 from scrabble_ref.plugin.turn import instance_of
 from scrabble_ref.referee.desk import Delivery, Desk
-from scrabble_ref.words.dictionary import Dictionary
+from scrabble_ref.words.dictionary import Dictionary, build_index
 
 __all__ = ["Round", "rehearse"]
 
@@ -52,15 +52,18 @@ def rehearse(
     """
     if not isinstance(tiles, str) or len(tiles) < rules.min_word_length:
         raise ScrabbleError(f"tiles must be a string of tiles, such as 'RETAINS', not {tiles!r}.")
+    if not isinstance(dictionary, Dictionary):
+        raise ScrabbleError('rehearse needs a Dictionary, such as Dictionary.load("english").')
     rack = str(Rules(bag=tiles).bag)
     rules = replace(rules, start_tiles=min(rules.start_tiles, len(rack)), final_tiles=len(rack))
     entry = entry_for(player)
     if is_program(entry):
         raise ScrabbleError(f"{entry.name} is not a Python player. Try `scrabble-ref check`.")
-    desk = _ScriptedDesk(draws(rack, rules), dictionary, rules)
+    build_index(dictionary)
     with closing(Imports()) as imports:
         instance = instance_of(imports.load(entry)[0])
         instance.set_dictionary(dictionary)
+        desk = _ScriptedDesk(draws(rack, rules), dictionary, rules)  # the first round starts now
         try:
             desk.begin(penalty=0)
             with suppress(GameOver):

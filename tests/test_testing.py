@@ -1,10 +1,12 @@
 import queue
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from scrabble_ref import Board, Dictionary, PlayScrabble, ScrabbleError, player
 from scrabble_ref.testing import rehearse
+from scrabble_ref.words.index import index_by_length
 from tests.toys import RULES, WORDS, Idle, Quick, line, quick
 
 
@@ -87,3 +89,27 @@ def test_an_exception_reaches_the_authors_test():
 def test_what_cannot_be_rehearsed_is_refused(toy, tiles):
     with pytest.raises(ScrabbleError):
         rehearse(toy, tiles, WORDS)
+
+
+def test_a_word_lists_name_is_not_a_dictionary():
+    with pytest.raises(ScrabbleError, match="needs a Dictionary"):
+        rehearse(Quick, "AA", "english")
+
+
+def test_neither_set_up_nor_the_dictionarys_index_is_on_the_first_rounds_clock(monkeypatch):
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+
+    def slowly(work):
+        clock.now += 1000
+        return work
+
+    @player(setup=slowly)
+    def studious(turn):
+        return line(turn.dictionary.words_from(turn.tiles)[0])
+
+    monkeypatch.setattr("scrabble_ref.testing.time", clock)
+    monkeypatch.setattr(
+        "scrabble_ref.words.dictionary.index_by_length", lambda w: slowly(index_by_length(w))
+    )
+    [first] = rehearse(studious, "AA", Dictionary(["AA"]), rules=RULES)
+    assert first.solved
