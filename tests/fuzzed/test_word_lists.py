@@ -41,6 +41,11 @@ def test_a_damaged_list_is_read_or_clearly_refused(path, data, edits, language, 
         assert set("".join(words)) <= set(language_for(language).bag)
 
 
+def test_a_definition_that_has_lost_its_word_is_dropped(path):
+    path.write_text("cat: a pet\ndog: a pet\n: a spread\nox: a beast\n")
+    assert list(Dictionary.load(path)) == ["CAT", "DOG", "OX"]
+
+
 @pytest.mark.parametrize("exclude", [7, [3], ["cat", None], b"cat"])
 def test_exclude_must_be_a_file_or_words(path, exclude):
     path.write_text("cat\ndog\n")

@@ -122,7 +122,7 @@ def _has_separator_after_a_word(line: str) -> bool:
 
 def _before_separator(line: str) -> str:
     first, *rest = _SEPARATOR.split(line, maxsplit=1)
-    return _word_or_phrase(first) if rest else _before_definition(line)
+    return _word_or_phrase(first) if first and rest else _before_definition(line)
 
 
 def _refuse_several_words(lines: list[str], reading: Reading) -> None:
