@@ -20,7 +20,7 @@ from scrabble_ref.plugin.parcel import is_program
 from scrabble_ref.plugin.seat import GameOver, Seat
 from scrabble_ref.plugin.turn import instance_of
 from scrabble_ref.referee.desk import Delivery, Desk
-from scrabble_ref.words.dictionary import Dictionary, build_index
+from scrabble_ref.words.dictionary import Dictionary, build_index, require_dictionary
 
 __all__ = ["Round", "rehearse"]
 
@@ -52,8 +52,7 @@ def rehearse(
     """
     if not isinstance(tiles, str) or len(tiles) < rules.min_word_length:
         raise ScrabbleError(f"tiles must be a string of tiles, such as 'RETAINS', not {tiles!r}.")
-    if not isinstance(dictionary, Dictionary):
-        raise ScrabbleError('rehearse needs a Dictionary, such as Dictionary.load("english").')
+    require_dictionary(dictionary, "rehearse")
     rack = str(Rules(bag=tiles).bag)
     rules = replace(rules, start_tiles=min(rules.start_tiles, len(rack)), final_tiles=len(rack))
     entry = entry_for(player)

@@ -84,7 +84,8 @@ def _parts_of_function(function: FunctionType) -> list[object]:
 def _is_authors(module: str | None) -> bool:
     if module == "__main__":  # under a profiler or a debugger, its file is that tool's
         return True
-    if str(module).partition(".")[0] in (*sys.stdlib_module_names, "scrabble_ref"):
+    top = str(module).partition(".")[0]
+    if top in sys.stdlib_module_names or top == "scrabble_ref":
         return False
     file = getattr(sys.modules.get(str(module)), "__file__", None)
     return not (file and is_library(Path(file)))

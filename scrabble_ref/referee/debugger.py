@@ -14,6 +14,7 @@ from typing import Any
 from scrabble_ref.referee.competitor import CompetitorThread
 
 GLANCE = 0.05
+"""While a prompt is open, seconds between looks at whether it still is."""
 
 _prompting: list[CompetitorThread] = []
 
@@ -44,16 +45,12 @@ def _announced(method: Callable[..., Any]) -> Callable[..., Any]:
     return announced
 
 
-def is_open() -> bool:
-    return bool(_prompting)
-
-
 def wait_for_debugger(give_up: threading.Event | None = None) -> bool:
     """Return when no debugger is open, and say whether one was."""
-    if not is_open():
+    if not _prompting:
         return False
     clear = 0
     while clear < 2 and not (give_up and give_up.is_set()):  # once may be between two steps
         time.sleep(GLANCE)
-        clear = 0 if is_open() else clear + 1
+        clear = 0 if _prompting else clear + 1
     return True

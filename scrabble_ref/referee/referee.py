@@ -14,7 +14,7 @@ from scrabble_ref.plugin.entry import PlayerSpec, entries_for
 from scrabble_ref.referee.mode import mode_for
 from scrabble_ref.referee.seating import Seating
 from scrabble_ref.referee.switching import quick_switching
-from scrabble_ref.words.dictionary import Dictionary
+from scrabble_ref.words.dictionary import Dictionary, require_dictionary
 
 
 class Referee:
@@ -29,8 +29,7 @@ class Referee:
         clock: str | None = None,
         memory: int | str | None = None,
     ) -> None:
-        if not isinstance(dictionary, Dictionary):
-            raise ScrabbleError('Referee needs a Dictionary, such as Dictionary.load("english").')
+        require_dictionary(dictionary, "Referee")
         if not isinstance(rules, Rules):
             raise ScrabbleError(f"rules must be a Rules, such as Rules(), not {rules!r}.")
         mode = mode_for(isolation, clock, memory)

@@ -16,7 +16,7 @@ from scrabble_ref.solver.previous import is_legal
 from scrabble_ref.solver.quick import QuickSearch
 from scrabble_ref.solver.shelves import difficulties, shelves_for
 from scrabble_ref.solver.stock import take_stock
-from scrabble_ref.words.dictionary import Dictionary, build_index
+from scrabble_ref.words.dictionary import Dictionary, build_index, require_dictionary
 from scrabble_ref.words.index import BLANK
 
 LARGEST_WHOLE = 24
@@ -43,8 +43,7 @@ class Solver:
     """
 
     def __init__(self, dictionary: Dictionary) -> None:
-        if not isinstance(dictionary, Dictionary):
-            raise ScrabbleError('Solver needs a Dictionary, such as Dictionary.load("english").')
+        require_dictionary(dictionary, "Solver")
         # Shared, not copied, to save time and memory. No other part of the solver looks inside.
         self._words, self._indexes = dictionary._words, build_index(dictionary)
         self._identity = hash(dictionary)

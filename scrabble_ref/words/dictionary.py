@@ -116,6 +116,11 @@ class Dictionary:
         return f"<Dictionary of {len(self):,} words, language {self.language!r}>"
 
 
+def require_dictionary(given: object, who: str) -> None:
+    if not isinstance(given, Dictionary):
+        raise ScrabbleError(f'{who} needs a Dictionary, such as Dictionary.load("english").')
+
+
 def build_index(dictionary: Dictionary) -> dict[int, LetterIndex]:
     """The index behind `words_from`, by word length. Only the first call takes any time."""
     return dictionary._indexes
