@@ -1,6 +1,8 @@
 """How well each clock ranks players that do fixed work: `python benchmarks/fairness.py`."""
 
 import math
+import random
+import statistics
 import subprocess
 import sys
 import time
@@ -8,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
-from common import TOY_RULES, TOY_WORDS, line, report, seconds
+from common import TOY_RULES, TOY_WORDS, Instant, line, median_seconds, report, seconds
 
 from scrabble_ref import PlayScrabble, Referee, Seat
 
@@ -16,6 +18,10 @@ from scrabble_ref import PlayScrabble, Referee, Seat
 def work(steps: int) -> None:
     for _ in range(steps):
         pass
+
+
+def steps_in(duration: float) -> int:
+    return round(100_000 * duration / min(seconds(lambda: work(100_000)) for _ in range(3000)))
 
 
 def worker(name: str, steps: int) -> type[PlayScrabble]:
@@ -61,10 +67,32 @@ def burners(count: int) -> Iterator[None]:
             process.wait()
 
 
-def share_of_wins(clock: str, steps: float, rival_steps: float, games: int) -> float:
-    players = [worker("first", round(steps)), worker("second", round(rival_steps))]
-    with Referee(TOY_WORDS, rules=TOY_RULES, isolation="process", clock=clock) as referee:
-        return 100 * sum(referee.play(players).winner == "first" for _ in range(games)) / games
+def is_quicker_with_no_referee(steps: int, rival_steps: int) -> bool:
+    """The best that any CPU clock could do: both amounts of work, timed back to back."""
+
+    def cpu(count: int) -> float:
+        started = time.thread_time()
+        work(count)
+        return time.thread_time() - started
+
+    # What runs straight after a game finds the caches cold. So warm them, and vary who goes first.
+    work(steps)
+    if random.random() < 0.5:
+        return cpu(steps) < cpu(rival_steps)
+    return cpu(rival_steps) > cpu(steps)
+
+
+def shares_of_wins(
+    isolation: str, clock: str, steps: int, rival_steps: int, games: int
+) -> tuple[float, float]:
+    """With a referee and with none. The two take turns, so that a noisy spell disturbs both."""
+    players = [worker("first", steps), worker("second", rival_steps)]
+    wins = bare = 0
+    with Referee(TOY_WORDS, rules=TOY_RULES, isolation=isolation, clock=clock) as referee:
+        for _ in range(games):
+            wins += referee.play(players).winner == "first"
+            bare += is_quicker_with_no_referee(steps, rival_steps)
+    return 100 * wins / games, 100 * bare / games
 
 
 def shares_by_both_clocks(steps: float, rival_steps: float, games: int) -> tuple[float, float]:
@@ -80,40 +108,48 @@ def shares_by_both_clocks(steps: float, rival_steps: float, games: int) -> tuple
     return 100 * wins / games, 100 * quicker / games
 
 
-def share_with_no_referee(steps: float, rival_steps: float, games: int) -> float:
-    """The best that any CPU clock could do: both amounts of work, timed back to back."""
+def cost_against_the_wall_clock() -> float:
+    """The real time of a game in threads on the CPU clock, for players that answer at once."""
 
-    def cpu(count: float) -> float:
-        started = time.thread_time()
-        work(round(count))
-        return time.thread_time() - started
+    def cost(clock: str) -> float:
+        with Referee(TOY_WORDS, rules=TOY_RULES, clock=clock) as referee:
+            return median_seconds(lambda: referee.play([Instant, Instant]), 20)
 
-    return 100 * sum(cpu(steps) < cpu(rival_steps) for _ in range(games)) / games
+    return statistics.median(cost("cpu") / cost("wall") for _ in range(9))
 
 
 @click.command()
 @click.option("--clock", "clocks", multiple=True, default=["cpu", "wall"])
 @click.option("--games", default=300, help="Identical players get 10/3 as many.")
-def main(clocks: list[str], games: int) -> None:
-    millisecond = 100_000 * 0.001 / min(seconds(lambda: work(100_000)) for _ in range(3000))
+@click.option("--isolation", type=click.Choice(["process", "thread"]), default="process")
+def main(isolation: str, clocks: list[str], games: int) -> None:
+    millisecond = steps_in(0.001)
     races = [
         ("10% less work, 1 ms a round", 0.9, 1.0, games, 90, 100),
         ("Half the work, 0.1 ms a round", 0.05, 0.1, games, 95, 100),
         ("Identical players", 1.0, 1.0, games * 10 // 3, 45, 55),
     ]
+    if isolation == "thread":
+        races[:2] = [
+            ("10% less work, 1 ms a round", 0.9, 1.0, games, 95, 100),
+            ("10% less work, 0.1 ms a round", 0.09, 0.1, games, 85, 100),
+        ]
     for load in (0, 2):
         with burners(load):
             for name, mine, theirs, count, least, most in races:
-                shares = {
-                    clock: share_of_wins(clock, mine * millisecond, theirs * millisecond, count)
-                    for clock in clocks
-                }
-                shares["bare"] = share_with_no_referee(
-                    mine * millisecond, theirs * millisecond, count
+                steps = round(mine * millisecond), round(theirs * millisecond)
+                shares = {each: shares_of_wins(isolation, each, *steps, count) for each in clocks}
+                measured = ", ".join(
+                    f"{clock} {wins:.1f}% (bare {bare:.0f}%)"
+                    for clock, (wins, bare) in shares.items()
                 )
-                measured = ", ".join(f"{clock} {share:.1f}%" for clock, share in shares.items())
-                met = least <= shares["cpu"] <= most if "cpu" in shares else None
+                met = least <= shares["cpu"][0] <= most if "cpu" in shares else None
                 report(f"{name}, {load} burners", f"{measured} of {count}", f"{least}-{most}%", met)
+            if isolation == "thread":
+                ratio = cost_against_the_wall_clock()
+                measured = f"{ratio:.2f} times the wall clock's cost"
+                report(f"A whole game, {load} burners", measured, "at most 1.5", ratio <= 1.5)
+                continue
             wins, quicker = shares_by_both_clocks(0.9 * millisecond, millisecond, games)
             measured = f"wins {wins:.1f}%, quicker by its own clock {quicker:.1f}%"
             report(f"10% less work, self-timed, {load} burners", measured)

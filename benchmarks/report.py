@@ -1,5 +1,7 @@
 """The size of a report of 10,000 games, and the time to write it against reading those games.
 
+It also times `report --each` for a class of 30, against the public report.
+
 The games are made up, not played: their boards have the right size and shape but spell nothing.
 Their racks and word list are real, so the solver has real work.
 """
@@ -20,13 +22,15 @@ from scrabble_ref.game import events
 from scrabble_ref.game.result import result_of
 from scrabble_ref.game.rules import rack_sizes
 from scrabble_ref.game.tiles import deal
-from scrabble_ref.isolation.limits import DEFAULT_MEMORY
-from scrabble_ref.tournament.intake import Entrant
+from scrabble_ref.report.folder import write_each
+from scrabble_ref.report.render import Reports, render
+from scrabble_ref.running.referee import DEFAULT_MEMORY
+from scrabble_ref.saving import save
+from scrabble_ref.tournament.intake import StoredEntry
 from scrabble_ref.tournament.record import Record
 from scrabble_ref.tournament.schedule import Fixture
 from scrabble_ref.tournament.settings import Settings
 from scrabble_ref.tournament.store import open_store
-from scrabble_ref.views.report.render import render
 
 GAMES = 10_000
 DIFFERENT_GAMES = 50
@@ -57,7 +61,7 @@ def made_up(rules: Rules, seed: int, faulty: bool) -> Iterator[events.Event]:
     yield events.Ended(len(sizes), winner)
 
 
-def fill(db: Path, names: list[str], rules: Rules, faulty: bool) -> None:
+def fill(db: Path, names: list[str], rules: Rules, faulty: bool, games: int = GAMES) -> None:
     words, chance = Dictionary.load("english"), random.Random(1)
     settings = Settings(rules, words.digest, "en", "process", "cpu", DEFAULT_MEMORY, 2, 1)
     models = [
@@ -74,9 +78,9 @@ def fill(db: Path, names: list[str], rules: Rules, faulty: bool) -> None:
 
     with open_store(db, writing=True) as store:
         store.create(settings, words)
-        store.enter([Entrant(name, "", f"{name}.py") for name in names], ())
-        store.schedule(GAMES, ())
-        store.add(map(record, range(GAMES)))
+        store.enter([StoredEntry(name, "", f"{name}.py") for name in names], ())
+        store.schedule(games, ())
+        store.add(map(record, range(games)))
 
 
 def measure(title: str, names: list[str], rules: Rules, faulty: bool) -> None:
@@ -95,7 +99,26 @@ def measure(title: str, names: list[str], rules: Rules, faulty: bool) -> None:
                 report("  time to write", f"{took:.0f} s, {took / reading:.1f}x parsing the games")
 
 
+def measure_each(games: int) -> None:
+    """Both times are of the CPU, and run from opening the database to saving the last file."""
+    with tempfile.TemporaryDirectory() as folder:
+        db = Path(folder, "games.db")
+        fill(db, [f"player{n}" for n in range(30)], CLASSIC, faulty=False, games=games)
+        started = time.process_time()
+        with open_store(db) as store:
+            save(Path(folder, "public.html"), render(store).encode())
+        public = time.process_time() - started
+        with open_store(db) as store:
+            reports = Reports(store)
+            write_each(reports, reports.authors, Path(folder, "each"))
+        each = time.process_time() - started - public
+    figures = f"{each:.1f} s, {each / public:.1f}x the public report"
+    report(f"30 private reports of {games:,} games", figures, "at most 3x", each <= 3 * public)
+
+
 if __name__ == "__main__":
+    for each_pair in (2, 20):
+        measure_each(30 * 29 // 2 * each_pair)
     measure("30 players", [f"player{n}" for n in range(30)], CLASSIC, faulty=False)
     long_names = [f"{n:03}{'<&' * 120}" for n in range(300)]
     measure("300 long names, marathon, faults", long_names, MARATHON, faulty=True)

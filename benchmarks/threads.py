@@ -12,7 +12,7 @@ import psutil
 from common import TOY_RULES, TOY_WORDS, Instant, line, median_seconds, report
 
 from scrabble_ref import Dictionary, PlayScrabble, Referee, Seat, check
-from scrabble_ref.referee import switching
+from scrabble_ref.running import referee as wiring
 
 
 def queue_round_trip(trips: int = 2000) -> float:
@@ -74,10 +74,10 @@ def delivery(referee: Referee, games: int) -> float:
 
 
 def tile_delivery(referee: Referee) -> None:
-    ours, setting = delivery(referee, 20), switching.SWITCH_INTERVAL
-    switching.SWITCH_INTERVAL = sys.getswitchinterval()
+    ours, setting = delivery(referee, 20), wiring.SWITCH_INTERVAL
+    wiring.SWITCH_INTERVAL = sys.getswitchinterval()
     default = delivery(referee, 5)
-    switching.SWITCH_INTERVAL = setting
+    wiring.SWITCH_INTERVAL = setting
     measured = f"1/{default / ours:.0f} ({ours * 1000:.1f} ms against {default * 1000:.0f} ms)"
     report("A tile reaches four busy players", measured, "at most 1/20", ours <= default / 20)
 

@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING
 
+from scrabble_ref.core.function_player import Interrupted, Turn, player
+from scrabble_ref.core.player import GameOver, PlayScrabble, Seat
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.board import Board
 from scrabble_ref.game.checker import Verdict, check
@@ -10,13 +12,10 @@ from scrabble_ref.game.events import Event, Fault
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.tiles import Draw
-from scrabble_ref.plugin.player import PlayScrabble
-from scrabble_ref.plugin.seat import GameOver, Seat
-from scrabble_ref.plugin.turn import Interrupted, Turn, player
 from scrabble_ref.words.dictionary import Dictionary
 
 if TYPE_CHECKING:
-    from scrabble_ref.referee.referee import Referee
+    from scrabble_ref.running.referee import Referee
     from scrabble_ref.tournament.tournament import Tournament
 
 __all__ = [
@@ -44,9 +43,10 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         # Every player's process imports this package, and needs neither of these.
-        if name not in ("Referee", "Tournament"):
+        modules = {"Referee": "running.referee", "Tournament": "tournament.tournament"}
+        if name not in modules:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f"{__name__}.{name.lower()}.{name.lower()}"), name)
+        return getattr(importlib.import_module(f"{__name__}.{modules[name]}"), name)
 
     def __dir__() -> list[str]:
         return __all__

@@ -1,12 +1,23 @@
 """For an author's own tests: deal a player chosen tiles, with no race and no sleep."""
 
+import logging
 import queue
 import threading
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from random import Random
+from weakref import WeakKeyDictionary
 
+from scrabble_ref.core.faults import UNWIND_GRACE
+from scrabble_ref.core.function_player import instance_of
+from scrabble_ref.core.player import GameOver, PlayScrabble, Seat
+from scrabble_ref.core.submitter import Delivery, SolutionSubmitter
+from scrabble_ref.entries.advice import advice_as_note
+from scrabble_ref.entries.entry import PlayerSpec, entry_for
+from scrabble_ref.entries.snapshot import is_program
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.board import Board
 from scrabble_ref.game.checker import Verdict
@@ -14,15 +25,18 @@ from scrabble_ref.game.moves import Move
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.solution import copy_solution
 from scrabble_ref.game.tiles import Draw, draws
-from scrabble_ref.plugin.entry import PlayerSpec, entry_for
-from scrabble_ref.plugin.imports import Imports
-from scrabble_ref.plugin.parcel import is_program
-from scrabble_ref.plugin.seat import GameOver, Seat
-from scrabble_ref.plugin.turn import instance_of
-from scrabble_ref.referee.desk import Delivery, Desk
+from scrabble_ref.player_threads import PlayerThreads, ThreadAwareLink, ending_on
+from scrabble_ref.running.thread_runner import Imports
 from scrabble_ref.words.dictionary import Dictionary, build_index, require_dictionary
 
 __all__ = ["Round", "rehearse"]
+
+DEADLOCK_GRACE = 2.0
+"""Seconds beyond a round's time-out. A thread that is not the player's may yet end a wait."""
+
+_log = logging.getLogger(__name__)
+_left_behind = WeakKeyDictionary[type, PlayerThreads]()
+"""The threads of each class's last rehearsal, which its module may use again."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +62,8 @@ def rehearse(
 ) -> list[Round]:
     """Deal `tiles` in order: the opening rack, then more whenever the player goes or passes.
 
-    The player runs in the caller's thread, so whatever it raises reaches the test.
+    The player runs in the caller's thread, so whatever it raises reaches the test. An exception
+    in a thread of its own is no fault, as in a game, so the first one is only logged.
     """
     if not isinstance(tiles, str) or len(tiles) < rules.min_word_length:
         raise ScrabbleError(f"tiles must be a string of tiles, such as 'RETAINS', not {tiles!r}.")
@@ -59,36 +74,114 @@ def rehearse(
     if is_program(entry):
         raise ScrabbleError(f"{entry.name} is not a Python player. Try `scrabble-ref check`.")
     build_index(dictionary)
-    with closing(Imports()) as imports:
-        instance = instance_of(imports.load(entry)[0])
-        instance.set_dictionary(dictionary)
-        desk = _ScriptedDesk(draws(rack, rules), dictionary, rules)  # the first round starts now
+    with _threads_of(entry.player) as threads, closing(Imports()) as imports, advice_as_note():
+        with threads.as_main_thread():
+            instance = instance_of(imports.load(entry)[0])
+            instance.set_dictionary(dictionary)
+        submitter = _ScriptedSubmitter(draws(rack, rules), dictionary, rules)
+        link = ThreadAwareLink(submitter, threads)
+        with (
+            _watching(threads, submitter, rules.round_timeout, entry.name),
+            _stopping(instance, submitter),
+            ending_on(GameOver),
+        ):
+            with threads.as_main_thread():
+                submitter.begin(penalty=0)
+                instance.start_competition(Seat(link, dictionary, rules, Random(0)))
+            link.outlast_threads()
+    return submitter.rounds
+
+
+@contextmanager
+def _threads_of(player: object) -> Iterator[PlayerThreads]:
+    """A class takes over the workers of its last rehearsal. A file is imported afresh."""
+    threads = PlayerThreads()
+    if not isinstance(player, type):
+        yield threads
+        return
+    if earlier := _left_behind.pop(player, None):
+        threads.take_over(earlier)
+    try:
+        yield threads
+    finally:
+        _left_behind[player] = threads
+
+
+@contextmanager
+def _watching(
+    threads: PlayerThreads, submitter: SolutionSubmitter, round_timeout: float, name: str
+) -> Iterator[None]:
+    """Log a worker's exception, and turn a deadlock into an error.
+
+    A game abandons a player that waits for ever. Here that would be to abandon the caller.
+    """
+    finished = threading.Event()
+
+    def break_deadlocks() -> bool:
+        found = False
+        while not finished.wait(UNWIND_GRACE):
+            if threads.deadlocked_for() > round_timeout + DEADLOCK_GRACE:
+                found = True
+                submitter.close()
+                threads.end_waits()
+        return found
+
+    with ThreadPoolExecutor(1) as outside:
+        deadlocked = outside.submit(break_deadlocks)
         try:
-            desk.begin(penalty=0)
-            with suppress(GameOver):
-                instance.start_competition(Seat(desk, dictionary, rules, Random(0)))
+            yield
         finally:
-            desk.close()
-        with suppress(GameOver):
-            instance.stop_playing()
-    return desk.rounds
+            finished.set()
+            if failure := threads.failure():
+                _log.warning(f"{name}: {failure}")
+    if deadlocked.result():
+        raise ScrabbleError(
+            f"{name} waits for ever on a queue, Event or Future of its own, as none of its threads "
+            "is left to wake it. Have each worker answer even if it fails, and wake the waiting "
+            "thread in stop_playing."
+        )
 
 
-class _ScriptedDesk(Desk):
-    """A desk that is its own referee. A wait with a time-out passes no real time."""
+@contextmanager
+def _stopping(player: PlayScrabble, submitter: SolutionSubmitter) -> Iterator[None]:
+    """Call `stop_playing` once: after the block or, if the player goes on, from another thread."""
+    unwound = threading.Event()
+
+    def stop_from_outside() -> bool:
+        submitter.closed.wait()
+        if unwound.wait(UNWIND_GRACE):
+            return False
+        player.stop_playing()
+        return True
+
+    with ThreadPoolExecutor(1) as outside:
+        stopped = outside.submit(stop_from_outside)
+        try:
+            yield
+        finally:
+            unwound.set()
+            submitter.close()
+    with suppress(GameOver):
+        if not stopped.result():
+            player.stop_playing()
+
+
+class _ScriptedSubmitter(SolutionSubmitter):
+    """A submitter that is its own referee. A wait with a time-out passes no real time."""
 
     def __init__(self, script: list[Draw], dictionary: Dictionary, rules: Rules) -> None:
-        super().__init__(0, dictionary, rules, self._hear, lambda: 0.0)
+        super().__init__(0, self._apply, lambda: 0.0, dictionary, rules, queue.Queue())
         self.rounds = [Round(draw.round, draw.tiles) for draw in script]
         self._script = script
         self._dealt = 0
+        self._main_thread = threading.get_ident()
         self._dealing = threading.Lock()  # the player may have several threads
         self._end_round(0)
 
-    def submit(self, solution: object) -> Verdict:
-        played = self.rounds[self.draw.round - 1]
+    def submit(self, solution: object, round: int | None = None) -> Verdict:
+        played = self.rounds[(round or self.draw.round) - 1]
         board = copy_solution(solution, played.tiles)
-        verdict = super().submit(board)
+        verdict = super().submit(board, played.round)
         played.boards.append(board if isinstance(board, Board) else Board())
         played.verdicts.append(verdict)
         return verdict
@@ -99,13 +192,13 @@ class _ScriptedDesk(Desk):
         return super().empty()
 
     def take(self, timeout: float | None, newest: bool) -> Draw:
-        if timeout and threading.get_ident() == self._main_thread and self.empty():
+        if self.empty() and timeout and threading.get_ident() == self._main_thread:
             self._deadline -= timeout
             if self.empty():
                 raise queue.Empty
         return super().take(timeout, newest)
 
-    def _hear(self, move: Move) -> None:
+    def _apply(self, move: Move) -> None:
         self._end_round(move.round)  # with one player, a go and a pass both do that
 
     def _end_round(self, round: int) -> None:
@@ -115,4 +208,4 @@ class _ScriptedDesk(Desk):
             elif round == self._dealt:
                 self._dealt += 1
                 self._deadline: float = time.monotonic() + self._rules.round_timeout
-                self.tiles.put_nowait(Delivery(self._script[round], 0.0))
+                self._tile_queue.put_nowait(Delivery(self._script[round], 0.0))

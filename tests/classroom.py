@@ -14,7 +14,7 @@ def mine(turn):
     return Board().across(turn.tiles)
 """
 IDLE = QUICK.replace("Board().across(turn.tiles)", "None")
-# In threads it passes its audition, and then has a fault before any rival can win.
+# In threads it passes its set-up check, and then has a fault before any rival can win.
 FAULTY = """\
 from scrabble_ref import PlayScrabble
 

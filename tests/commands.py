@@ -14,5 +14,5 @@ def run(*arguments, status=0, **options):
         [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=100, **options
     )
     assert done.returncode == status, done.stderr
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr, done.stderr
     return done

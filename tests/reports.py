@@ -6,13 +6,13 @@ import re
 from scrabble_ref import Board, Dictionary, Rules
 from scrabble_ref.game import events as e
 from scrabble_ref.game.result import result_of
-from scrabble_ref.isolation.limits import DEFAULT_MEMORY
-from scrabble_ref.tournament.intake import Entrant
+from scrabble_ref.report.render import render
+from scrabble_ref.running.referee import DEFAULT_MEMORY
+from scrabble_ref.tournament.intake import StoredEntry
 from scrabble_ref.tournament.record import Record
 from scrabble_ref.tournament.schedule import Fixture
 from scrabble_ref.tournament.settings import Settings
 from scrabble_ref.tournament.store import open_store
-from scrabble_ref.views.report.render import render
 
 # In English, each report would load the bundled word list to compare it with this one.
 WORDS = Dictionary(["AT", "CAT", "CATS"], language="fr")
@@ -27,14 +27,15 @@ CAT, CATS = Board().across("CAT"), Board().across("CATS")
 def store_games(db, games, rules=RULES):
     """A game is its players, its winner, and the events between its start and its end."""
     names = sorted({name for players, _, _ in games for name in players})
-    entrants = [Entrant(name, "", f"{FOLDER}/{name.replace('/', '')}.py") for name in names]
-    entrants.append(
-        Entrant("cy", "", f"{FOLDER}/cy.py", set_aside=f"OSError: cy-secret {FOLDER}/x")
+    entries = [StoredEntry(name, "", f"{FOLDER}/{name.replace('/', '')}.py") for name in names]
+    entries.append(
+        StoredEntry("cy", "", f"{FOLDER}/cy.py", set_aside=f"OSError: cy-secret {FOLDER}/x")
     )
-    settings = Settings(rules, WORDS.digest, "fr", "process", "cpu", DEFAULT_MEMORY, 2, SEED)
+    table = len(games[0][0]) if games else 2
+    settings = Settings(rules, WORDS.digest, "fr", "process", "cpu", DEFAULT_MEMORY, table, SEED)
     with open_store(db, writing=True) as store:
         store.create(settings, WORDS)
-        store.enter(entrants, ())
+        store.enter(entries, ())
         store.schedule(len(games), ())
         for number, (players, winner, middle) in enumerate(games):
             fixture = Fixture(tuple(sorted(players)), number)

@@ -1,20 +1,32 @@
 """The examples in the manual run, in the order of their page, and its links lead somewhere."""
 
+import csv
+import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from tests.classroom import counted, sql
 from tests.commands import COMMAND, ROOT
+from tests.platforms import WINDOWS
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+COURSE = ROOT / "docs" / "tutorials" / "course.md"
+COLLECT = ROOT / "docs" / "how-to" / "collect.md"
+# The later pages use the database that the first one makes.
+TOURNAMENT = [
+    ROOT / "docs" / "how-to" / f"{name}.md" for name in ("tournaments", "appeals", "report")
+]
+BLOCK = re.compile(r"^```(python|sh|csv \S+|toml \S+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 TESTED_ELSEWHERE = {
     "cluster.md": "test_cluster.py starts the scheduler and the workers",
-    "protocol.md": "tests/test_other_languages.py plays the examples, where Node and Java are",
+    "other-languages.md": "test_other_languages.py plays the examples, where Node and Java are",
+    "builds.md": "test_other_languages.py builds examples/c, where gcc is",
 }
 
 
@@ -22,22 +34,106 @@ def examples(page):
     return [] if page.name in TESTED_ELSEWHERE else BLOCK.findall(page.read_text(encoding="utf-8"))
 
 
-@pytest.mark.timeout(400)
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_a_pages_examples_run(page, tmp_path):
+def for_the_shell(code):
+    """For sh, or on Windows for cmd. It stops at the first command that fails."""
+    program = subprocess.list2cmdline(COMMAND) if WINDOWS else shlex.join(COMMAND)
+    lines = [line.partition(" #")[0] for line in code.replace("\\\n", "").splitlines() if line]
+    return " && ".join(re.sub("^scrabble-ref", lambda _: program, line) for line in lines)
+
+
+def anchor(heading):
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+def follow(page, folder):
+    """Run a page's examples in the folder, and return all that they printed."""
+    printed = ""
     for language, code in examples(page):
         if saved := re.match(r"# (\w+\.py)\n", code):
-            (tmp_path / saved[1]).write_text(code, encoding="utf-8")
+            (folder / saved[1]).write_text(code, encoding="utf-8")
+            continue
+        if language.startswith(("csv ", "toml ")):
+            (folder / language.split()[1]).write_text(code, encoding="utf-8")
             continue
         if code.startswith("python3 -m venv"):  # .ci/run starts from these
             continue
-        script = f'scrabble_ref() {{ {shlex.join(COMMAND)} "$@"; }}\n'
-        script += code.replace("scrabble-ref ", "scrabble_ref ")
-        command = [sys.executable, "-c", code] if language == "python" else ["sh", "-ec", script]
-        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        command = [sys.executable, "-c", code] if language == "python" else for_the_shell(code)
+        done = subprocess.run(
+            command, shell=language == "sh", cwd=folder, capture_output=True, errors="replace"
+        )
         assert done.returncode == 0, f"{code}\n{done.stderr}"
-        assert "has a fault" not in done.stdout
-        assert "Set aside" not in done.stdout
+        printed += done.stdout
+    return printed
+
+
+@pytest.mark.timeout(400)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if examples(page) and page not in [COURSE, COLLECT, *TOURNAMENT]],
+    ids=lambda page: page.name,
+)
+def test_a_pages_examples_run(page, tmp_path):
+    printed = follow(page, tmp_path)
+    assert "has a fault" not in printed
+    assert "Set aside" not in printed
+
+
+@pytest.mark.timeout(400)
+def test_the_pages_that_share_a_tournament_run(tmp_path):
+    assert "Set aside" not in "".join(follow(page, tmp_path) for page in TOURNAMENT)
+    assert (tmp_path / "feedback" / "greedy.html").exists()
+
+
+@pytest.fixture
+def downloads(tmp_path):
+    return shutil.copytree(ROOT / "examples" / "course", tmp_path / "course")
+
+
+def test_collecting_says_how_to_go_on(downloads):
+    printed = follow(COLLECT, downloads)
+    assert "scrabble-ref grade week1 --roster roster.csv" in printed
+    assert "scrabble-ref tournament week1" in printed
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+def racks_dealt(db, entry):
+    query = "SELECT events FROM records JOIN games ON id = game WHERE players = ?"
+    games = [json.loads(events) for (events,) in sql(db, query, json.dumps([entry]))]
+    return {event["racks"][0] for game in games for event in game if event["kind"] == "deal"}
+
+
+@pytest.mark.timeout(400)
+def test_the_course_goes_as_the_tutorial_promises(downloads):
+    follow(COURSE, downloads)
+    alias = {row["name"]: row["entry"] for row in rows_of(downloads / "roster.csv")}
+    one, two, three = alias["Student One"], alias["Student Two"], alias["Student Three"]
+    assert {entry.name for entry in (downloads / "week1").iterdir()} == {one, two, three}
+    assert {entry.name for entry in (downloads / "week2").iterdir()} == {one, three}
+
+    grades = {row["real_name"]: row for row in rows_of(downloads / "grades1.csv")}
+    assert [grades[name]["games"] for name in ("Student One", "Student Two")] == ["5", "5"]
+    assert "forbids the solver" in grades["Student Three"]["set_aside"]
+
+    first_week = racks_dealt(downloads / "grades1.db", one)
+    assert first_week == racks_dealt(downloads / "grades1.db", two)
+    second_week = racks_dealt(downloads / "grades2.db", one)
+    assert len(second_week - first_week) > len(second_week) / 2  # a rack may recur by chance
+
+    assert len(counted(downloads / "tournament1.db")) == 20
+    public = (downloads / "tournament1.html").read_text(encoding="utf-8")
+    assert one in public
+    assert "Student" not in public
+
+    reports = {
+        file.stem: file.read_text(encoding="utf-8") for file in downloads.glob("feedback1/*")
+    }
+    assert set(reports) == {one, two, three}
+    for entry, report in reports.items():
+        assert [name for name in reports if name in report] == [entry]
+    assert "forbids the solver" in reports[three]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -48,4 +144,4 @@ def test_a_pages_links_lead_somewhere(page):
         assert os.path.exists(target), path
         if heading:
             headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
-            assert heading in [title.lower().replace(" ", "-") for title in headings], heading
+            assert heading in map(anchor, headings), heading

@@ -1,5 +1,6 @@
 """The bundled word list, and the script that builds it."""
 
+import codecs
 import re
 import shutil
 import string
@@ -8,6 +9,8 @@ import sys
 from pathlib import Path
 
 import pytest
+
+from scrabble_ref import Dictionary
 
 DICTIONARIES = Path(__file__).resolve().parents[1] / "dictionaries"
 
@@ -77,6 +80,35 @@ def test_the_notice_names_every_copyright_holder() -> None:
     notice = (DICTIONARIES / "SCOWL-LICENSE.txt").read_text(encoding="utf-8")
     for holder in ("Atkinson", "Princeton", "Beresford", "Titze", "Kuenning"):
         assert holder in notice
+
+
+@pytest.fixture(scope="module")
+def clean() -> set[str]:
+    return {word.lower() for word in Dictionary.load("english-clean")}
+
+
+def test_the_clean_list_is_english_less_the_omitted_words(english, clean):
+    omitted = [codecs.decode(word, "rot13") for word in reviewed("english-clean-omits.txt")]
+    assert clean < english
+    assert sorted(english - clean) == sorted(omitted)
+    assert f"without the {len(omitted)} words" in (DICTIONARIES / "README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("stem", ["shpx", "phag", "^avttre", "juber", "ovgpu", "^snttbg", "^xvxr"])
+def test_the_clean_list_has_no_form_or_compound_of(english, clean, stem):
+    pattern = re.compile(codecs.decode(stem, "rot13"))
+    assert any(map(pattern.search, english))
+    assert list(filter(pattern.search, clean)) == []
+
+
+def test_the_clean_list_keeps_harmless_words_that_contain_an_omitted_one(clean):
+    assert {"assess", "class", "cocktail", "raccoon", "shiitake", "spices", "title"} <= clean
+
+
+def test_a_file_named_like_the_clean_list_is_read_instead(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "english-clean").write_text("cat\ndog\n")
+    assert list(Dictionary.load("english-clean")) == ["CAT", "DOG"]
 
 
 @pytest.fixture

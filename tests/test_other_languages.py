@@ -1,4 +1,4 @@
-"""The Node and Java examples, played in every form that an entry can take."""
+"""The Node, Java and C examples, played in every form that an entry can take."""
 
 import shlex
 import shutil
@@ -16,10 +16,11 @@ ENGLISH = Dictionary.load("english")
 EASY = Rules(bag="AAAEEEIORRSSTTN?", final_tiles=10, round_timeout=30, setup_time=60)
 
 
-@pytest.fixture(params=["node", "java"])
+@pytest.fixture(params=["node", "java", "c"])
 def example(request):
-    if shutil.which(request.param) is None:
-        pytest.skip(f"{request.param} is not installed")
+    program = "gcc" if request.param == "c" else request.param
+    if shutil.which(program) is None:
+        pytest.skip(f"{program} is not installed")
     return EXAMPLES / request.param
 
 
@@ -46,6 +47,7 @@ def test_a_zip_wins_under_the_wall_clock(example, tmp_path):
     assert play([archive], "wall").winner == "ada"
 
 
+@pytest.mark.parametrize("example", ["node", "java"], indirect=True)
 def test_a_command_wins_beside_a_player_in_a_thread(example, monkeypatch):
     @player
     def passes(turn):

@@ -11,8 +11,8 @@ import pytest
 
 import scrabble_ref
 from scrabble_ref import Event, PlayScrabble, Referee, solver, testing
-from scrabble_ref.cli import commands
-from scrabble_ref.plugin.entry import bundled_players
+from scrabble_ref.cli import commands, contest_file
+from scrabble_ref.entries.entry import bundled_players
 from tests.commands import ROOT, run
 from tests.toys import RULES, WORDS
 
@@ -77,7 +77,9 @@ def flags():
         yield f"command {name}"
         for option in command.params:
             if isinstance(option, click.Option):
-                yield from (f"command {name} {flag}" for flag in option.opts)
+                yield from (
+                    f"command {name} {flag}" for flag in option.opts + option.secondary_opts
+                )
                 choices = getattr(option.type, "choices", ())
                 yield from (f"command {name} {option.opts[0]} {choice}" for choice in choices)
 
@@ -100,16 +102,21 @@ def json_keys(folder):
         ["replay", FORMATS / "game-1.jsonl"],
         ["standings", database],
         ["verify", database],
-        ["check", "greedy", "--games", 1, *toy],
+        ["check", "greedy", "--profile", "--games", 1, *toy],
+        ["compare", "greedy", "novice", "--games", 1, "--isolation", "thread", *toy],
         ["solve", "aa", "--dictionary", words],
         ["words", words, "--list"],
     ):
         yield from keys(f"json {command[0]}", json.loads(run(*command, "--json").stdout))
+    roster = FORMATS / "collected-1" / "roster.csv"
+    grades = run("standings", FORMATS / "grading-2.db", "--roster", roster, "--json")
+    yield from keys("json grade", json.loads(grades.stdout))
 
 
 @pytest.fixture(scope="module")
 def surface(tmp_path_factory):
-    return {*python_names(), *flags(), *json_keys(tmp_path_factory.mktemp("surface"))}
+    contest = (f"contest.toml {key}" for key in contest_file.KEYS)
+    return {*python_names(), *flags(), *contest, *json_keys(tmp_path_factory.mktemp("surface"))}
 
 
 def test_nothing_public_has_disappeared(surface):
@@ -121,7 +128,9 @@ def test_nothing_has_become_public_by_accident(surface):
 
 
 def test_the_reference_names_all_that_is_public():
-    pages = [ROOT / "docs" / name for name in ("reference.md", "words.md", "players.md")]
+    names = ("reference/api", "reference/commands", "reference/rules", "how-to/word-lists")
+    pages = [ROOT / "docs" / f"{name}.md" for name in names]
     known = set(re.findall(r"[\w-]+", " ".join(page.read_text(encoding="utf-8") for page in pages)))
+    known |= {word.removeprefix("--") for word in known}  # a shared flag is a key of contest.toml
     names = {re.findall(r"[\w-]+", line.partition(":")[0])[-1] for line in RECORDED}
     assert sorted(names - known) == []

@@ -1,1 +1,1 @@
-"""Help for those who write players: a starter to begin from, and a check-up."""
+"""Help for those who write players: a starter to begin from, and a check of their entry."""

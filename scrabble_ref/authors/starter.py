@@ -5,15 +5,14 @@ import os
 import re
 import sys
 from pathlib import Path
-from string import Template
 
+from scrabble_ref.bundled import starter_template
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.saving import save
 
-STYLES = ("function", "class")
-
-_STARTERS = Path(__file__).parent / "starters"
-_TAKEN = {"build", "check", "player", "longest_first", "range", "len", "sorted"}
-_TAKEN |= {"Board", "Counter", "PlayScrabble"}
+# Names that the starter uses itself, so the player cannot be given one of them.
+_TAKEN = {"attempts", "build", "check", "player", "longest_first", "range", "len", "sorted"}
+_TAKEN |= {"add_word_down", "Board", "Counter", "PlayScrabble"}
 
 
 def write_starter(name: str, style: str) -> tuple[Path, Path]:
@@ -34,24 +33,21 @@ def write_starter(name: str, style: str) -> tuple[Path, Path]:
         "file": player.name,
         "function": _identifier("_".join(words).lower(), "my_player"),
         "Class": _identifier("".join(word[0].upper() + word[1:] for word in words), "MyPlayer"),
-        "build": _template("build").rstrip(),
     }
-    written = []
+    unfinished = []
     try:
         player.parent.mkdir(parents=True, exist_ok=True)
         for path, template in ((player, style), (test, "test")):
-            with path.open("x", encoding="utf-8") as file:
-                written.append(path)
-                file.write(Template(_template(template)).substitute(values))
+            path.touch(exist_ok=False)  # claims the name
+            unfinished.append(path)
+            save(path, starter_template(template, **values).encode())
+        unfinished.clear()
     except OSError as error:
-        for path in written:
+        raise ScrabbleError(f"{player} cannot be written: {error.strerror}.") from None
+    finally:
+        for path in unfinished:
             path.unlink()
-        raise ScrabbleError(f"Cannot write {player}: {error.strerror}.") from None
     return player, test
-
-
-def _template(name: str) -> str:
-    return (_STARTERS / f"{name}.txt").read_text(encoding="utf-8")
 
 
 def _identifier(name: str, otherwise: str) -> str:

@@ -1,28 +1,25 @@
-"""The `scrabble-ref` command: one small module for each subcommand."""
+"""The `scrabble-ref` command.
 
-import io
+Every run imports every subcommand, to list them. So a slow library, such as rich, numpy or jinja2,
+is imported inside the function that needs it, and so is any module of ours that uses one.
+"""
+
+import errno
 import logging
 import sys
 
 import click
 
-from scrabble_ref.cli import (
-    check,
-    new,
-    play,
-    replay,
-    report,
-    solve,
-    standings,
-    tournament,
-    verify,
-    words,
-)
-from scrabble_ref.cli.output import Warnings, note
+from scrabble_ref.cli import authors, collect, compare, grade, play, results, tournament, words
+from scrabble_ref.cli.contest import reading_the_contest
+from scrabble_ref.cli.output import WarningHandler, note
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.standard_streams import guard_standard_streams
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+# As after `| head`, which is no error. Windows reports it as an invalid argument.
+_READER_HAS_GONE = (errno.EPIPE, errno.EINVAL)
 
 
 class _Commands(click.Group):
@@ -40,26 +37,44 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="scrabble-ref", prog_name="scrabble-ref")
 def commands() -> None:
-    """A referee for speed-Scrabble contests between programs."""
+    """A referee for speed-Scrabble contests between programs.
+
+    To write a player, start with `scrabble-ref new NAME`. To see a game, run `scrabble-ref play`.
+    Add --help to any command for its options.
+    """
 
 
 for command in (
-    new.new,
-    check.check,
+    authors.new,
+    authors.check,
+    compare.compare,
     play.play,
-    replay.replay,
-    solve.solve,
+    play.replay,
+    authors.solve,
     words.words,
+    collect.collect,
+    grade.grade,
     tournament.tournament,
-    standings.standings,
-    report.report,
-    verify.verify,
+    results.standings,
+    results.report,
+    results.verify,
 ):
-    commands.add_command(command)
+    command.short_help = command.get_short_help_str(limit=200)  # or click cuts it to one line
+    commands.add_command(reading_the_contest(command))
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name may not fit the encoding
-    logging.getLogger("scrabble_ref").addHandler(Warnings())
-    commands(prog_name="scrabble-ref")
+    output = guard_standard_streams()
+    stdout = sys.stdout  # a command may point sys.stdout elsewhere
+    logging.getLogger("scrabble_ref").addHandler(WarningHandler())
+    try:
+        commands(prog_name="scrabble-ref")
+    except SystemExit:
+        stdout.flush()
+        if output and output.error and output.error.errno not in _READER_HAS_GONE:
+            note(
+                f"Error: Standard output cannot be written: {output.error.strerror}. "
+                "Send it somewhere else, or free some space."
+            )
+            sys.exit(BAD_INPUT)
+        raise

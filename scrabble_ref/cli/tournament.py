@@ -1,39 +1,39 @@
 """`scrabble-ref tournament`."""
 
-import itertools
-import os
-import shlex
-import sys
-import time
 from functools import partial
 from typing import Any
 
 import click
 
-from scrabble_ref.cli import options, word_lists
-from scrabble_ref.cli.output import note, say_standings
-from scrabble_ref.cli.report import write_report
-from scrabble_ref.plugin.entry import bundled_players
-from scrabble_ref.tournament.resume import EntriesChanged
-from scrabble_ref.tournament.standings import Standings
-from scrabble_ref.tournament.tournament import GAMES, TOURNAMENT_RULES, Tournament
-from scrabble_ref.views.report.destination import check_destination
-from scrabble_ref.views.text import printable
+from scrabble_ref.cli import contest_run, options, word_lists
+from scrabble_ref.cli.output import say_standings
+from scrabble_ref.cli.results import write_report
+from scrabble_ref.entries.entry import bundled_players
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.tournament.tournament import GAMES, GAMES_OR_BUDGET, TOURNAMENT_RULES, Tournament
 
-_OWN_FLAGS = ("games", "table", "opponents", "seed", "workers", "cluster", "replay_changed")
+_OWN_FLAGS = ("games", "table", "opponents", "budget", *contest_run.FLAGS)
 
 
 @click.command()
 @click.argument("players", nargs=-1, metavar="[PLAYER or FOLDER]...")
-@click.option("--db", metavar="FILE", help="Store results here, or resume. Default: a new file.")
-@click.option("--report", metavar="FILE", help="Write the HTML report here at the end.")
-@click.option("--games", default=GAMES, metavar="N", help=f"Games at each table. Default: {GAMES}.")
-@click.option("--table", default=2, metavar="N", help="Players at each table. Default: 2.")
-@click.option("--opponents", type=int, metavar="K", help="Meet only K others. Default: all.")
-@click.option("--replay-changed", is_flag=True, help="Play a changed entry's games again.")
-@click.option("--workers", type=int, metavar="N", help="Games at once. Default: one a core.")
-@click.option("--cluster", metavar="ADDRESS", help="Play on this dask.distributed scheduler.")
-@options.seed_option
+@click.option(
+    "--games",
+    default=GAMES,
+    metavar="N",
+    help=f"Games for each group of players that meets. Default: {GAMES}.",
+)
+@click.option("--table", default=2, metavar="N", help="Players in each game. Default: 2.")
+@click.option(
+    "--opponents", type=int, metavar="K", help="Each entry meets only K others. Default: all."
+)
+@click.option(
+    "--budget",
+    metavar="LIMIT",
+    help="Stop after this much time or this many games, as in 20m, 2h or 3000games, and spend "
+    "them on the entries whose order is in doubt.",
+)
+@contest_run.run_options
 @word_lists.dictionary_options
 @options.rule_options(TOURNAMENT_RULES)
 @options.mode_options("process")
@@ -46,9 +46,10 @@ def tournament(
     Each .py file, sub-folder or zip in a FOLDER is one entry. With no PLAYER, the bundled
     players play. To resume, or to add a late entry, run the command again with the same --db.
     """
-    path = db or _new_name()
-    if report is not None:
-        check_destination(report, path)
+    source = click.get_current_context().get_parameter_source("games")
+    if flags["budget"] is not None and source is not click.core.ParameterSource.DEFAULT:
+        raise ScrabbleError(GAMES_OR_BUDGET)
+    path = contest_run.database_for("tournament", players, db, report)
     dictionary = word_lists.dictionary_from(flags)
     make = partial(
         Tournament,
@@ -57,39 +58,15 @@ def tournament(
         db=path,
         **options.variant_from(flags),
         **options.mode_from(flags),
+        **vars(flags["policy"]),
         **{name: flags[name] for name in _OWN_FLAGS},
     )
     contest = make()
-    word_lists.warn_of_misfits(dictionary, contest.rules)
-    if db is None:
-        note(f"Results go to {path}")
-    try:
-        standings = _run(contest, path)
-    except EntriesChanged as changed:
-        question = f"Changed since they played: {printable(changed.names)}. Play their games again?"
-        if not (sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(question, err=True)):
-            raise
-        standings = _run(make(replay_changed=True), path)
-    say_standings(standings, as_json=as_json)
+    word_lists.warn_about_bag(dictionary, contest.rules)
+    leaders = flags["budget"] is None  # among near neighbours, everyone wins about half
+    standings = contest_run.run(
+        contest, make, path, flags["replay"], announce=db is None, leaders=leaders
+    )
+    say_standings(standings, as_json=as_json)  # first, as a large report takes a while
     if report is not None:
         write_report(path, report)
-
-
-def _run(contest: Tournament, path: str) -> Standings:
-    from scrabble_ref.views.console import console_for
-    from scrabble_ref.views.progress import TournamentProgress
-
-    try:
-        with TournamentProgress(console_for(stderr=True), lambda: contest.progress) as progress:
-            return contest.run(progress)
-    except KeyboardInterrupt:
-        if os.path.exists(path):
-            flag = f"--db {shlex.quote(path)}"
-            note(f"The games so far are stored. To resume, run this again with {flag}")
-        raise
-
-
-def _new_name() -> str:
-    stem = time.strftime("tournament-%Y%m%d-%H%M%S")
-    names = (f"{stem}{f'-{n}' if n > 1 else ''}.db" for n in itertools.count(1))
-    return next(name for name in names if not os.path.exists(name))

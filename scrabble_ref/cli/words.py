@@ -14,9 +14,15 @@ from scrabble_ref.views.text import count
 @click.argument("dictionary", metavar="[LIST]", required=False)
 @click.option("--list", "as_list", is_flag=True, help="Print the words, one a line.")
 @word_lists.reading_options
+@click.option("--bag", metavar="TILES", help="Warn if the words do not fit these tiles.")
 @options.json_option
-def words(as_list: bool, as_json: bool, **flags: Any) -> None:
-    """Say how a word list is read: what is kept, what is dropped, and why."""
+def words(as_list: bool, as_json: bool, bag: str | None, **flags: Any) -> None:
+    """Say how a word list is read: what is kept, what is dropped, and why.
+
+    LIST is a file, english, english-clean or a tournament's database. Without it, the language's
+    own list is read.
+    """
+    rules = Rules(bag=bag)
     dictionary, reading = word_lists.read(flags)
     if as_json:
         dropped = [
@@ -38,5 +44,4 @@ def words(as_list: bool, as_json: bool, **flags: Any) -> None:
         for reason, entries, examples in reading.dropped:
             say(f"Dropped {entries:,}, {reason}: {', '.join(examples)}")
         say(f"Language {dictionary.language}, digest {dictionary.digest}")
-        word_lists.warn_of_misfits(dictionary, Rules())
-    word_lists.warn_of_doubts(reading, dictionary.language)
+        word_lists.warn_about_bag(dictionary, rules)

@@ -1,1 +1,1 @@
-"""The rules of the game as pure code: no thread, clock or I/O."""
+"""The rules of the game, with no thread or clock. Only game_log.py touches a file."""

@@ -1,15 +1,23 @@
-"""Checking a finished game again, by playing its recorded moves through the state machine."""
+"""Checking a finished game again, by playing its recorded moves through the state machine.
+
+The seed gives the tiles for a new `Game`. A recorded event that stands for a move, such as a go or
+a pass, is made as that move, and the game answers with the events that must come next. The record
+has to hold exactly those, in that order, before its next move.
+"""
 
 from collections.abc import Sequence
 
 from scrabble_ref.game import events
 from scrabble_ref.game.checker import Verdict, judge
 from scrabble_ref.game.events import Event
-from scrabble_ref.game.moves import Leave, Mistake, Pass, Submission
+from scrabble_ref.game.moves import IllegalSubmission, Leave, Pass, Submission
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.tiles import deal, draws
 from scrabble_ref.game.timeline import DEAL_DELAY
 from scrabble_ref.words.dictionary import Dictionary
+
+# What is reported of each player once the game is over. No move causes these, or a SetUp.
+_REPORTS = (events.Faulted, events.Lagged, events.Abandoned, events.Printed)
 
 
 class Discrepancy(Exception):
@@ -22,19 +30,20 @@ def audit(record: Sequence[Event], dictionary: Dictionary) -> None:
     assert isinstance(start, events.Started)
     replay = _Replay(start, dictionary)
     expected = replay.game.start()
-    for event in record[1:]:
-        afterword = isinstance(
-            event, (events.Faulted, events.Lagged, events.Abandoned, events.Printed)
-        )
-        if isinstance(event, events.SetUp) or (afterword and replay.game.over):
+    for event in record[1:-1]:
+        if isinstance(event, events.SetUp) or (replay.game.over and isinstance(event, _REPORTS)):
             continue
-        expected = expected or replay.cause(event)
+        expected = expected or replay.apply(event)
         if not expected:
             raise Discrepancy(f"{_described(event)} cannot have happened then")
         if (due := expected.pop(0)) != event:
             raise Discrepancy(_difference(event, due))
     if expected:
         raise Discrepancy(f"{_described(expected[0])} is missing")
+    if not replay.game.over:
+        raise Discrepancy(f"{_described(record[-1])} cannot have happened then")
+    if (due := replay.game.end()) != record[-1]:
+        raise Discrepancy(_difference(record[-1], due))
 
 
 class _Replay:
@@ -46,8 +55,8 @@ class _Replay:
         self._dictionary = dictionary
         self._rules = start.rules
 
-    def cause(self, event: Event) -> list[Event]:
-        """Make the move that `event` stands for, and return what the game says to it."""
+    def apply(self, event: Event) -> list[Event]:
+        """Make the move that `event` stands for, and return the events that it causes."""
         game = self.game
         if self._timed_exactly and event.time > game.deadline:
             raise Discrepancy(f"{_described(event)} comes after the round's time had run out")
@@ -65,7 +74,9 @@ class _Replay:
                 if self._judge(seat, event):
                     raise Discrepancy(f"{event.player}'s board in round {event.round} was legal")
                 verdict = Verdict(event.reason, event.squares, event.message)
-                return game.apply(Mistake(seat, event.time, event.round, event.board, verdict))
+                return game.apply(
+                    IllegalSubmission(seat, event.time, event.round, event.board, verdict)
+                )
             case events.Passed():
                 return game.apply(Pass(seat, event.time, event.round))
             case events.Left():

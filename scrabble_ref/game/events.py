@@ -7,14 +7,29 @@ from typing import Any, ClassVar
 from scrabble_ref.game.board import Board, Square
 from scrabble_ref.game.rules import Rules
 
+WORKER_FAILURE = "A thread of its own raised"
+"""How the text of a `WorkerFailed` begins. Stored games hold it, so it must not change."""
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Fault:
     """Why a player dropped out. `kind` is a fixed code; `traceback` is empty if there is none."""
 
     kind: str
     message: str
     traceback: str = ""
+
+    # A subclass only tells our own code more about the cause. It is stored as a plain Fault,
+    # so it must equal one.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Fault) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((self.kind, self.message, self.traceback))
+
+
+class AccessFault(Fault):
+    """The player could not open a file or read its input, which confinement may have caused."""
 
 
 @dataclass(frozen=True)
@@ -150,6 +165,23 @@ class Printed(Event):
     kind = "output"
     player: str
     text: str
+
+    @property
+    def tells_of_worker_failure(self) -> bool:
+        """True of a `WorkerFailed` even after it was stored, which keeps only its text."""
+        return self.text.startswith(WORKER_FAILURE)
+
+
+class WorkerFailed(Printed):
+    """An exception escaped one of a player's own threads: a line about it, then its traceback.
+
+    The player plays on, so this is no fault. It is stored as a plain `Printed`, and equals one.
+    """
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Printed) and vars(self) == vars(other)
+
+    __hash__ = Printed.__hash__
 
 
 @dataclass(frozen=True)

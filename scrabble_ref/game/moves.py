@@ -23,7 +23,7 @@ class Submission(Move):
 
 
 @dataclass(frozen=True)
-class Mistake(Move):
+class IllegalSubmission(Move):
     """An illegal board. It is recorded, and changes nothing."""
 
     board: Board
@@ -40,3 +40,10 @@ class Leave(Move):
     """The player has returned or, with a fault, crashed. It passes in every round from now on."""
 
     fault: Fault | None = None
+
+
+@dataclass(frozen=True)
+class TimeOut:
+    """The round's time has run out. This comes from the clock, not from a player."""
+
+    time: float

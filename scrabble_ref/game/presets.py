@@ -35,6 +35,7 @@ def variant(
 
 
 def _marathon(bag: int, table: int, final: object) -> dict[str, int]:
+    """The players share out the whole bag. They start with 21 tiles, or fewer in a short game."""
     share = min(bag // max(1, table), MOST_TILES)
     if not isinstance(final, int) and share < 2:
         raise ScrabbleError(f"A bag of {bag} tiles is too small for a marathon of {table} players.")
@@ -49,7 +50,8 @@ def _large_bag(language: str) -> str:
         return tile_set("big-144")
     bag = language_for(language).bag
     counts = Counter(bag)
-    # The nth copy of a letter is due when the bag has grown to (n - 1/2) / its count.
+    # Sainte-Laguë apportionment keeps the letters in proportion: the nth copy of a letter
+    # ranks at (n - 1/2) / its count, and the lowest ranks fill the bag.
     due = sorted(
         ((n + 0.5) / count, tile) for tile, count in counts.items() for n in range(2 * count)
     )

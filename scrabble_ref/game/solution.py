@@ -1,4 +1,8 @@
-"""Copying what a player hands in. Nothing else ever touches the player's own object."""
+"""Copying what a player hands in. Nothing else ever touches the player's own object.
+
+A solution is any object with `items()`. It could change after it was judged, yield for ever or
+raise, so it is read once into an immutable `Board`, and only that copy is judged and recorded.
+"""
 
 import operator
 import reprlib
@@ -30,6 +34,14 @@ def copy_solution(solution: object, tiles: str) -> Board | Malformed:
         return problem
     except Exception as error:
         return Malformed(f"Reading the board raised {_shown(error)}. {SHAPE}")
+
+
+def plain_cells(solution: object) -> dict[Any, Any] | None:
+    """The dict itself, unchecked, if reading the solution is no more than reading a dict."""
+    if type(solution) is dict:
+        return solution
+    is_board = getattr(type(solution), "items", None) is Board.items
+    return getattr(solution, "_cells", None) if is_board else None
 
 
 def _copy(solution: Any, most: int) -> Board:

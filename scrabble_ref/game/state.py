@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scrabble_ref.game import events
 from scrabble_ref.game.events import Event
-from scrabble_ref.game.moves import Leave, Mistake, Move, Pass, Submission
+from scrabble_ref.game.moves import IllegalSubmission, Leave, Move, Pass, Submission, TimeOut
 from scrabble_ref.game.rules import Rules, rack_sizes
 
 
@@ -18,11 +18,15 @@ class Game:
         self.delay = delay
         self.time = 0.0
         self.over = False
+        """No more rounds are played. After a win, `apply` still records the rivals' boards."""
+        self.winner: str | None = None
         self.visible_at: list[float] = []
         """When the tiles of each round so far could first be seen."""
         self._tiles = tiles
         self._sizes = rack_sizes(rules)
         self._timeout = rules.round_timeout
+        self.deadline = self._timeout
+        """When the round runs out of time, unless it ends first. After a win, when that is seen."""
         self._passed: set[int] = set()
         self._left: set[int] = set()
         self._faulted: set[int] = set()
@@ -33,21 +37,30 @@ class Game:
         return len(self.visible_at)
 
     @property
-    def deadline(self) -> float:
-        """When the clock must call `time_out`, unless the round ends first."""
-        return self.visible_at[-1] + self._timeout
+    def rounds(self) -> int:
+        return len(self._sizes)
+
+    def is_playing(self, round: int) -> bool:
+        return round == self.round and not self.over
 
     def start(self) -> list[Event]:
         return [self._deal(visible_at=0.0)]
 
-    def apply(self, move: Move) -> list[Event]:
-        if self.over or move.seat in self._faulted:  # its other threads may outlive a crash
+    def end(self) -> Event:
+        return events.Ended(self.time, self.winner)
+
+    def apply(self, move: Move | TimeOut) -> list[Event]:
+        if isinstance(move, TimeOut):
+            return self.time_out(move.time)
+        if move.seat in self._faulted:  # its other threads may outlive a crash
+            return []
+        if self.over and not self._is_late_board(move):
             return []
         self.time = max(self.time, move.time)
         match move:
             case Submission():
                 return self._submission(move)
-            case Mistake():
+            case IllegalSubmission():
                 return [self._illegal(move)]
             case Pass():
                 return self._pass(move)
@@ -61,18 +74,25 @@ class Game:
         self.time = max(self.time, time)
         return self._stall("timeout")
 
+    def _is_late_board(self, move: Move) -> bool:
+        """Whether this is a board that was made before its player could know of the win."""
+        # With no delay, a player knows once its seat is closed, and then it can make no board.
+        is_board = isinstance(move, Submission | IllegalSubmission)
+        in_time = move.time <= self.deadline or not self.delay
+        return self.winner is not None and in_time and is_board
+
     def _submission(self, move: Submission) -> list[Event]:
         if not 1 <= move.round <= self.round or (move.seat, move.round) in self._solved:
             return []
         self._solved.add((move.seat, move.round))
         player = self.players[move.seat]
         took = max(0.0, self.time - self.visible_at[move.round - 1])
-        if move.round < self.round:
+        if not self.is_playing(move.round):
             return [events.Late(self.time, player, move.round, move.board, took)]
         go = events.Go(self.time, player, move.round, move.board, took)
         return [go, *self._next_round(winner=player)]
 
-    def _illegal(self, move: Mistake) -> Event:
+    def _illegal(self, move: IllegalSubmission) -> Event:
         player, verdict = self.players[move.seat], move.verdict
         reason, squares, message = str(verdict.reason), verdict.squares, verdict.message
         return events.Illegal(self.time, player, move.round, move.board, reason, squares, message)
@@ -105,14 +125,15 @@ class Game:
         return [events.Stalled(self.time, self.round, reason), *self._next_round(winner=None)]
 
     def _next_round(self, winner: str | None) -> list[Event]:
-        if self.round == len(self._sizes):
-            self.over = True
-            return [events.Ended(self.time, winner)]
+        if self.round == self.rounds:
+            self.over, self.winner, self.deadline = True, winner, self.time + self.delay
+            return []
         dealt = self._deal(visible_at=self.time + self.delay)
         return [dealt] if winner is None else [dealt, *self._stall_if_all_passed()]
 
     def _deal(self, visible_at: float) -> Event:
         size = self._sizes[self.round]
         self.visible_at.append(visible_at)
+        self.deadline = visible_at + self._timeout
         self._passed = set(self._left)
         return events.Dealt(self.time, self.round, tuple(tiles[:size] for tiles in self._tiles))

@@ -13,8 +13,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from scrabble_ref.game.events import Event
-from scrabble_ref.game.moves import Leave, Move
+from scrabble_ref.game.moves import Leave, Move, TimeOut
 from scrabble_ref.game.state import Game
 
 DEAL_DELAY = 0.001
@@ -54,8 +53,8 @@ class Timeline:
         self._held: list[tuple[float, int, int, Move]] = []
         self._arrivals = itertools.count()
 
-    def hear(self, move: Move) -> list[Event]:
-        """Take in a move or a position, and play every move that is now certain to be next."""
+    def add(self, move: Move) -> None:
+        """Take in a move or a position."""
         if isinstance(move, Position):
             self._positions[move.seat] = move
             if move.asking:
@@ -66,32 +65,25 @@ class Timeline:
             )
             if isinstance(move, Leave):
                 self._positions[move.seat] = Position(move.seat, math.inf, move.round, math.inf)
-        return self._settle()
+
+    def next_move(self) -> Move | TimeOut | None:
+        """What is now certain to come next. Apply it to the game before asking again."""
+        deadline = self._game.deadline
+        soonest = min((self._floor(seat), rank) for seat, rank in self._rank.items())
+        if self._held and self._held[0][0] <= deadline:
+            return heapq.heappop(self._held)[-1] if self._held[0][:2] <= soonest else None
+        return TimeOut(deadline) if soonest[0] > deadline else None
 
     def answers(self) -> dict[int, Answer]:
-        """The answers that can be given now, by seat."""
+        """The answers that can be given now, by seat. Every move that is due must be applied."""
         ready = {}
-        for seat in self._asking if not self._game.over else ():
+        for seat in self._asking:
             time, horizon = self._floor(seat), self._horizon(seat)
             if time < horizon:
                 seen = bisect_right(self._game.visible_at, time)
                 ready[seat] = Answer(time, seen, min([horizon, *self._game.visible_at[seen:]]))
         self._asking -= ready.keys()
         return ready
-
-    def _settle(self) -> list[Event]:
-        game, events = self._game, []
-        while not game.over:
-            soonest = min((self._floor(seat), rank) for seat, rank in self._rank.items())
-            if self._held and self._held[0][0] <= game.deadline:
-                if self._held[0][:2] > soonest:
-                    break
-                events += game.apply(heapq.heappop(self._held)[-1])
-            elif soonest[0] > game.deadline:
-                events += game.time_out(game.deadline)
-            else:
-                break
-        return events
 
     def _floor(self, seat: int) -> float:
         """The earliest time at which `seat` could act, given the deals so far."""

@@ -1,4 +1,8 @@
-"""What a player's process is given: its environment, and the paths that it may read."""
+"""What a player's process is given: its environment, and the paths that it may read.
+
+Landlock denies every path that is not listed, so these lists must hold all that Python or another
+runtime needs in order to start, and no folder in which a rival or the results are likely to lie.
+"""
 
 import glob
 import importlib.util
@@ -12,29 +16,35 @@ from functools import cache
 from pathlib import Path
 
 from scrabble_ref.bundled import PACKAGE, bundled
-from scrabble_ref.plugin.gather import site_folders
+from scrabble_ref.core.faults import site_folders
 
 # Named one by one, because /usr/src, /opt and /etc also hold people's own files and secrets.
 _SYSTEM = [
     *("/usr/share", "/usr/local/share", "/usr/lib32", "/nix/store", "/sys/devices/system/cpu"),
+    *("/usr/include", "/usr/local/include"),
     *("/etc/ld.so*", "/etc/java*", "/etc/python*", "/etc/ssl/openssl.cnf", "/etc/localtime"),
     *("/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/crypto-policies"),
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/dev/zero", "/dev/random", "/dev/urandom"),
 ]
 _INSTALLATION = ["bin", "sbin", "lib", "lib64", "libexec", "conf", "pyvenv.cfg"]
+_COMPILERS = ["gcc", "g++", "cc", "c++", "clang", "rustc", "cargo", "javac", "java"]
 _VERSION_MANAGER = ["shims", "versions", "version", "installs", "plugins", "pyenv.d"]
-_INHERITED = ["PATH", "LD_LIBRARY_PATH", "JAVA_HOME", "PYENV_VERSION", "SYSTEMROOT"]
+_INHERITED = ["PATH", "LD_LIBRARY_PATH", "JAVA_HOME", "PYENV_VERSION", "RUSTUP_TOOLCHAIN"]
+_INHERITED += ["SYSTEMROOT", "SYSTEMDRIVE", "COMSPEC", "PATHEXT"]  # Windows needs these
 _SCRIPTS = {".sh", ".py", ".js", ".mjs", ".cjs", ".java", ".jar", ".rb", ".pl", ".lua", ".php"}
 
 
 def environment(scratch: Path) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
-        **dict.fromkeys(["HOME", "TMPDIR", "TEMP", "TMP"], str(scratch)),
-        # A template must have one thread when it forks.
+        **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], str(scratch)),
+        # A fork server must have one thread when it forks.
         **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
         # Free-threaded Python would reserve 1 GB at once, which counts against the memory limit.
         "MIMALLOC_ARENA_RESERVE": "16M",
+        # The HOME above holds no toolchain. CARGO_HOME is left there, as the real one has secrets.
+        **({"RUSTUP_HOME": str(rustup)} if (rustup := _rustup_home()) else {}),
+        "RUSTUP_AUTO_INSTALL": "0",
         "LANG": "C.UTF-8",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
@@ -47,33 +57,63 @@ def libraries() -> list[str]:
     """The folders to import from: the site folders, and wherever our own dependencies are."""
     specs = map(importlib.util.find_spec, ["wordfreq", "cloudpickle", "landlockpy"])
     ours = [Path(spec.origin).parent.parent for spec in specs if spec and spec.origin]
-    return [str(path) for path in dict.fromkeys([*site_folders(), *ours]) if path.is_dir()]
+    return [str(path) for path in dict.fromkeys([*site_folders(), *ours]) if os.path.isdir(path)]
+
+
+def python_folders() -> list[str]:
+    """What a Python player imports from."""
+    return [*libraries(), sysconfig.get_path("stdlib"), str(PACKAGE)]
 
 
 def runtime_paths() -> list[str]:
     """Python, this package, the system's libraries, and the programs on the PATH."""
     programs = [Path(folder) for folder in os.get_exec_path() if os.path.isabs(folder)]
-    prefixes = [
-        Path("/"),
-        Path("/usr"),
-        Path("/usr/local"),
-        Path(sys.prefix),
-        Path(sys.base_prefix),
-    ]
+    prefixes = [Path(p) for p in ("/", "/usr", "/usr/local", sys.prefix, sys.base_prefix)]
     prefixes += [folder.parent for folder in programs if folder.name in ("bin", "shims")]
     paths = [path for pattern in _SYSTEM for path in glob.glob(pattern)]
     paths += [str(path) for prefix in prefixes for path in _installed_at(prefix)]
-    paths += [*libraries(), sysconfig.get_path("stdlib"), os.path.realpath(sys.executable)]
-    paths += map(str, [PACKAGE, bundled("players"), bundled("dictionaries")])
+    paths += [*python_folders(), os.path.realpath(sys.executable)]
+    paths += map(str, [bundled("players"), bundled("dictionaries")])
+    paths += _compiler_paths()
     return [path for path in dict.fromkeys(paths) if os.path.exists(path)]
 
 
+def _compiler_paths() -> list[str]:
+    """Any entry may run any of these, as a script or a Makefile hides which it needs."""
+    paths = [sysconfig.get_path("include")]
+    for found in filter(None, map(shutil.which, _COMPILERS)):
+        paths += program_paths(found)
+        if (folder := Path(found).resolve().parent).name == "bin":
+            # conda keeps its compilers' headers and libraries in x86_64-conda-linux-gnu.
+            paths += map(str, [folder.parent / "include", *folder.parent.glob("*-linux-gnu")])
+    if rustup := _rustup_home():
+        paths += map(str, [rustup / "settings.toml", rustup / "toolchains"])
+    return paths + [str(path) for each in toolchains() for path in _installed_at(Path(each))]
+
+
+def toolchains() -> list[str]:
+    """The folders of rustup's toolchains, which it must be allowed to open.
+
+    One may be a link to a folder such as /usr, so only what is installed there may be read.
+    """
+    rustup = _rustup_home()
+    found = glob.glob(os.path.join(glob.escape(str(rustup)), "toolchains", "*")) if rustup else []
+    return list(filter(os.path.isdir, found))
+
+
+def _rustup_home() -> Path | None:
+    home = os.path.abspath(os.environ.get("RUSTUP_HOME") or os.path.expanduser("~/.rustup"))
+    return Path(home) if os.path.isdir(home) else None
+
+
 def _installed_at(prefix: Path) -> list[Path]:
-    parts = _INSTALLATION + (_VERSION_MANAGER if (prefix / "shims").is_dir() else [])
+    # Path.is_dir would raise for a folder that this user may not enter.
+    parts = _INSTALLATION + (_VERSION_MANAGER if os.path.isdir(prefix / "shims") else [])
     return [prefix / part for part in parts]
 
 
 def is_readable_by_all(path: Path) -> bool:
+    """Whether every player may read `path`, confined or not."""
     return any(path.resolve().is_relative_to(os.path.realpath(p)) for p in runtime_paths())
 
 
@@ -91,7 +131,7 @@ def program_paths(program: str) -> list[str]:
 def command_paths(command: Iterable[str]) -> list[str]:
     """What an organiser's `exec:COMMAND` names, and the scripts that those scripts name."""
     named = [path for word in command for path in _paths_in(word, [Path.cwd()]) if path.name]
-    for script in named:  # the list grows
+    for script in named:  # scripts appended below are read in their turn
         if script.is_file() and script.stat().st_size < 2**16 and os.access(script, os.R_OK):
             text = script.read_text(encoding="utf-8", errors="ignore")
             mentioned = _paths_in(text, [Path.cwd(), script.parent])
@@ -102,7 +142,7 @@ def command_paths(command: Iterable[str]) -> list[str]:
 
 
 def _is_program(path: Path) -> bool:
-    return path.is_file() and os.access(path, os.X_OK)
+    return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
 def _paths_in(text: str, bases: list[Path]) -> Iterator[Path]:

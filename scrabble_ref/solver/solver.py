@@ -1,28 +1,37 @@
-"""The Solver: which search to try when, and what to do about blanks and time."""
+"""The Solver: which search to try when, and what to do about blanks and time.
+
+It first tries to add the new tiles to the previous board. Failing that, the quick search and the
+exhaustive search take turns until one has an answer. Both are run as generators that yield after
+each short step, which is where the time-out and the checkpoint are looked at.
+
+The quick search knows nothing of blanks and does best on a small rack. So each attempt first
+chooses letters for the blanks, and cuts a large rack into batches that are placed one by one.
+"""
 
 import itertools
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping
+from random import Random
 from typing import cast
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.board import Board, Square
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.solver.exhaustive import ExhaustiveSearch
-from scrabble_ref.solver.hands import hands_of, letters_for_blanks, with_letters
-from scrabble_ref.solver.hooks import Cells, Hooks
-from scrabble_ref.solver.previous import is_legal
-from scrabble_ref.solver.quick import QuickSearch
-from scrabble_ref.solver.shelves import difficulties, shelves_for
-from scrabble_ref.solver.stock import take_stock
+from scrabble_ref.solver.extending import Cells, Hooks, is_legal
+from scrabble_ref.solver.quick import LONGEST, QuickSearch, difficulties, letter_buckets
+from scrabble_ref.solver.rack_index import index_rack
 from scrabble_ref.words.dictionary import Dictionary, build_index, require_dictionary
 from scrabble_ref.words.index import BLANK
 
 LARGEST_WHOLE = 24
-TRIES_PER_HAND = 3
+"""A larger rack is cut into batches."""
+BATCH_SIZE = 14
+TRIES_PER_BATCH = 3
 LONGEST_TURN = 300
-"""The two searches take turns, the exhaustive one ever longer. Counting steps makes runs repeat."""
+"""The exhaustive search's turns grow to this many steps. Unlike time, steps make runs repeat."""
 
 Search = Generator[None, None, Cells | None]
 """Yields whenever it may be stopped, and returns the board in capitals if it finds one."""
@@ -31,9 +40,10 @@ Search = Generator[None, None, Cells | None]
 class _Solved(Board):
     """A board that a solver made. Handed back as `previous`, it need not be checked again."""
 
-    __slots__ = ("rack", "terms")
+    __slots__ = ("legal_under", "rack")
     rack: str
-    terms: tuple[int, int]
+    legal_under: tuple[int, int]
+    """The hash of the dictionary and the minimum word length under which it is legal."""
 
 
 class Solver:
@@ -44,16 +54,19 @@ class Solver:
 
     def __init__(self, dictionary: Dictionary) -> None:
         require_dictionary(dictionary, "Solver")
-        # Shared, not copied, to save time and memory. No other part of the solver looks inside.
+        # The dictionary's own set and indexes are shared, not copied, to save time and memory.
         self._words, self._indexes = dictionary._words, build_index(dictionary)
         self._identity = hash(dictionary)
         self._difficulty = difficulties(self._indexes)
         self._no_tiles = dict.fromkeys(self._difficulty, 0)
-        self._blank_letters = letters_for_blanks(self._difficulty)
+        # A blank is written in lower case, so it can stand only for a letter that has one.
+        self._blank_letters = [
+            c for c in self._difficulty if c.lower().islower() and c.lower().upper() == c
+        ]
         self._tile_shown_as = {c: c for c in self._difficulty if not c.islower()}
         self._tile_shown_as |= {c.lower(): BLANK for c in self._blank_letters}
         self._tiles = frozenset(self._tile_shown_as.values())
-        self._shelves = shelves_for(dictionary, self._difficulty)
+        self._buckets = letter_buckets(dictionary, self._difficulty)
         self._hooks = Hooks(self._words, self._indexes[2].words if 2 in self._indexes else ())
         self._latest: _Solved | None = None
 
@@ -85,7 +98,7 @@ class Solver:
         if cells is None:
             return None
         board = _Solved(_with_blanks(cells, rack) if BLANK in rack else cells)
-        board.rack, board.terms = rack, (self._identity, rules.min_word_length)
+        board.rack, board.legal_under = rack, (self._identity, rules.min_word_length)
         self._latest = board
         return board
 
@@ -96,10 +109,13 @@ class Solver:
             and (latest := self._latest)
             and latest.items() == previous.items()
         ):
-            previous = latest  # `turn.previous` is a copy
+            previous = latest  # a copy of our last board, as `turn.previous` is, needs no check
         try:
             cells = dict(previous.items())
-            trusted = type(previous) is _Solved and previous.terms == (self._identity, shortest)
+            trusted = type(previous) is _Solved and previous.legal_under == (
+                self._identity,
+                shortest,
+            )
             if trusted:
                 laid = cast("_Solved", previous).rack
             else:
@@ -122,11 +138,11 @@ class Solver:
                     cells[square] = letter
                     return cells
             return None
-        letters = with_letters(added, self._blank_letters, self._no_tiles, self._shelves, 0)
+        letters = self._fill_blanks(added, 0)
         return cells if self._place(letters, cells, shortest, 0) else None
 
     def _place(self, tiles: str, cells: Cells, shortest: int, attempt: int) -> bool:
-        search = QuickSearch(self._shelves, self._hooks, cells, shortest, attempt)
+        search = QuickSearch(self._buckets, self._hooks, cells, shortest, attempt)
         return search.place(tiles, self._no_tiles)
 
     def _from_scratch(self, rack: str, shortest: int) -> Search:
@@ -147,26 +163,57 @@ class Solver:
 
     def _quickly(self, rack: str, shortest: int, attempt: int) -> Search:
         if BLANK in rack:
-            rack = with_letters(rack, self._blank_letters, self._no_tiles, self._shelves, attempt)
+            rack = self._fill_blanks(rack, attempt)
         cells: Cells = {}
         if len(rack) <= LARGEST_WHOLE:
             return cells if self._place(rack, cells, shortest, attempt) else None
         unplaced = ""
-        for hand in hands_of(rack, self._difficulty, attempt):
-            # A hand that will not go down joins the next one, which may have the U for its Q.
-            unplaced += hand
-            for again in range(TRIES_PER_HAND):
+        for batch in _batches(rack, self._difficulty, attempt):
+            # A batch that cannot be placed joins the next one, which may have the U for its Q.
+            unplaced += batch
+            for again in range(TRIES_PER_BATCH):
                 yield
-                if self._place(unplaced, cells, shortest, attempt * TRIES_PER_HAND + again):
+                if self._place(unplaced, cells, shortest, attempt * TRIES_PER_BATCH + again):
                     unplaced = ""
                     break
         return None if unplaced else cells
 
+    def _fill_blanks(self, rack: str, attempt: int) -> str:
+        """The rack with a letter for each blank: easy ones at first, and in time every one."""
+        letters = self._blank_letters
+        random = Random(attempt) if attempt > 1 else None
+        if attempt % 2 and (needed := self._needed_by_hardest(rack)) in letters:
+            rack = rack.replace(BLANK, needed, 1)
+        for blank in range(rack.count(BLANK)):
+            place = (
+                int(random.random() ** 2 * len(letters)) if random else blank % min(6, len(letters))
+            )
+            rack = rack.replace(BLANK, letters[-1 - place], 1)
+        return rack
+
+    def _needed_by_hardest(self, rack: str) -> str:
+        """A letter that completes a word with the hardest tile: the U for a Q."""
+        held = {letter: min(rack.count(letter), LONGEST) for letter in self._difficulty}
+        bucket = self._buckets.get(next(filter(held.__getitem__, held), ""))
+        if bucket is None or not (fitting := bucket.fitting(held, held, 2)):
+            return ""
+        word = bucket.words[fitting.bit_length() - 1]
+        return next(letter for letter in word if word.count(letter) > held[letter])
+
     def _exhaustively(self, rack: str, shortest: int) -> Search:
-        stock = yield from take_stock(rack, self._indexes, self._difficulty, shortest)
-        if stock is None:
+        index = yield from index_rack(rack, self._indexes, self._difficulty, shortest)
+        if index is None:
             return None
-        return (yield from ExhaustiveSearch(rack, stock, self._blank_letters).run())
+        return (yield from ExhaustiveSearch(rack, index, self._blank_letters).run())
+
+
+def _batches(rack: str, difficulty: Mapping[str, int], attempt: int) -> list[str]:
+    """Deal the tiles round in order of difficulty, so that each batch gets hard and easy ones."""
+    count = math.ceil(len(rack) / BATCH_SIZE)
+    tiles = sorted(rack, key=lambda tile: (-difficulty[tile], tile))
+    if attempt % 2:
+        Random(attempt).shuffle(tiles)
+    return ["".join(tiles[first::count]) for first in range(count)]
 
 
 def _finish(

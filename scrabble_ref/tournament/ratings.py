@@ -1,14 +1,15 @@
 """Ratings from a Bradley-Terry (Luce) fit, with intervals from resampled deals.
 
 A player of strength s wins at a table with probability exp(s) / the sum of exp(s) there. The
-fit is of all games at once, so their order cannot matter.
+fit is of all games at once, so their order cannot matter. It minimises the negative
+log-likelihood (NLL).
 
 Resampling sets the size of an interval and the likelihood its shape. Resampling alone would call
 an unbeaten player's rating certain, as it is unbeaten in every resample.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,20 +44,54 @@ def rate(names: Sequence[str], outcomes: Mapping[Outcome, int]) -> list[Rating]:
     games = _Games(names, outcomes)
     fit = _Fit(games)
     strengths, player = fit.strengths, np.eye(len(names))
-    # Players with no decided game stay out of the mean, or their doubt would spread to all.
+    # Players with no decided game stay out of the mean, or their uncertainty would spread to all.
     mean = games.has_played / max(1, games.has_played.sum())
     order = sorted(range(len(names)), key=lambda at: -round(float(strengths[at]), 6))
     ratings = []
     for at, below in zip(order, [*order[1:], None], strict=True):
-        doubt = _Doubt(fit, player[at] - mean)
-        tied = below is not None and _Doubt(fit, player[at] - player[below]).allows(
+        interval = _ProfileInterval(fit, player[at] - mean)
+        tied = below is not None and _ProfileInterval(fit, player[at] - player[below]).contains(
             strengths[below] - strengths[at]
         )
         rating, low, high = (
-            ELO * float(strengths[at] + shift) for shift in (0, doubt.limit(-1), doubt.limit(1))
+            ELO * float(strengths[at] + shift)
+            for shift in (0, interval.limit(-1), interval.limit(1))
         )
         ratings.append(Rating(names[at], rating, low, high, tied))
     return ratings
+
+
+class Estimate:
+    """The fit without its intervals, which is quick. It takes the games to be independent."""
+
+    def __init__(self, names: Collection[str], outcomes: Mapping[Outcome, int]) -> None:
+        self._place = {name: at for at, name in enumerate(sorted(names))}
+        self._fit = _Fit(_Games(list(self._place), outcomes))
+
+    def of(self, names: Sequence[str]) -> tuple[Floats, Floats]:
+        """These players' strengths, and the covariance of those."""
+        places = [self._place[name] for name in names]
+        covariance = self._fit.covariance[np.ix_(places, places)]
+        return self._fit.strengths[places], covariance.astype(np.float64)
+
+    def best_first(self, names: Collection[str]) -> list[str]:
+        return sorted(names, key=lambda name: -self._fit.strengths[self._place[name]])
+
+    def margin(self, above: str, below: str) -> float:
+        """Half the width of the lead's 95% interval, if that is narrow."""
+        lead = self._lead(above, below)
+        return NORMAL * math.sqrt(lead @ self._fit.covariance @ lead)
+
+    def leads(self, above: str, below: str, errors: float) -> bool:
+        """Whether the lead is as sure as one of this many standard errors."""
+        lead = self._lead(above, below)
+        interval = _ProfileInterval(self._fit, lead, threshold=errors**2 / 2)
+        return not interval.contains(-float(lead @ self._fit.strengths))
+
+    def _lead(self, above: str, below: str) -> Floats:
+        weights = np.zeros(len(self._place))
+        weights[[self._place[above], self._place[below]]] = 1, -1
+        return weights
 
 
 class _Games:
@@ -82,14 +117,14 @@ class _Games:
         self._at_table = _totals(self._table, self._count, len(tables))
         self._wins = _totals(self._winner, self._count, self.players)
 
-    def misfit(self, strengths: Floats) -> tuple[float, Floats]:
-        """Minus the penalised log-likelihood, and its gradient."""
+    def negative_log_likelihood(self, strengths: Floats) -> tuple[float, Floats]:
+        """The NLL, with the penalty, and its gradient."""
         chance, log_total = self._chances(strengths)
         value = self._at_table @ log_total + (PENALTY * strengths - self._wins) @ strengths
         expected = _totals(self.seats, self._at_table * chance, self.players)
         return float(value), expected - self._wins + 2 * PENALTY * strengths
 
-    def curvature(self, strengths: Floats) -> Floats:
+    def hessian(self, strengths: Floats) -> Floats:
         size, chance = self.players, self._chances(strengths)[0]
         expected = self._at_table * chance
         shared = _totals(
@@ -98,13 +133,13 @@ class _Games:
         own = _totals(self.seats, expected, size) + 2 * PENALTY
         return np.diag(own) - shared.reshape(size, size)
 
-    def surprises(self, strengths: Floats) -> Floats:
+    def residuals(self, strengths: Floats) -> Floats:
         """For each deal and player, the wins less the wins expected."""
         row, size = self._deal * self.players, self.deals * self.players
         expected = self._count * self._chances(strengths)[0][:, self._table]
-        surprise = _totals(row + self._winner, self._count, size)
-        surprise -= _totals(row + self.seats[:, self._table], expected, size)
-        return surprise.reshape(self.deals, self.players)
+        residuals = _totals(row + self._winner, self._count, size)
+        residuals -= _totals(row + self.seats[:, self._table], expected, size)
+        return residuals.reshape(self.deals, self.players)
 
     def _chances(self, strengths: Floats) -> tuple[Floats, Floats]:
         """Each seat's chance of winning, and the log of each table's total odds."""
@@ -116,39 +151,45 @@ class _Games:
 
 
 class _Fit:
-    """The strengths of least misfit, by Newton's method, and how far luck could move them."""
+    """The most likely strengths, by Newton's method, and how far luck could move them."""
 
     def __init__(self, games: _Games) -> None:
         strengths = np.zeros(games.players)
         for _ in range(200):
-            step = np.linalg.solve(games.curvature(strengths), games.misfit(strengths)[1])
+            _, gradient = games.negative_log_likelihood(strengths)
+            step = np.linalg.solve(games.hessian(strengths), gradient)
             if np.abs(step).max() < 1e-9:
                 break
             strengths -= _damped(step)
-        self.games, self.strengths, self.misfit = games, strengths, games.misfit(strengths)[0]
-        self.covariance = np.linalg.inv(games.curvature(strengths))
+        self.games, self.strengths = games, strengths
+        self.nll = games.negative_log_likelihood(strengths)[0]
+        self.covariance = np.linalg.inv(games.hessian(strengths))
         """As it would be if every game were independent."""
-        self.resamples = -games.surprises(strengths) @ self.covariance
+        self.resamples = -games.residuals(strengths) @ self.covariance
         """How the strengths move, to first order, when each deal in turn is left out."""
 
 
-class _Doubt:
-    """How far a weighted sum of the strengths may be from its fitted value, at 95%."""
+class _ProfileInterval:
+    """How far a weighted sum of the strengths may be from its fitted value, at 95%.
 
-    def __init__(self, fit: _Fit, weights: Floats) -> None:
+    The sum is shifted and held there while the strengths are fitted again. The interval holds
+    every shift that raises the NLL by no more than a threshold.
+    """
+
+    def __init__(self, fit: _Fit, weights: Floats, threshold: float | None = None) -> None:
         self._fit, self._weights = fit, weights
-        pull = fit.covariance @ weights
-        self._variance = float(weights @ pull)
-        self._path = pull / self._variance
+        direction = fit.covariance @ weights
+        self._variance = float(weights @ direction)
+        self._path = direction / self._variance
         """How all the strengths follow, to first order, when the sum is shifted by 1."""
-        self._allowance = _allowance(fit.resamples @ weights, self._variance)
+        self._threshold = threshold or _threshold(fit.resamples @ weights, self._variance)
 
-    def allows(self, shift: float) -> bool:
+    def contains(self, shift: float) -> bool:
         return self._excess(shift)[0] <= 0
 
     def limit(self, side: int) -> float:
-        """The furthest shift allowed. The misfit is convex, so Newton's method keeps its side."""
-        shift = side * math.sqrt(2 * self._allowance * self._variance)
+        """The end of the interval. The NLL is convex, so Newton's method stays on this side."""
+        shift = side * math.sqrt(2 * self._threshold * self._variance)
         for _ in range(50):
             excess, slope = self._excess(shift)
             shift -= excess / slope
@@ -157,20 +198,20 @@ class _Doubt:
         return shift
 
     def _excess(self, shift: float) -> tuple[float, float]:
-        """The misfit beyond the allowance, and its slope, once the rest have settled again."""
+        """How far the NLL is over the threshold after a refit at this shift, and its slope."""
         fit, weights = self._fit, self._weights
         strengths = fit.strengths + shift * self._path
         for _ in range(50):
-            misfit, gradient = fit.games.misfit(strengths)
+            nll, gradient = fit.games.negative_log_likelihood(strengths)
             slope = float(gradient @ self._path)
-            strain = gradient - slope * weights
+            projected = gradient - slope * weights
             # Only in a lopsided field is the path so far off that a refit is worth its cost.
-            if strain @ fit.covariance @ strain < 0.02 * self._allowance:
+            if projected @ fit.covariance @ projected < 0.02 * self._threshold:
                 break
-            curvature = fit.games.curvature(strengths)
-            step, pull = np.linalg.solve(curvature, np.stack([strain, weights], axis=1)).T
-            strengths -= _damped(step - pull * (weights @ step) / (weights @ pull))
-        return misfit - fit.misfit - self._allowance, slope
+            hessian = fit.games.hessian(strengths)
+            step, direction = np.linalg.solve(hessian, np.stack([projected, weights], axis=1)).T
+            strengths -= _damped(step - direction * (weights @ step) / (weights @ direction))
+        return nll - fit.nll - self._threshold, slope
 
 
 def _damped(step: NDArray[np.floating[Any]]) -> Floats:
@@ -179,8 +220,8 @@ def _damped(step: NDArray[np.floating[Any]]) -> Floats:
     return step.astype(np.float64) * (math.log1p(longest) / longest if longest else 1)
 
 
-def _allowance(resamples: Floats, variance: float) -> float:
-    """How much more misfit than the least is still within an interval.
+def _threshold(resamples: Floats, variance: float) -> float:
+    """How far the NLL may rise above its minimum within an interval.
 
     Independent games allow NORMAL² / 2. But luck goes by deal, so that is scaled by the variance
     that the resamples show. They show little when deals or upsets are few, and then count for less.

@@ -7,8 +7,9 @@ from typing import Any
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game import events
-from scrabble_ref.game.event_reader import events_from
+from scrabble_ref.game.game_log import events_from
 from scrabble_ref.game.result import GameResult, result_of
+from scrabble_ref.game.rules import rack_sizes
 from scrabble_ref.tournament.schedule import Fixture
 
 
@@ -43,11 +44,17 @@ def as_json(value: object) -> str:
 
 def summary_of(result: GameResult) -> dict[str, Any]:
     took: dict[str, list[int]] = {name: [] for name in result.players}
+    last_round: dict[str, int] = {}
     rounds = timeouts = 0
+    start = result.events[0]
+    assert isinstance(start, events.Started)
+    last = len(rack_sizes(start.rules))
     for event in result.events:
         match event:
             case events.Solved():
                 took[event.player].append(round(event.took * 1e6))
+                if event.round == last:
+                    last_round[event.player] = took[event.player][-1]
             case events.Dealt():
                 rounds += 1
             case events.Stalled(reason="timeout"):
@@ -58,4 +65,15 @@ def summary_of(result: GameResult) -> dict[str, Any]:
         "microseconds": took,
         "rounds": rounds,
         "timeouts": timeouts,
+        "last_round": last_round,
     }
+
+
+def summary_from(text: str) -> dict[str, Any]:
+    """A stored summary, as `summary_of` would give it today."""
+    summary: dict[str, Any] = json.loads(text)
+    if "last_round" not in summary:  # format 1, in which only the winner has a last board
+        winner = summary["winner"]
+        times = summary["microseconds"].get(winner)
+        summary["last_round"] = {winner: times[-1]} if times else {}
+    return summary

@@ -35,12 +35,35 @@ class Fixture(NamedTuple):
         return self.table[turn:] + self.table[:turn]
 
 
-def round_robin(names: Collection[str], size: int, games: int) -> list[Table]:
-    if (total := math.comb(len(names), size) * games) > MOST_GAMES:
+def check_size(
+    names: Collection[str],
+    size: int,
+    games: int,
+    opponents: int | None = None,
+    fixed: Sequence[Table] = (),
+) -> None:
+    """Refuse too large a schedule without drawing it. The arguments are as for `sample`."""
+    tables = math.comb(len(names), size)
+    advice = "Play a sample with --opponents, or fewer --games."
+    if opponents is not None:
+        seats = len(names) * _tables_each(size, opponents)
+        kept = sum(map(set(names).issuperset, fixed))
+        tables = min(tables, max(-(-seats // size), kept))
+        advice = "Give fewer --games or --opponents."
+    if (total := tables * games) > MOST_GAMES:
+        number = f"{total:,}" if total <= 10**12 else f"over {10**12:,}"
         raise ScrabbleError(
-            f"{len(names)} players at tables of {size} would play {total:,} games. "
-            "Play a sample with --opponents, or fewer --games."
+            f"{len(names)} players at tables of {size} would play {number} games, and the limit "
+            f"is {MOST_GAMES:,}. {advice}"
         )
+
+
+def _tables_each(size: int, opponents: int) -> int:
+    return -(-opponents // (size - 1))  # rounds up; a float could overflow
+
+
+def round_robin(names: Collection[str], size: int, games: int) -> list[Table]:
+    check_size(names, size, games)
     return list(combinations(sorted(names), size))
 
 
@@ -57,9 +80,9 @@ def sample(
     tables = [table for table in fixed if set(table).issubset(names)]
     if size == 2 and len(order) > 1 and not tables:
         tables = _ring(order, opponents)
-    wanted = math.ceil(opponents / (size - 1))
-    field = _Field(order, tables)
-    while table := field.next_table(size, wanted):
+    wanted = _tables_each(size, opponents)
+    sampler = _Sampler(order, tables)
+    while table := sampler.next_table(size, wanted):
         tables.append(table)
     return tables
 
@@ -81,7 +104,7 @@ def _ring(order: list[str], opponents: int) -> list[Table]:
     return list(dict.fromkeys(tuple(sorted((order[a], order[b % count]))) for a, b in pairs))
 
 
-class _Field:
+class _Sampler:
     """Adds tables one by one, for the players with the fewest."""
 
     def __init__(self, order: list[str], tables: Sequence[Table]) -> None:
@@ -128,9 +151,10 @@ class _Field:
 
 
 def in_playing_order(tables: Sequence[Table]) -> list[Table]:
-    """An order in which few processes need to be warm at once.
+    """An order in which a worker seldom has to load an entry a second time.
 
-    A block of players stays seated, while the rest come one by one and meet them all.
+    A worker keeps only a few entries loaded. So the players are cut into blocks that fit, and one
+    block plays all its tables, against each other player in turn, before the next begins.
     """
     place: dict[str, int] = {}
     for table in tables:

@@ -1,9 +1,9 @@
-"""What must be the same for all the games of one tournament."""
+"""What must be the same for all the games of one tournament or grading."""
 
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from scrabble_ref.game.event_reader import rules_from
+from scrabble_ref.game.game_log import rules_from
 from scrabble_ref.game.rules import Rules
 
 
@@ -17,7 +17,16 @@ class Settings:
     clock: str
     memory: int
     table: int
+    """It is 1 in a grading, where each entry plays alone, and apart from that only fixed rivals."""
     seed: int
+
+    @property
+    def is_grading(self) -> bool:
+        return self.table == 1
+
+    @property
+    def kind(self) -> str:
+        return "grading" if self.is_grading else "tournament"
 
     def flat(self) -> dict[str, Any]:
         values = asdict(self)

@@ -1,18 +1,22 @@
 """The standings, worked out from a store."""
 
-import json
 import statistics
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from itertools import pairwise
 from typing import Any
 
-from scrabble_ref.tournament.again import Again
+from scrabble_ref.tournament.play_command import PlayCommands
+from scrabble_ref.tournament.record import summary_from
 from scrabble_ref.tournament.schedule import Table
 from scrabble_ref.tournament.store import Row, Store
 
 MANY_TIMEOUTS = 0.1
 FEW_DEALS = 5
+RESOLUTION = {"cpu": 0.00001, "wall": 0.001}
+"""By clock, the least difference in seconds that decides a round more than the referee's noise."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Standing:
     """Seconds of game time per legal board."""
     tied_with_next: bool
     uses_solver: bool
+    last_round_time: float | None = None
+    """Like `median_time`, but for the round that decides the game."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,8 @@ class Standings:
     warnings: list[str]
     seed: int
     db: str | None
+    stopped: str | None = None
+    """Why the run that has just ended stopped, if it had a budget: "budget" or "settled"."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -66,16 +74,19 @@ class _Tally:
     def __init__(self, store: Store) -> None:
         self.outcomes: Counter[tuple[int, Table, str | None]] = Counter()
         self.microseconds: dict[str, array[int]] = defaultdict(lambda: array("q"))
+        self.last_round: dict[str, array[int]] = defaultdict(lambda: array("q"))
         self.faults: list[FaultReport] = []
         self.rounds = self.timeouts = 0
+        self.had_the_chance: set[str] = set()
+        """Those who have been in a round that ran out of time, or in a game that nobody won."""
         self._settings = store.settings
-        self._again = Again(store)
+        self._commands = PlayCommands(store)
         with store.reading("a game's summary"):
             for row in store.rows():
                 self._add(row)
 
     def _add(self, row: Row) -> None:
-        fixture, summary = row.fixture, json.loads(row.summary)
+        fixture, summary = row.fixture, summary_from(row.summary)
         if len(fixture.table) != self._settings.table:
             raise ValueError(f"game {row.id} has a table of another size")
         if summary["winner"] not in (None, *fixture.table):
@@ -85,17 +96,29 @@ class _Tally:
         self.outcomes[int(fixture.deal(self._settings)), fixture.table, summary["winner"]] += 1
         self.rounds += summary["rounds"]
         self.timeouts += summary["timeouts"]
+        if summary["timeouts"] or summary["winner"] is None:
+            self.had_the_chance.update(fixture.table)
         for name, times in summary["microseconds"].items():
             self.microseconds[name].extend(times)
+        for name, time in summary["last_round"].items():
+            self.last_round[name].append(time)
         for name, (kind, message) in summary["faults"].items():
-            command = self._again.command(fixture)
+            command = self._commands.command(fixture)
             self.faults.append(FaultReport(row.id, name, str(kind), str(message), command))
+
+    def never_finished(self) -> list[str]:
+        """One that was only ever outrun is not named, as it may have been about to finish."""
+        return sorted(name for name in self.had_the_chance if not self.microseconds[name])
+
+
+def never_finished(store: Store) -> list[str]:
+    return _Tally(store).never_finished()
 
 
 def standings_of(store: Store) -> Standings:
     from scrabble_ref.tournament.ratings import rate  # numpy is slow to import
 
-    tally, entrants = _Tally(store), store.entrants()
+    tally, entries = _Tally(store), store.entries()
     games: Counter[str] = Counter()
     won: Counter[tuple[str, str | None]] = Counter()
     for (_, table, winner), count in tally.outcomes.items():
@@ -103,10 +126,10 @@ def standings_of(store: Store) -> Standings:
             games[name] += count
             won[name, winner] += count
     faults = Counter(fault.name for fault in tally.faults)
-    playing = {name for name, entrant in entrants.items() if entrant.set_aside is None}
+    playing = {name for name, entry in entries.items() if entry.set_aside is None}
     rows: list[Standing] = []
     for place, rating in enumerate(rate(list(playing | set(games)), tally.outcomes), start=1):
-        name, times = rating.name, tally.microseconds[rating.name]
+        name = rating.name
         value, low, high = (round(x, 1) + 0.0 for x in (rating.rating, rating.low, rating.high))
         rows.append(
             Standing(
@@ -119,21 +142,68 @@ def standings_of(store: Store) -> Standings:
                 wins=won[name, name],
                 no_winner=won[name, None],
                 faults=faults[name],
-                median_time=statistics.median(times) / 1e6 if times else None,
+                median_time=_median_seconds(tally.microseconds[name]),
                 tied_with_next=rating.tied_with_next,
-                uses_solver=name in entrants and entrants[name].uses_solver,
+                uses_solver=name in entries and entries[name].uses_solver,
+                last_round_time=_median_seconds(tally.last_round[name]),
             )
         )
-    aside = [SetAside(e.name, e.set_aside) for e in entrants.values() if e.set_aside is not None]
+    aside = [SetAside(e.name, e.set_aside) for e in entries.values() if e.set_aside is not None]
     return Standings(
         games=tally.outcomes.total(),
         standings=rows,
         set_aside=sorted(aside, key=lambda entry: entry.name),
         fault_reports=tally.faults,
-        warnings=_warnings(tally, store),
+        warnings=[
+            *_warnings(tally, store),
+            *_without_boards(rows, tally, store.settings.rules.round_timeout),
+            *_too_close_to_time(rows, store.settings.clock),
+        ],
         seed=store.settings.seed,
         db=None if store.path is None else str(store.path),
     )
+
+
+def _median_seconds(microseconds: Sequence[int]) -> float | None:
+    return statistics.median(microseconds) / 1e6 if microseconds else None
+
+
+def _without_boards(rows: list[Standing], tally: _Tally, round_timeout: float) -> list[str]:
+    warnings = []
+    if names := tally.never_finished():
+        warnings.append(
+            f"Never finished a board within the round's time ({round_timeout:g} s): "
+            f"{', '.join(names)}. `scrabble-ref check` tries an entry alone, and shows why."
+        )
+    if tally.outcomes and (names := [row.name for row in rows if not row.games]):
+        warnings.append(f"No games yet, so their ratings mean nothing: {', '.join(names)}.")
+    return warnings
+
+
+def _too_close_to_time(rows: list[Standing], clock: str) -> list[str]:
+    resolution = RESOLUTION.get(clock, 0.0)
+    pairs = [
+        f"{above.name} and {below.name}"
+        for above, below in pairwise(rows)
+        if above.last_round_time is not None
+        and below.last_round_time is not None
+        and round(abs(above.last_round_time - below.last_round_time), 9) < resolution
+    ]
+    if not pairs:
+        return []
+    return [
+        f"The last-round times of {'; '.join(pairs)} differ by less than the {clock} clock can "
+        f"tell ({resolution * 1e6:,.0f} µs), so do not read their order as one of speed."
+    ]
+
+
+def replay_warnings(store: Store) -> list[str]:
+    if not (replayed := store.replayed()):
+        return []
+    return [
+        f"The organiser struck out the earlier games of {', '.join(replayed)}, "
+        "with no change to their files."
+    ]
 
 
 def _warnings(tally: _Tally, store: Store) -> list[str]:
@@ -143,11 +213,12 @@ def _warnings(tally: _Tally, store: Store) -> list[str]:
             f"This tournament is not finished: {left:,} of its games are still to be played. "
             "Run its command again to resume."
         )
+    warnings += replay_warnings(store)
     if tally.timeouts > MANY_TIMEOUTS * tally.rounds:
         warnings.append(
             f"{tally.timeouts / tally.rounds:.0%} of the rounds ran out of time, so the result may "
             f"depend on --round-timeout ({store.settings.rules.round_timeout:g} s)."
         )
     if 0 < len({deal for deal, _, _ in tally.outcomes}) < FEW_DEALS:
-        warnings.append(f"With under {FEW_DEALS} deals the intervals are rough. Play more --games.")
+        warnings.append(f"With under {FEW_DEALS} deals the intervals are rough. Play more games.")
     return warnings

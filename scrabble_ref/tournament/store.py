@@ -1,4 +1,9 @@
-"""Everything that a tournament keeps, read from and written to its database."""
+"""A tournament's SQLite database: its format, and every query.
+
+Each write is one transaction, so a tournament that is killed keeps every game that it had stored.
+People can edit the file, so a value that cannot be read is reported as damage and never as a
+traceback.
+"""
 
 import json
 import sqlite3
@@ -14,12 +19,36 @@ from typing import Any, NamedTuple
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.result import GameResult
-from scrabble_ref.tournament import database
-from scrabble_ref.tournament.intake import Entrant
+from scrabble_ref.tournament.database_file import connect, not_ours
+from scrabble_ref.tournament.intake import StoredEntry
 from scrabble_ref.tournament.record import Record, as_json
 from scrabble_ref.tournament.schedule import Fixture, Table
 from scrabble_ref.tournament.settings import Settings
 from scrabble_ref.words.dictionary import Dictionary
+
+APPLICATION_ID = int.from_bytes(b"SCRB", "big")
+FORMAT = 2
+"""Format 1 has the same tables. Its games lack the last round's late boards: see `summary_from`."""
+
+SCHEMA = [
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT}",
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "CREATE TABLE word_list (words BLOB NOT NULL)",
+    """CREATE TABLE entries (name TEXT PRIMARY KEY, digest TEXT NOT NULL, source TEXT NOT NULL,
+        uses_solver INTEGER NOT NULL, set_aside TEXT)""",
+    """CREATE TABLE changes (name TEXT NOT NULL, old_digest TEXT NOT NULL,
+        after_game INTEGER NOT NULL)""",
+    "CREATE TABLE progress (scheduled INTEGER NOT NULL)",
+    "INSERT INTO progress VALUES (0)",
+    "CREATE TABLE sampled_tables (players TEXT PRIMARY KEY)",
+    """CREATE TABLE games (id INTEGER PRIMARY KEY AUTOINCREMENT, players TEXT NOT NULL,
+        number INTEGER NOT NULL, summary TEXT NOT NULL, checksum TEXT NOT NULL,
+        void INTEGER NOT NULL DEFAULT 0)""",
+    # SQLite itself refuses to count a game twice, even if a bug of ours stores it again.
+    "CREATE UNIQUE INDEX played_once ON games (players, number) WHERE void = 0",
+    "CREATE TABLE records (game INTEGER PRIMARY KEY REFERENCES games, events TEXT NOT NULL)",
+]
 
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
 """What a value that was edited by hand, or damaged, can raise."""
@@ -42,6 +71,23 @@ class Row(NamedTuple):
         return Fixture(_table(self.players), self.number)
 
 
+class GradingPlan(NamedTuple):
+    """Every entry plays this many games alone, and as many against each of the rivals."""
+
+    games: int = 0
+    rivals: tuple[str, ...] = ()
+
+    def fixtures(self, name: str) -> list[Fixture]:
+        """The entry is first at its table, so its name does not decide which seat it gets."""
+        tables = [(name,), *((name, rival) for rival in self.rivals)]
+        return [Fixture(table, number) for table in tables for number in range(self.games)]
+
+    def includes(self, fixture: Fixture) -> bool:
+        name, *rivals = fixture.table
+        is_table = name not in self.rivals and rivals in [[], *([each] for each in self.rivals)]
+        return is_table and 0 <= fixture.number < self.games
+
+
 @lru_cache(maxsize=1024)
 def _table(players: str) -> Table:
     return tuple(json.loads(players))
@@ -49,10 +95,26 @@ def _table(players: str) -> Table:
 
 @contextmanager
 def open_store(path: str | PathLike[str] | None, *, writing: bool = False) -> Iterator["Store"]:
-    """With no path, the store is in memory."""
+    """With no path, the store is in memory. Any SQLite error inside becomes a clear one."""
     file = None if path is None else Path(path)
-    with database.connected(file, writing=writing) as connection:
-        yield Store(connection, file)
+    with connect(file, writing) as connection:
+        store = Store(connection, file)
+        if file is not None:
+            store.check_format(writing)
+        yield store
+
+
+def _text_or_bytes(value: bytes) -> str | bytes:
+    """Text that is not UTF-8 stays bytes, like a blob. It then spoils its row, not the query."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return value
+
+
+def _refuse_bytes(rows: Iterable[Iterable[object]]) -> None:
+    if any(isinstance(value, bytes) for row in rows for value in row):
+        raise ValueError("it holds bytes that are not UTF-8 text")
 
 
 class Store:
@@ -60,53 +122,93 @@ class Store:
         self.path = path
         self._connection = connection
         self._run = connection.execute
+        connection.text_factory = _text_or_bytes
 
     @contextmanager
-    def reading(self, what: str) -> Iterator[None]:
-        """Blame the file for values that are not what was stored."""
+    def reading(self, what: str, *, of_games: bool = True) -> Iterator[None]:
+        """Report a value that cannot be read inside this block as damage to the file.
+
+        Only of damage to games can `verify` say more. At any other it stops with this message.
+        """
         try:
             yield
         except (ScrabbleError, zlib.error, *UNREADABLE) as error:
+            more = "; `scrabble-ref verify` lists the damaged games" if of_games else ""
             raise ScrabbleError(
                 f"{self.path} is damaged: {what} cannot be read ({error}). "
-                "Restore it from a copy; `scrabble-ref verify` lists the damaged games."
+                f"Restore it from a copy{more}."
             ) from None
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        with self._connection:  # commits, or rolls back
+            self._run("BEGIN IMMEDIATE")
+            yield
+
+    def _all(self, what: str, query: str) -> list[Any]:
+        """The rows of a query that gives no blobs."""
+        # SQLite's complaint about a schema quotes it, so even the query can fail to decode.
+        with self.reading(what, of_games=False):
+            rows = self._run(query).fetchall()
+            _refuse_bytes(rows)
+        return rows
 
     @property
     def is_new(self) -> bool:
-        return database.is_new(self._connection)
+        return not self._all("its schema", "SELECT * FROM sqlite_master")
+
+    def check_format(self, writing: bool) -> None:
+        """Refuse a file that is not ours to read. A writer may also begin in an empty one."""
+        assert self.path is not None
+        [owner] = self._run("PRAGMA application_id").fetchone()
+        [version] = self._run("PRAGMA user_version").fetchone()
+        # The size is checked as well, since SQLite takes a file of one byte for an empty database.
+        if writing and self.is_new and not (owner or version or self.path.stat().st_size):
+            return
+        if owner != APPLICATION_ID or version < 1:
+            raise ScrabbleError(not_ours(self.path))
+        if version > FORMAT:
+            raise ScrabbleError(
+                f"{self.path} has format {version}, from a newer version of scrabble-ref; this one "
+                f"reads up to format {FORMAT}. Upgrade scrabble-ref to open it."
+            )
+        self._all("its schema", "SELECT * FROM sqlite_master")
 
     def create(self, settings: Settings, dictionary: Dictionary) -> None:
         values = [(name, as_json(value)) for name, value in settings.flat().items()]
         words = zlib.compress("\n".join(dictionary).encode(), 1)
-        with database.transaction(self._connection):
-            for statement in database.SCHEMA:
+        with self._transaction():
+            for statement in SCHEMA:
                 self._run(statement)
             self._connection.executemany("INSERT INTO settings VALUES (?, ?)", values)
             self._run("INSERT INTO word_list VALUES (?)", [words])
 
     @cached_property
     def settings(self) -> Settings:
-        rows = self._run("SELECT name, value FROM settings").fetchall()
-        with self.reading("its settings"):
+        rows = self._all("its settings", "SELECT name, value FROM settings")
+        with self.reading("its settings", of_games=False):
             return Settings.from_flat({name: json.loads(value) for name, value in rows})
 
     @cached_property
     def dictionary(self) -> Dictionary:
         language, row = self.settings.language, self._run("SELECT words FROM word_list").fetchone()
-        with self.reading("its word list"):
+        with self.reading("its word list", of_games=False):
             return Dictionary(zlib.decompress(row[0]).decode().split("\n"), language=language)
 
-    def entrants(self) -> dict[str, Entrant]:
-        rows = self._run("SELECT name, digest, source, uses_solver, set_aside FROM entries")
+    def entries(self) -> dict[str, StoredEntry]:
+        query = "SELECT name, digest, source, uses_solver, set_aside FROM entries"
+        rows = self._all("its entries", query)
         return {
-            str(name): Entrant(str(name), digest, str(source), bool(solver), reason and str(reason))
+            str(name): StoredEntry(
+                str(name), digest, str(source), bool(solver), reason and str(reason)
+            )
             for name, digest, source, solver, reason in rows
         }
 
-    def enter(self, entrants: Collection[Entrant], voided: Collection[str]) -> None:
+    def enter(self, entries: Collection[StoredEntry], voided: Collection[str]) -> None:
         """Replace the list of entries, and void the games of some, in one step."""
-        with database.transaction(self._connection):
+        with self._transaction():
+            self._run(f"PRAGMA user_version = {FORMAT}")  # that of the games about to be added
             for name in voided:
                 self._run(
                     "INSERT INTO changes SELECT name, digest, ? FROM entries WHERE name = ?",
@@ -116,45 +218,73 @@ class Store:
                 if not set(table).isdisjoint(voided):
                     query = "UPDATE games SET void = 1 WHERE players = ? AND void = 0"
                     self._run(query, [as_json(table)])
+            for entry in entries:
+                if entry.name not in voided:  # a new digest alone must not read as a change
+                    self._run(
+                        """UPDATE changes SET old_digest = ? WHERE name = ?
+                        AND old_digest = (SELECT digest FROM entries WHERE name = ?)""",
+                        [entry.digest, entry.name, entry.name],
+                    )
             self._run("DELETE FROM entries")
             self._connection.executemany(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?)", map(astuple, entrants)
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?)", map(astuple, entries)
             )
 
     def changes(self) -> dict[str, int]:
-        """For each entry that was replaced, the last game stored before that."""
-        return dict(self._run("SELECT name, max(after_game) FROM changes GROUP BY name"))
+        """For each entry that was replaced or replayed, the last game stored before that."""
+        query = "SELECT name, max(after_game) FROM changes GROUP BY name"
+        return dict(self._all("its list of changes", query))
+
+    def replayed(self) -> list[str]:
+        """The entries whose games were struck out although their digest stayed the same."""
+        query = """SELECT DISTINCT name FROM changes AS this WHERE old_digest = coalesce(
+            (SELECT old_digest FROM changes WHERE name = this.name AND rowid > this.rowid
+                ORDER BY rowid),
+            (SELECT digest FROM entries WHERE name = this.name)) ORDER BY name"""
+        return [str(name) for [name] in self._all("its list of changes", query)]
 
     def scheduled(self) -> int:
         """How many games count when the tournament is finished."""
         row = self._run("SELECT scheduled FROM progress").fetchone()
-        with self.reading("its progress"):
+        with self.reading("its progress", of_games=False):
             return int(row[0])
 
     def sampled_tables(self) -> list[Table]:
         rows = self._run("SELECT players FROM sampled_tables ORDER BY rowid").fetchall()
-        with self.reading("its schedule"):
+        with self.reading("its schedule", of_games=False):
             return [_table(players) for [players] in rows]
 
     def schedule(self, games: int, sampled: Iterable[Table]) -> None:
-        with database.transaction(self._connection):
+        with self._transaction():
             self._run("UPDATE progress SET scheduled = ?", [games])
             self._connection.executemany(
                 "INSERT OR IGNORE INTO sampled_tables VALUES (?)", ([as_json(t)] for t in sampled)
             )
 
+    def grading_plan(self) -> GradingPlan:
+        """It is stored among the settings, but unlike them it may grow from run to run."""
+        rows = self._all("its plan", "SELECT value FROM settings WHERE name = 'grading_plan'")
+        with self.reading("its plan", of_games=False):
+            plan = json.loads(rows[0][0]) if rows else GradingPlan()._asdict()
+            return GradingPlan(int(plan["games"]), tuple(map(str, plan["rivals"])))
+
+    def set_grading_plan(self, plan: GradingPlan) -> None:
+        query = "INSERT OR REPLACE INTO settings VALUES ('grading_plan', ?)"
+        self._run(query, [as_json(plan._asdict())])
+
     def played(self) -> dict[Table, set[int]]:
         """The numbers of the games that count, by table."""
         numbers = defaultdict(set)
-        rows = self._run("SELECT players, number FROM games WHERE void = 0")
+        rows = self._run("SELECT players, number, void FROM games WHERE void IS NOT 1")
         with self.reading("its list of games"):
-            for players, number in rows:
-                numbers[_table(players)].add(number)
+            for players, number, void in rows:
+                if not int(void):
+                    numbers[_table(players)].add(int(number))
         return dict(numbers)
 
     def add(self, records: Iterable[Record]) -> None:
         """Store games, all or none. One that is stored already is left out."""
-        with database.transaction(self._connection):
+        with self._transaction():
             for record in records:
                 key = [as_json(record.fixture.table), record.fixture.number]
                 query = "SELECT 1 FROM games WHERE players = ? AND number = ? AND void = 0"
@@ -166,11 +296,11 @@ class Store:
                 ).lastrowid
                 self._run("INSERT INTO records VALUES (?, ?)", [game, record.events])
 
-    def rows(self, *, void_too: bool = False) -> Iterator[Row]:
+    def rows(self, *, void_too: bool = False, after: int = 0) -> Iterator[Row]:
         """Read a page at a time, so that a slow reader never holds up a running tournament."""
-        last = 0
+        last = after
         while page := self._rows("id > ? ORDER BY id LIMIT ?", last, _PAGE):
-            yield from (row for row in page if void_too or not row.void)
+            yield from (row for row in page if void_too or not int(row.void))
             last = page[-1].id
 
     def row(self, game: int) -> Row:
@@ -188,8 +318,9 @@ class Store:
 
     def last_id(self) -> int:
         """How many games have ever been stored."""
-        row = self._run("SELECT seq FROM sqlite_sequence WHERE name = 'games'").fetchone()
-        return int(row[0]) if row else 0
+        counts = dict(self._all("its count of games", "SELECT name, seq FROM sqlite_sequence"))
+        with self.reading("its count of games", of_games=False):
+            return int(counts.get("games", 0))
 
     def record(self, row: Row) -> Record:
         found = self._run("SELECT events FROM records WHERE game = ?", [row.id]).fetchone()

@@ -1,38 +1,38 @@
-"""The whole job: entries in, standings out, every game stored exactly once."""
+"""A tournament: a stored contest in which the entries play each other, for standings."""
 
 import logging
+import math
 import os
 import time
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields, replace
+from functools import partial
 from typing import Any
 
+from scrabble_ref.entries.entry import PlayerSpec
+from scrabble_ref.entries.policy import Policy
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.presets import variant
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.rules import Rules
-from scrabble_ref.game.seeds import seed_or_new
-from scrabble_ref.isolation.cores import allowed_cores
-from scrabble_ref.plugin.entry import PlayerSpec
-from scrabble_ref.referee.mode import mode_for
-from scrabble_ref.tournament import resume, schedule
-from scrabble_ref.tournament.cautions import warn_of_exposure, warn_of_plans
-from scrabble_ref.tournament.crews.crew import Crew
-from scrabble_ref.tournament.crews.local import LocalCrew
-from scrabble_ref.tournament.crews.venue import Audition
-from scrabble_ref.tournament.intake import Entrant, take_in
-from scrabble_ref.tournament.record import Record
+from scrabble_ref.tournament import schedule
+from scrabble_ref.tournament.budget import Budget
+from scrabble_ref.tournament.contest import Contest, Run, check_count
+from scrabble_ref.tournament.copies import copies_in
+from scrabble_ref.tournament.forecast import Forecast
+from scrabble_ref.tournament.record import summary_from
 from scrabble_ref.tournament.schedule import Fixture
-from scrabble_ref.tournament.settings import Settings
-from scrabble_ref.tournament.standings import Standings, standings_of
-from scrabble_ref.tournament.store import Store, open_store
+from scrabble_ref.tournament.standings import Standings, never_finished, standings_of
+from scrabble_ref.tournament.store import Store
 from scrabble_ref.words.dictionary import Dictionary
 
 TOURNAMENT_RULES = Rules(deal="mirrored", round_timeout=1.0)
 GAMES = 20
-SAVE_INTERVAL = 0.5
-"""Games are stored in groups, as a write to disk can take longer than a game."""
+GAMES_OR_BUDGET = "--budget decides how many games each table plays. Leave out --games."
+_TRY_A_BUDGET = (
+    "To spend less, press Ctrl-C and resume with --budget and the time that you can spare. That "
+    "plays only where the order is in doubt, and stored games still count."
+)
 
 _log = logging.getLogger("scrabble_ref")
 
@@ -51,130 +51,155 @@ class Tournament:
         games: int = GAMES,
         table: int = 2,
         opponents: int | None = None,
+        budget: str | None = None,
         seed: int | None = None,
         db: str | os.PathLike[str] | None = None,
         replay_changed: bool = False,
+        replay: Iterable[str] = (),
         workers: int | None = None,
         cluster: str | None = None,
         isolation: str = "process",
         clock: str | None = None,
         memory: int | str | None = None,
+        forbid_solver: bool = False,
+        forbid_other_languages: bool = False,
+        allowed_packages: Sequence[str] | None = None,
         **rule_changes: Any,
     ) -> None:
         if not isinstance(dictionary, Dictionary) or not isinstance(rules, Rules):
             raise ScrabbleError("Tournament needs a Dictionary, and rules must be a Rules.")
         if unknown := set(rule_changes) - {field.name for field in fields(Rules)}:
             raise TypeError(f"Tournament() got an unexpected keyword argument {min(unknown)!r}")
-        _check_count("games", games, least=1)
-        _check_count("table", table, least=2)
+        check_count("games", games, least=1)
+        check_count("table", table, least=2)
         if opponents is not None:
-            _check_count("opponents", opponents, least=2)
-        if workers is not None:
-            _check_count("workers", workers, least=1)
-        if cluster is not None and (workers is not None or isolation != "process"):
-            raise ScrabbleError(
-                "--cluster plays in processes, on the workers that the cluster has. "
-                "Leave out --workers and --isolation."
-            )
-        mode = mode_for(isolation, clock, memory)
-        if cluster is not None:  # it is the workers' machines that need the clock
-            mode = mode._replace(clock=clock or "cpu")
-        self._settings = Settings(
-            rules=variant(rules, dictionary.language, table, preset, blanks, **rule_changes),
-            dictionary=dictionary.digest,
-            language=dictionary.language,
+            check_count("opponents", opponents, least=2)
+        self._budget = None if budget is None else Budget.parse(budget)
+        if self._budget:
+            _refuse_beside_a_budget(games, table, opponents)
+        self._contest = Contest(
+            players,
+            dictionary,
+            variant(rules, dictionary.language, table, preset, blanks, **rule_changes),
             table=table,
-            seed=seed_or_new(seed),
-            **mode._asdict(),
+            seed=seed,
+            db=db,
+            replay_changed=replay_changed,
+            replay=replay,
+            workers=workers,
+            cluster=cluster,
+            isolation=isolation,
+            clock=clock,
+            memory=memory,
+            policy=Policy(forbid_solver, forbid_other_languages, allowed_packages),
         )
-        self._seed_is_chosen = seed is not None
-        self._intake = take_in(players)
-        self._dictionary = dictionary
         self._games = games
         self._opponents = opponents
-        self._db = db
-        self._replay_changed = replay_changed
-        self._cluster = cluster
-        # On the wall clock, games side by side would be racing one another for the cores.
-        self._workers = workers or (len(allowed_cores()) if mode.clock == "cpu" else 1)
-        self._progress = (0, 0)
+        self._run: Run | None = None
+        self._to_play = 0
+        self._started = self._deadline = math.inf
+        """When play began, and when it must end, on `time.monotonic`."""
 
     @property
     def rules(self) -> Rules:
         """The rules of every game, with the preset and single changes applied."""
-        return self._settings.rules
+        return self._contest.settings.rules
 
     @property
     def progress(self) -> tuple[int, int]:
-        """How many games the current run has played, and how many it has to play in all."""
-        return self._progress
+        """How many games the current run has played, and how many it has to play in all.
+
+        Under a budget, the second is how many the budget allows at the pace so far.
+        """
+        if self._run is None:
+            return 0, 0
+        played, total = self._run.played, self._to_play
+        if self._deadline < math.inf:
+            pace = played / max(time.monotonic() - self._started, 0.001)
+            total = max(played, 1, round(pace * (self._deadline - self._started)))
+        return played, total
 
     def run(self, on_game: Callable[[GameResult], object] | None = None) -> Standings:
         """Play every game that is not stored yet, calling `on_game` after each."""
-        self._require_a_table(self._intake.entrants.values())
-        warn_of_plans(self._settings, self._intake, self._games)
-        if self._settings.isolation == "process" and self._cluster is None:
-            warn_of_exposure(self._intake, self._db)
-        with open_store(self._db, writing=True) as store:
-            veterans = self._resume(store)
-            with closing(self._crew()) as crew:
-                entrants = self._audition(crew, veterans)
-                self._require_a_table(entrants.values())
-                self._enter(store, entrants, veterans)
-                names = [name for name, entrant in entrants.items() if not entrant.set_aside]
-                self._play(crew, self._plan(store, names), store, on_game)
-            return standings_of(store)
+        if self._budget:
+            self._deadline = time.monotonic() + self._budget.seconds
+        self._check_size()
+        self._warn_of_uneven_seats()
+        with self._contest.open() as store:
+            if not store.is_new:  # the tables that earlier runs drew are played as well
+                self._check_size(store.sampled_tables())
+            with self._contest.start(store) as run:
+                for copies in copies_in(self._contest.intake):
+                    _log.warning(copies)
+                stopped = None
+                if self._budget:
+                    stopped = self._play_passes(self._budget, store, run, on_game)
+                    store.schedule(_games_in(store), ())  # nothing is left to resume
+                else:
+                    self._play_schedule(store, run, on_game)
+            return replace(standings_of(store), stopped=stopped)
 
-    def _resume(self, store: Store) -> dict[str, Entrant]:
-        if store.is_new:
-            return {}
-        if not self._seed_is_chosen:
-            self._settings = replace(self._settings, seed=store.settings.seed)
-        resume.check_settings(self._settings, store)
-        veterans = resume.veterans_of(store)
-        changed = resume.changed(self._intake.entrants, veterans)
-        if changed and not self._replay_changed:
-            raise resume.EntriesChanged(changed, store)
-        return veterans
-
-    def _crew(self) -> Crew:
-        if self._cluster is None:
-            return LocalCrew(self._settings, self._dictionary, self._intake.parcels, self._workers)
-        from scrabble_ref.tournament.crews.cluster import ClusterCrew
-
-        return ClusterCrew(self._settings, self._dictionary, self._intake.parcels, self._cluster)
-
-    def _audition(self, crew: Crew, veterans: dict[str, Entrant]) -> dict[str, Entrant]:
-        """Set up each entry that has not played yet, and set aside those that fail."""
-        entrants = dict(self._intake.entrants)
-        proven = {name for name, e in veterans.items() if entrants.get(name, e).digest == e.digest}
-        for outcome in crew.run([Audition(n) for n in self._intake.parcels if n not in proven]):
-            if isinstance(outcome, Audition) and outcome.problem is not None:
-                entrants[outcome.name] = entrants[outcome.name].refused(outcome.problem)
-        return entrants
-
-    def _require_a_table(self, entrants: Iterable[Entrant]) -> None:
-        entrants = list(entrants)
-        reasons = [f"\n  {e.name}: {e.set_aside}" for e in entrants if e.set_aside]
-        if (able := len(entrants) - len(reasons)) < self._settings.table:
-            raise ScrabbleError(
-                f"A table needs {self._settings.table} players, but only {able} can play. Each .py "
-                "file, sub-folder or zip in a folder is one entry." + "".join(reasons)
-            )
-
-    def _enter(
-        self, store: Store, entrants: dict[str, Entrant], veterans: dict[str, Entrant]
+    def _play_schedule(
+        self, store: Store, run: Run, on_game: Callable[[GameResult], object] | None
     ) -> None:
-        if store.is_new:
-            store.create(self._settings, self._dictionary)
-        if absent := sorted(veterans.keys() - entrants.keys()):
+        fixtures = self._plan(store, run.names)
+        self._run, self._to_play = run, len(fixtures)
+        pairs = self._contest.settings.table == 2
+        advice = _TRY_A_BUDGET if pairs else "To spend less, play a sample with --opponents."
+        run.play(fixtures, on_game, Forecast(len(fixtures), advice, partial(never_finished, store)))
+
+    def _play_passes(
+        self, budget: Budget, store: Store, run: Run, on_game: Callable[[GameResult], object] | None
+    ) -> str:
+        """Pair and play, pass by pass. Return why that stopped: "budget" or "settled"."""
+        from scrabble_ref.tournament.pairing import Pairing  # numpy is slow to import
+
+        stored, in_games = _games_in(store), budget.seconds == math.inf
+        store.schedule(budget.games if in_games else stored, ())
+        if stored >= budget.games:
             _log.warning(
-                f"Not entered this time, but their games still count: {', '.join(absent)}."
+                f"Stored games count towards --budget, and there are {stored:,} already. "
+                "To play more, raise it or give a time."
             )
-        store.enter((veterans | entrants).values(), voided=resume.changed(entrants, veterans))
+        self._to_play, self._started = max(0, budget.games - stored), time.monotonic()
+        self._run = run
+        forecast = Forecast(
+            self._to_play if in_games else 0, never_finished=partial(never_finished, store)
+        )
+        pairing, last = Pairing(run.names, self._contest.settings.seed), 0
+        while run.played < self._to_play and time.monotonic() < self._deadline:
+            # Results are read back from the store, so a resumed run pairs as if it had not stopped.
+            with store.reading("a game's summary"):
+                for row in store.rows(after=last):
+                    summary, last = summary_from(row.summary), row.id
+                    pairing.add(row.fixture, summary["winner"], summary["last_round"])
+            fixtures = pairing.next_pass(self._to_play - run.played)
+            if not fixtures:
+                return "settled"
+            run.play(fixtures, on_game, forecast, self._deadline)
+        if self._to_play and not run.played:
+            _log.warning(
+                "The time of --budget ran out before any game had ended. It includes the set-up "
+                "of the entries, which the next run repeats, so give a longer one."
+            )
+        return "budget"
+
+    def _check_size(self, fixed: Sequence[schedule.Table] = ()) -> None:
+        if self._budget:
+            return
+        names, size = self._contest.intake.snapshots, self._contest.settings.table
+        schedule.check_size(names, size, self._games, self._opponents, fixed)
+
+    def _warn_of_uneven_seats(self) -> None:
+        table = self._contest.settings.table
+        if self.rules.deal == "shared" and self._games % table:
+            _log.warning(
+                "The last shared deal is not played from every seat. "
+                f"Make --games a multiple of {table} to even out the luck."
+            )
 
     def _plan(self, store: Store, names: list[str]) -> list[Fixture]:
-        size, seed, sampled = self._settings.table, self._settings.seed, []
+        size, seed, sampled = self._contest.settings.table, self._contest.settings.seed, []
         if self._opponents is None or (self._opponents >= len(names) - 1 and size == 2):
             tables = schedule.round_robin(names, size, self._games)
         else:
@@ -191,30 +216,18 @@ class Tournament:
         store.schedule(len(fixtures) + sum(map(len, played.values())), sampled)
         return fixtures
 
-    def _play(
-        self,
-        crew: Crew,
-        fixtures: list[Fixture],
-        store: Store,
-        on_game: Callable[[GameResult], object] | None,
-    ) -> None:
-        self._progress = (0, len(fixtures))
-        unsaved: list[Record] = []
-        saved_at = time.monotonic()
-        try:
-            for outcome in crew.run(fixtures):
-                if isinstance(outcome, Record):
-                    unsaved.append(outcome)
-                    self._progress = (self._progress[0] + 1, len(fixtures))
-                    if on_game is not None:
-                        on_game(outcome.result())
-                if unsaved and time.monotonic() > saved_at + SAVE_INTERVAL:
-                    store.add(unsaved)
-                    unsaved, saved_at = [], time.monotonic()
-        finally:  # also on Ctrl-C
-            store.add(unsaved)
+
+def _refuse_beside_a_budget(games: int, table: int, opponents: int | None) -> None:
+    if games != GAMES:
+        raise ScrabbleError(GAMES_OR_BUDGET)
+    if opponents is not None:
+        raise ScrabbleError("--budget chooses each entry's opponents. Leave out --opponents.")
+    if table != 2:
+        raise ScrabbleError(
+            "--budget plays at tables of two. Leave out --table, or limit the games with "
+            "--opponents in place of --budget."
+        )
 
 
-def _check_count(name: str, value: object, *, least: int) -> None:
-    if type(value) is not int or value < least:
-        raise ScrabbleError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+def _games_in(store: Store) -> int:
+    return sum(map(len, store.played().values()))

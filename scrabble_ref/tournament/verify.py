@@ -1,13 +1,17 @@
-"""Checking every stored game again, for an appeal."""
+"""Checking every stored game again, for an appeal.
 
-import json
+Each game's events are audited against the rules, and compared with its summary, its checksum and
+the seed and seats that the tournament gave it. SQLite never reuses a game's id, so a gap in the
+ids shows a deleted game.
+"""
+
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.audit import Discrepancy, audit
 from scrabble_ref.game.events import Started
-from scrabble_ref.tournament.record import summary_of
+from scrabble_ref.tournament.record import summary_from, summary_of
 from scrabble_ref.tournament.schedule import Fixture
 from scrabble_ref.tournament.store import UNREADABLE, Row, Store
 
@@ -26,13 +30,13 @@ def findings(store: Store) -> Iterator[Finding]:
         yield Finding(None, str(error))
         return
     stored = store.last_id()  # read first, as a running tournament may add games meanwhile
-    last, roll = 0, _Roll(store)
+    last, counting = 0, _Counting(store)
     for row in store.rows(void_too=True):
         yield from _missing(last + 1, row.id - 1)
         last = row.id
         try:
             _check(row, store)
-            roll.check(row)
+            counting.check(row)
         except (Discrepancy, ScrabbleError) as problem:
             yield Finding(row.id, str(problem))
         except UNREADABLE as error:
@@ -40,13 +44,14 @@ def findings(store: Store) -> Iterator[Finding]:
     yield from _missing(last + 1, stored)
 
 
-class _Roll:
-    """Which games should count."""
+class _Counting:
+    """Checks that a game counts once, or is struck out for a changed or replayed entry."""
 
     def __init__(self, store: Store) -> None:
         self._size = store.settings.table
         self._changes = store.changes()
-        self._entered = store.entrants()
+        self._entered = store.entries()
+        self._plan = store.grading_plan() if store.settings.is_grading else None
         self._counted: set[Fixture] = set()
 
     def check(self, row: Row) -> None:
@@ -58,7 +63,8 @@ class _Roll:
             return
         if superseded:
             raise Discrepancy("it still counts, but one of its entries was changed after it")
-        if len(table) != self._size or not self._entered.keys() >= set(table):
+        fits = len(table) == self._size if self._plan is None else self._plan.includes(row.fixture)
+        if not fits or not self._entered.keys() >= set(table):
             raise Discrepancy("its players are not one of the tournament's tables")
         if row.fixture in self._counted:
             raise Discrepancy("it is counted twice")
@@ -79,7 +85,7 @@ def _check(row: Row, store: Store) -> None:
         if getattr(result.events[0], name) != value:
             raise Discrepancy(f"it does not have the {name} that the tournament gave it")
     audit(result.events, store.dictionary)
-    summary = json.loads(row.summary)
+    summary = summary_from(row.summary)
     for name, value in summary_of(result).items():
         if summary.get(name) != value:
             raise Discrepancy(f"the {name} in its summary and in its events differ")

@@ -3,12 +3,14 @@
 from textwrap import indent
 
 from scrabble_ref.game import events
+from scrabble_ref.game.rules import rack_sizes
 from scrabble_ref.views.text import duration, printable
 
 
 class Commentary:
     def __init__(self) -> None:
         self._players: tuple[str, ...] = ()
+        self._last_round = 0
         self._last_go: events.Go | None = None
 
     def __call__(self, event: events.Event) -> str:
@@ -17,8 +19,8 @@ class Commentary:
 
     def _lines(self, event: events.Event) -> list[str]:
         match event:
-            case events.Started(players=players, seed=seed):
-                self._players = players
+            case events.Started(players=players, seed=seed, rules=rules):
+                self._players, self._last_round = players, len(rack_sizes(rules))
                 return [f"{' v '.join(players)}, seed {seed}"]
             case events.Dealt(round=number, racks=racks):
                 held = (f"{name} {rack}" for name, rack in zip(self._players, racks, strict=True))
@@ -26,6 +28,9 @@ class Commentary:
             case events.Go(player=player, took=took, board=board):
                 self._last_go = event
                 return [f"  {player} calls go after {duration(took)}: {' '.join(board.words())}"]
+            case events.Late(player=player) if self._last_go and event.round == self._last_round:
+                behind = duration(event.time - self._last_go.time)
+                return [f"  {player} finishes after {duration(event.took)}, {behind} too late."]
             case events.Illegal(player=player, message=message):
                 return [f"  {player} hands in an illegal board. {message}"]
             case events.Stalled(reason=reason):
@@ -33,6 +38,9 @@ class Commentary:
             case events.Faulted(player=player, fault=fault):
                 details = indent(fault.traceback, "    ").splitlines()
                 return [f"  {player} has a fault: {fault.message}", *details]
+            case events.Printed(player=player, text=text) if event.tells_of_worker_failure:
+                line, *traceback = text.splitlines()
+                return [f"  {player}: {line}", *(f"    {row}" for row in traceback)]
             case events.Printed(player=player, text=text):
                 return [f"  {player} printed:", *indent(text, "    ").splitlines()]
             case events.Left(player=player):

@@ -22,12 +22,16 @@ LEADERS = 10
 class TournamentProgress:
     """Call it with each result. `progress` gives the games played and the games to play."""
 
-    def __init__(self, console: Console, progress: Callable[[], tuple[int, int]]) -> None:
+    def __init__(
+        self, console: Console, progress: Callable[[], tuple[int, int]], *, leaders: bool = True
+    ) -> None:
+        self._shows_leaders = leaders
         self._console = console
         self._progress = progress
         self._games: Counter[str] = Counter()
         self._wins: Counter[str | None] = Counter()
         self._first_game_at = 0.0
+        self._tenths = 0
         self._spinner = Spinner("dots", "Setting up the entries")
         self._live = Live(console=console, get_renderable=self._picture, transient=True)
 
@@ -37,15 +41,15 @@ class TournamentProgress:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._live.is_started:
-            self._live.stop()
+        self._live.stop()
 
     def __call__(self, result: GameResult) -> None:
         self._first_game_at = self._first_game_at or time.monotonic()
         self._games.update(result.players)
         self._wins[result.winner] += 1
         done, total = self._progress()
-        if not self._console.is_interactive and done * 10 // total > (done - 1) * 10 // total:
+        if not self._console.is_interactive and done * 10 // total > self._tenths:
+            self._tenths = done * 10 // total
             self._console.print(self._status())
 
     def _status(self) -> str:
@@ -61,6 +65,8 @@ class TournamentProgress:
             return self._spinner
         bar = Table.grid(padding=(0, 2))
         bar.add_row(ProgressBar(total, done, width=36), self._status())
+        if not self._shows_leaders:
+            return bar
         games = dict(self._games)  # a copy, as this runs in the display's own thread
         leaders = Table(box=None, pad_edge=False)
         leaders.add_column("So far in this run", overflow="ellipsis", no_wrap=True, max_width=40)

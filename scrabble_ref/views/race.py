@@ -14,7 +14,7 @@ from rich.text import Text
 
 from scrabble_ref.game import events
 from scrabble_ref.game.board import Board
-from scrabble_ref.views import boards
+from scrabble_ref.views import terminal
 from scrabble_ref.views.commentary import Commentary
 from scrabble_ref.views.text import count, duration, printable
 
@@ -33,11 +33,15 @@ class _Column:
     gos: int = 0
     status: Text = field(default_factory=Text)
     is_out: bool = False
-    has_erred: bool = False
+    had_illegal_board: bool = False
 
 
 class RaceView:
-    """Call it with each event. `hold` is called before anything is drawn, and may wait."""
+    """Call it with each event. Each round stays on show for `pace` seconds.
+
+    `hold` is called before anything is drawn. It may block, as it does while a debugger's prompt
+    is open, so that no picture is printed over the prompt.
+    """
 
     def __init__(self, console: Console, pace: float, hold: Callable[[], object]) -> None:
         self._console = console
@@ -53,7 +57,8 @@ class RaceView:
             case events.Started(players=players):
                 self._columns = {name: _Column(name) for name in players}
                 self._remark(event, "bold")
-                # Most games end within this first wait, so drawing never competes with them.
+                # This makes the first deal wait too. Most games are over by then, so drawing
+                # takes no CPU time from their players.
                 self._last_picture = time.monotonic()
             case events.Dealt():
                 self._deal(event)
@@ -64,19 +69,22 @@ class RaceView:
                 self._picture(event.round)
             case events.Late():
                 column.board, column.board_round = event.board, event.round
+                self._remark(event, "")
             case events.Passed():
                 column.status = Text("passed", "dim")
             case events.Left():
                 column.status, column.is_out = Text("has left", "dim"), True
             case events.Illegal():
                 column.status = Text("illegal board", "red")
-                if not column.has_erred:
+                if not column.had_illegal_board:
                     self._remark(event, "red")
                     if event.board:
-                        self._show(boards.marked(event.board, event.squares))
-                column.has_erred = True
+                        self._show(terminal.marked_board(event.board, event.squares))
+                column.had_illegal_board = True
             case events.Faulted():
                 column.status, column.is_out = Text("fault", "bold red"), True
+                self._remark(event, "red")
+            case events.Printed() if event.tells_of_worker_failure:
                 self._remark(event, "red")
             case events.Stalled():
                 self._picture(event.round)
@@ -98,7 +106,7 @@ class RaceView:
 
     def _picture(self, round: int) -> None:
         columns = list(self._columns.values())
-        broadest = max(boards.breadth(column.board) for column in columns)
+        broadest = max(terminal.columns_in(column.board) for column in columns)
         room = self._console.width + GAP
         across = max(1, min(len(columns), room // (max(NARROWEST, broadest) + GAP)))
         width = min(max(WIDEST, broadest), room // across - GAP)
@@ -117,7 +125,8 @@ class RaceView:
         if lines := self._commentary(event):
             self._hold()
             # A traceback's lines stay whole, so that its paths can be copied.
-            self._console.print(Text(lines, style), soft_wrap=isinstance(event, events.Faulted))
+            soft_wrap = isinstance(event, (events.Faulted, events.Printed))
+            self._console.print(Text(lines, style), soft_wrap=soft_wrap)
 
     def _show(self, thing: RenderableType) -> None:
         self._hold()
@@ -129,11 +138,11 @@ def _drawn(column: _Column, round: int, width: int, square: int, empty: str) -> 
     name = Text(printable(column.name), "bold")
     name.truncate(width - len(gos), overflow="ellipsis")
     heading = Text.assemble(name, (gos, "dim"), no_wrap=True)
-    parts = [heading, boards.rack(column.rack, column.new_tiles), column.status]
+    parts = [heading, terminal.rack(column.rack, column.new_tiles), column.status]
     if column.board:
         is_current = column.board_round == round
-        style = boards.TILE if is_current else boards.OLD_TILE
-        room = min(width, square * boards.breadth(column.board))
-        parts += [Text(), boards.tiles(column.board, style, room, empty)]
+        style = terminal.TILE if is_current else terminal.OLD_TILE
+        room = min(width, square * terminal.columns_in(column.board))
+        parts += [Text(), terminal.plain_board(column.board, style, room, empty)]
         parts += [] if is_current else [Text(f"from round {column.board_round}", "dim")]
     return Group(*parts)

@@ -1,43 +1,72 @@
 """The standings in a terminal, or as plain lines when piped."""
 
-import shlex
+from functools import partial
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from scrabble_ref.tournament.standings import FaultReport, Standing, Standings
+from scrabble_ref.command_lines import for_shell
+from scrabble_ref.core.faults import PRINTED, TRACEBACK
+from scrabble_ref.tournament.standings import FaultReport, SetAside, Standing, Standings
+from scrabble_ref.views.terminal import printed_output
 from scrabble_ref.views.text import count, duration, printable
 
 TIED, SOLVER = "=", "*"
+FIGURES = ("Rating", "95% interval", "Wins", "No winner", "Faults", "Per board", "Last round")
+STOPPED = {
+    "budget": "Stopped because the budget is spent.",
+    "settled": "Stopped within the budget, because more games would not change the order.",
+}
 
 
 def show_standings(standings: Standings, console: Console, *, all_faults: bool = False) -> None:
-    def say(line: str = "", style: str = "") -> None:
-        console.print(Text(printable(line), style), soft_wrap=True)
-
-    rows = standings.standings
+    rows, say = standings.standings, partial(say_line, console)
     console.print(_table(rows, console))
     if any(row.tied_with_next for row in rows):
         say(f"{TIED} cannot be told apart from the next player", "dim")
     if any(row.uses_solver for row in rows):
         say(f"{SOLVER} imports scrabble_ref.solver", "dim")
     say(f"{count(standings.games, 'game')}, seed {standings.seed}", "dim")
-    if standings.set_aside:
+    if standings.stopped:
+        say(STOPPED[standings.stopped])
+        say("Near neighbours met most often, so go by the ratings and not by the wins.", "dim")
+    show_problems(
+        standings.set_aside, standings.fault_reports, standings.db, console, all_faults=all_faults
+    )
+
+
+def say_line(console: Console, line: str = "", style: str = "") -> None:
+    console.print(Text(printable(line), style), soft_wrap=True)
+
+
+def show_problems(
+    set_aside: list[SetAside],
+    reports: list[FaultReport],
+    db: str | None,
+    console: Console,
+    *,
+    all_faults: bool,
+) -> None:
+    say = partial(say_line, console)
+    if set_aside:
         say()
         say("Set aside", "bold")
-    for entry in standings.set_aside:
-        say(f"  {entry.name}: {entry.reason}")
-    if standings.fault_reports:
+    for entry in set_aside:
+        reason, _, printed = entry.reason.partition(PRINTED)
+        say(f"  {entry.name}: {reason.partition(TRACEBACK)[0]}")
+        if printed:
+            console.print(printed_output(printed, margin=4), soft_wrap=True)
+    if reports:
         say()
         say("Faults", "bold")
-    faults = standings.fault_reports if all_faults else _first_of_each(standings.fault_reports)
+    faults = reports if all_faults else _first_of_each(reports)
     for fault in faults:
         say(f"  {fault.name}, game {fault.game}: {fault.message}")
         say(f"    {fault.command}", "dim")
-    if more := len(standings.fault_reports) - len(faults):
-        command = shlex.join(["scrabble-ref", "standings", str(standings.db), "--faults"])
+    if more := len(reports) - len(faults):
+        command = for_shell(["scrabble-ref", "standings", str(db), "--faults"])
         say(f"  {more:,} more. `{command}` lists them all.")
 
 
@@ -48,12 +77,16 @@ def _first_of_each(faults: list[FaultReport]) -> list[FaultReport]:
     return list(firsts.values())
 
 
-def _table(rows: list[Standing], console: Console) -> Table:
+def empty_table(console: Console) -> Table:
     lines = box.SIMPLE_HEAD if console.is_terminal else None
-    table = Table(box=lines, show_edge=False, pad_edge=False, padding=(0, 0 if lines else 1))
+    return Table(box=lines, show_edge=False, pad_edge=False, padding=(0, 0 if lines else 1))
+
+
+def _table(rows: list[Standing], console: Console) -> Table:
+    table = empty_table(console)
     table.add_column("#", no_wrap=True)
     table.add_column("Player", overflow="fold")
-    for title in ("Rating", "95% interval", "Wins", "No winner", "Faults", "Per board"):
+    for title in FIGURES:
         table.add_column(title, justify="right", no_wrap=True)
     for row in rows:
         table.add_row(
@@ -65,5 +98,6 @@ def _table(rows: list[Standing], console: Console) -> Table:
             f"{row.no_winner}",
             Text(f"{row.faults}", "red" if row.faults else ""),
             "-" if row.median_time is None else duration(row.median_time),
+            "-" if row.last_round_time is None else duration(row.last_round_time),
         )
     return table

@@ -1,5 +1,6 @@
 """Small pieces of plain text that every view shares."""
 
+import math
 import unicodedata
 
 
@@ -16,7 +17,12 @@ def printable(text: str, *, keep: str = "") -> str:
 def duration(seconds: float) -> str:
     if seconds >= 1:
         return f"{seconds:.1f} s"
-    return f"{seconds * 1000:.{0 if seconds >= 0.1 else 2}f} ms"
+    return f"{seconds * 1000:.{0 if seconds >= 0.1 else 2 if seconds >= 0.001 else 3}f} ms"
+
+
+def percent(share: float) -> str:
+    """Rounded down to a tenth, so that a near miss never reads as 100%."""
+    return f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
 
 
 def count(number: int, thing: str) -> str:

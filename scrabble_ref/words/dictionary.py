@@ -23,7 +23,7 @@ class Dictionary:
 
     def __init__(self, words: Iterable[str], *, language: str = "en") -> None:
         spelling = language_for(language)
-        # Sorting first keeps the order of a sorted file, which makes the sort nearly free.
+        # Most lists are in order already. Sorting is then nearly free, but not after making a set.
         ordered = sorted(_folded(words, spelling))
         unique = frozenset(ordered)
         if len(unique) < len(ordered):
@@ -43,7 +43,7 @@ class Dictionary:
         column: str | int | None = None,
         encoding: str | None = None,
     ) -> "Dictionary":
-        """Read `"english"`, the bundled list, or a file in any of the usual shapes.
+        """Read a bundled list, `"english"` or `"english-clean"`, or a file of any usual shape.
 
         `exclude` is a file or a collection of words to remove. `common` then keeps that many of
         the most frequent. `column` (a name, or a number from 1) and `encoding` are needed only

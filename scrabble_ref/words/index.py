@@ -2,7 +2,7 @@
 
 A set of words is one integer with a bit for each word. For every letter the index holds
 the words that need at least one of it, at least two, and so on. The words that a rack
-cannot spell are then one OR a letter.
+cannot spell are then the union, over all letters, of those that need more than the rack has.
 """
 
 import re
@@ -44,10 +44,10 @@ class LetterIndex:
         lacking = [0] * (blanks + 1)  # lacking[n]: the words that lack more than n letters
         for letter, levels in self.more_than.items():
             held = tiles.count(letter)
-            for needy in levels[held : held + blanks + 1]:
+            for needing in levels[held : held + blanks + 1]:
                 for count in range(blanks, 0, -1):
-                    lacking[count] |= lacking[count - 1] & needy
-                lacking[0] |= needy
+                    lacking[count] |= lacking[count - 1] & needing
+                lacking[0] |= needing
         return self.everything ^ lacking[blanks]
 
 

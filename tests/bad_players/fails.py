@@ -14,6 +14,11 @@ from scrabble_ref import PlayScrabble, player
 HOARD = []
 
 
+def read_forbidden_memory():
+    """Not in a call, because on Windows ctypes turns a crash in a call into an OSError."""
+    return ctypes.c_int.from_address(8).value
+
+
 @player
 def raises(turn):
     return {}["Q"]
@@ -32,7 +37,7 @@ def vanishes(turn):
 @player
 def segfaults(turn):
     print("my cache is out of memory, which is no cause of what follows")
-    ctypes.string_at(0)
+    read_forbidden_memory()
 
 
 @player
@@ -65,8 +70,8 @@ def hoards_in_children(turn):
 
 @player
 def breeds(turn):
-    for _ in range(70):
-        subprocess.Popen(["sleep", "60"])
+    idler = ["cmd"] if os.name == "nt" else ["sleep", "60"]
+    HOARD.extend(subprocess.Popen(idler, stdin=subprocess.PIPE) for _ in range(70))
     time.sleep(60)
 
 
@@ -81,7 +86,7 @@ def rambles(turn):
 
 
 def write_to_the_referee(data):
-    for descriptor in range(3, 20):
+    for descriptor in reversed(range(3, 20)):  # Windows blocks on 3, which is being read
         with contextlib.suppress(OSError):
             if stat.S_ISFIFO(os.fstat(descriptor).st_mode):
                 os.write(descriptor, data)
@@ -111,7 +116,7 @@ class FailsInSetUp(PlayScrabble):
 
 class CrashesInSetUp(PlayScrabble):
     def __init__(self):
-        ctypes.string_at(0)
+        read_forbidden_memory()
 
     def start_competition(self, seat):
         pass

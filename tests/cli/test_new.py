@@ -8,10 +8,12 @@ from tests.commands import run
 
 
 @pytest.mark.parametrize(
-    ("name", "style"), [("ada", "function"), ("bots/2 fast.py", "class"), ("check", "function")]
+    ("name", "style"),
+    [("ada", "function"), ("bots/2 fast.py", "class"), ("check", "function"), ("work", "manager")],
 )
 def test_the_starter_plays_legally_and_passes_its_test(tmp_path, name, style):
-    run("new", name, "--style", style, cwd=tmp_path)
+    advice = run("new", name, "--style", style, cwd=tmp_path).stdout
+    assert "python -m pytest" in advice  # a bare pytest may be another Python's
     [file] = [path for path in tmp_path.rglob("*.py") if not path.name.startswith("test_")]
     game = json.loads(run("play", file, "--seed", 1, "--json").stdout)
     kinds = {event["kind"] for event in game["events"]}

@@ -1,11 +1,11 @@
 import json
-import signal
 import subprocess
 import sys
 
 import pytest
 
 from tests.commands import BAD_PLAYERS, COMMAND, run
+from tests.platforms import OWN_TERMINAL, press_ctrl_c
 
 TOY = ["--bag", "A", "--start-tiles", "2", "--final-tiles", "2"]
 
@@ -45,9 +45,10 @@ def test_ctrl_c_ends_a_game_at_once():
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
+        **OWN_TERMINAL,
     ) as game:
         next(line for line in game.stdout if "spinning" in line)
-        game.send_signal(signal.SIGINT)
+        press_ctrl_c(game)
         assert game.wait(30) == 130
         assert "Traceback" not in game.stderr.read()
 
@@ -69,7 +70,8 @@ def test_importing_and_help_load_nothing_heavy():
     code = (
         "import sys, scrabble_ref.cli as cli\n"
         "cli.commands.main(['--help'], standalone_mode=False)\n"
-        "sys.exit(' '.join({'wordfreq', 'rich', 'numpy', 'dask'} & set(sys.modules)) or 0)"
+        "heavy = {'wordfreq', 'rich', 'numpy', 'dask', 'jinja2', 'bs4'}\n"
+        "sys.exit(' '.join(heavy & set(sys.modules)) or 0)"
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

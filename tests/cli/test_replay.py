@@ -2,9 +2,12 @@ import json
 
 import pytest
 
+from scrabble_ref import ScrabbleError
+from scrabble_ref.game.game_log import read_log
 from tests.commands import run
 
 TOY = ["--bag", "A", "--start-tiles", "2", "--final-tiles", "2"]
+WITHOUT_BOM = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +31,28 @@ def test_a_log_saved_on_windows_or_with_unknown_events_replays(played, tmp_path,
     assert run("replay", tmp_path / "copy").stdout == shown
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1252", "utf-16", "utf-32", *WITHOUT_BOM])
+def test_a_name_typed_into_a_log_keeps_its_accents(played, tmp_path, encoding):
+    log, shown = played
+    (tmp_path / "copy").write_bytes(log.read_text().replace("greedy", "zoë").encode(encoding))
+    assert run("replay", tmp_path / "copy").stdout == shown.replace("greedy", "zoë")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-be", "utf-32-be"])
+def test_a_big_endian_log_with_a_bom_replays(played, tmp_path, encoding):
+    log, shown = played
+    (tmp_path / "copy").write_bytes(f"\ufeff{log.read_text()}".encode(encoding))
+    assert run("replay", tmp_path / "copy").stdout == shown
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_empty_log_is_refused_with_no_warning(tmp_path, caplog, encoding):
+    (tmp_path / "empty").write_bytes("".encode(encoding))
+    with pytest.raises(ScrabbleError, match="not a game log"):
+        read_log(tmp_path / "empty")
+    assert caplog.messages == []
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -35,6 +60,7 @@ def test_a_log_saved_on_windows_or_with_unknown_events_replays(played, tmp_path,
         (lambda text: text[:-9], "is not JSON"),
         (lambda text: "".join(text.splitlines(True)[:-1]), "before the end"),
         (lambda text: "cat\ndog\n", "not a game log"),
+        (lambda text: "", "not a game log"),
     ],
 )
 def test_a_bad_log_is_refused_with_its_cause(played, tmp_path, change, cause):

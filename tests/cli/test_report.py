@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from tests.classroom import IDLE, QUICK, hand_in, toy_flags
@@ -58,8 +55,3 @@ def test_a_bad_report_file_is_refused_before_any_game(tmp_path, file, problem):
     done = run("tournament", "--db", "new.db", "--report", file, status=2, cwd=tmp_path)
     assert problem in done.stderr
     assert list(tmp_path.iterdir()) == []
-
-
-def test_the_commands_load_without_the_reports_libraries():
-    code = "import sys, scrabble_ref.cli; print({'jinja2', 'numpy', 'rich'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,14 +1,13 @@
 import json
-import resource
-import shlex
-import signal
 import subprocess
 
 import pytest
 
-from scrabble_ref.plugin.entry import bundled_players
+from scrabble_ref.command_lines import split_command
+from scrabble_ref.entries.entry import bundled_players
 from tests.classroom import IDLE, QUICK, counted, hand_in, toy_flags
 from tests.commands import COMMAND, run
+from tests.platforms import OWN_TERMINAL, PROCESS_CLOCK, posix_only, press_ctrl_c
 
 # It says when it has begun its tenth game, and never finishes that while the gate is shut.
 STUCK = """
@@ -45,8 +44,8 @@ def test_the_bundled_players_play_into_a_new_file(tmp_path):
     assert f"Results go to {db.name}" in done.stderr
 
 
-@pytest.mark.parametrize(("how", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
-def test_a_stopped_tournament_resumes(command, tmp_path, monkeypatch, how, status):
+@pytest.mark.parametrize("stop", [press_ctrl_c, subprocess.Popen.kill])
+def test_a_stopped_tournament_resumes(command, tmp_path, monkeypatch, stop):
     hand_in(tmp_path / "class", bob=STUCK)
     command += ["--isolation", "thread"]
     monkeypatch.setenv("GATE", "shut")
@@ -54,22 +53,26 @@ def test_a_stopped_tournament_resumes(command, tmp_path, monkeypatch, how, statu
         [*COMMAND, *command],
         stderr=subprocess.PIPE,
         text=True,
+        **OWN_TERMINAL,
     ) as process:
         assert any("stuck" in line for line in process.stderr)
-        process.send_signal(how)
+        stop(process)
         last_words = process.stderr.read()  # ends only when the worker has gone too
-    assert process.returncode == status
-    assert ("To resume" in last_words) == (how == signal.SIGINT)
+    assert (process.returncode == 130) == (stop is press_ctrl_c)
+    assert ("To resume" in last_words) == (stop is press_ctrl_c)
     monkeypatch.delenv("GATE")
     run(*command)
     assert [number for _, number in counted(tmp_path / "r.db")] == list(range(20))
 
 
 @pytest.mark.parametrize("room", [10_000, 80_000], ids=["first write", "later"])
+@posix_only
 def test_a_tournament_resumes_after_a_full_disk(command, tmp_path, monkeypatch, room):
     monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep a truncated .pyc
 
     def fill_disk():
+        import resource
+
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     command += ["--isolation", "thread", "--games", 60]
@@ -86,6 +89,15 @@ def test_a_changed_entry_is_refused_with_the_way_out(command, tmp_path):
     assert json.loads(run(*command, "--replay-changed", "--json").stdout)["games"] == 1
 
 
+def test_unchanged_entries_are_replayed_by_name(command, tmp_path):
+    command += ["--isolation", "thread", "--games", 1]
+    run(*command)
+    standings = json.loads(run(*command, "--replay", "ada", "--replay", "bob", "--json").stdout)
+    assert standings["games"] == 1
+    assert "struck out the earlier games of ada, bob" in " ".join(standings["warnings"])
+    run("verify", tmp_path / "r.db")
+
+
 def test_a_faults_command_plays_its_deal_again(command, tmp_path):
     telltale = IDLE.replace("None", "int(f'{turn.tiles} {turn.random.random()}')")
     hand_in(tmp_path / "class", {"Zoë O'Neil.py": telltale}, ada=IDLE)
@@ -93,6 +105,6 @@ def test_a_faults_command_plays_its_deal_again(command, tmp_path):
     result = json.loads(run(*command, *flags, "--games", 2, "--json").stdout)
     (tmp_path / "toy words.txt").unlink()
     fault = result["fault_reports"][1]
-    again = json.loads(run(*shlex.split(fault["command"])[1:], "--json").stdout)
+    again = json.loads(run(*split_command(fault["command"])[1:], "--json").stdout)
     assert again["faults"]["Zoë O'Neil"]["message"] == fault["message"]
-    assert again["events"][0]["clock"] == "cpu"
+    assert again["events"][0]["clock"] == PROCESS_CLOCK

@@ -4,8 +4,8 @@ import pytest
 
 from scrabble_ref import Dictionary, Referee, Rules, ScrabbleError
 from scrabble_ref.cli import word_lists
+from scrabble_ref.entries.entry import bundled_players
 from scrabble_ref.game.presets import PRESETS, variant
-from scrabble_ref.plugin.entry import bundled_players
 from scrabble_ref.words.reading import reader
 from tests.commands import run
 
@@ -37,6 +37,12 @@ def test_exclude_removes_words_in_any_case(messy, tmp_path):
     assert run("words", messy, "--list", "--exclude", tmp_path / "out").stdout == "AT\nDOG\n"
 
 
+def test_an_empty_list_gets_its_refusal_and_nothing_else(tmp_path):
+    (tmp_path / "empty").write_text("", encoding="utf-8-sig")
+    [line] = run("words", tmp_path / "empty", status=2).stderr.splitlines()
+    assert "no playable words" in line
+
+
 def test_a_refusal_is_bad_input(tmp_path):
     assert "cannot be read" in run("words", tmp_path / "missing", status=2).stderr
 
@@ -44,7 +50,7 @@ def test_a_refusal_is_bad_input(tmp_path):
 @pytest.mark.parametrize("command", [["play"], ["tournament", "--games", 2, "--workers", 1]])
 def test_a_game_warns_of_a_list_that_lost_much_and_does_not_fit(command, messy, tmp_path):
     done = run(*command, "greedy", "novice", "--dictionary", messy, *SHORT_GAME, cwd=tmp_path)
-    assert "57% of" in done.stderr
+    assert "29% of" in done.stderr
     assert "do not fit the bag" in done.stderr
 
 

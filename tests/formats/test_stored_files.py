@@ -6,20 +6,35 @@ from pathlib import Path
 
 import pytest
 
+from scrabble_ref import Rules
+from scrabble_ref.entries.entry import entry_for
+from scrabble_ref.entries.snapshot import take_snapshot
+from scrabble_ref.tournament.store import open_store
+from tests.classroom import QUICK, hand_in, toy_flags
 from tests.commands import run
+from tests.platforms import linux_only
 
 HERE = Path(__file__).parent
 
 
+@pytest.fixture(params=[1, 2])
+def version(request):
+    return request.param
+
+
 @pytest.fixture
-def database(tmp_path):
-    return shutil.copy(HERE / "tournament-1.db", tmp_path)
+def database(tmp_path, version):
+    return shutil.copy(HERE / f"tournament-{version}.db", tmp_path)
 
 
-def test_a_version_1_database_opens_whole(database):
+@pytest.fixture
+def stored(version):
+    return json.loads((HERE / f"tournament-{version}.json").read_bytes())
+
+
+def test_a_database_opens_whole(database, stored):
     standings = json.loads(run("standings", database, "--json").stdout)
-    stored = json.loads((HERE / "tournament-1.json").read_text(encoding="utf-8"))
-    for key in ("name", "games", "wins", "faults", "no_winner"):
+    for key in ("name", "games", "wins", "faults", "no_winner", "median_time"):
         assert [row[key] for row in standings["standings"]] == [
             row[key] for row in stored["standings"]
         ]
@@ -28,19 +43,41 @@ def test_a_version_1_database_opens_whole(database):
     assert len(standings["fault_reports"]) == len(stored["fault_reports"]) > 0
 
 
-def test_a_version_1_database_passes_its_audit_and_can_be_shown(database, tmp_path):
+def test_a_database_passes_its_audit_and_can_be_shown(database, tmp_path):
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
     assert "calls go" in run("replay", database, 1).stdout
     run("report", database, "-o", tmp_path / "report.html")
     assert "Zoë" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_a_version_1_database_can_be_resumed(database):
-    flags = ["--dictionary", database, "--games", 2, "--blanks", "--deal", "shared", "--json"]
+@linux_only  # its games were timed by the CPU clocks of processes
+@pytest.mark.parametrize(("version", "budgeted"), [(1, False), (2, False), (1, True)])
+def test_a_database_can_be_resumed(database, stored, budgeted):
+    more = ["--budget", f"{stored['games'] + 2}games"] if budgeted else ["--games", 2]
+    flags = ["--dictionary", database, *more, "--blanks", "--deal", "shared", "--json"]
     standings = json.loads(
         run("tournament", "greedy", "incremental", "--db", database, *flags).stdout
     )
-    assert standings["games"] > json.loads((HERE / "tournament-1.json").read_bytes())["games"]
+    assert standings["games"] > stored["games"]
+    assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
+
+
+def test_every_winner_in_a_database_has_a_last_round_time(database):
+    rows = json.loads(run("standings", database, "--json").stdout)["standings"]
+    assert all(0 < row["last_round_time"] < 1 for row in rows if row["wins"])
+
+
+def test_a_grading_opens_whole_passes_its_audit_and_takes_a_late_entry(tmp_path):
+    database = shutil.copy(HERE / "grading-2.db", tmp_path)
+    stored = json.loads((HERE / "grading-2.json").read_bytes())
+    flags = [*toy_flags(tmp_path), "--isolation", "thread", "--db", database, "--json"]
+    now = json.loads(run("grade", hand_in(tmp_path / "entries", late=QUICK), *flags).stdout)
+    rows = {row["name"]: row for row in now["grades"]}
+    assert (rows["late"]["solved"], rows["late"]["games"]) == (1, stored["deals"])
+    assert all(old.items() <= rows[old["name"]].items() for old in stored["grades"] if old["games"])
+    assert now["seed"] == stored["seed"]
+    assert [against["rival"] for against in rows["late"]["against"]] == ["idle"]
+    assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
 def test_a_version_1_game_log_opens_whole():
@@ -49,3 +86,37 @@ def test_a_version_1_game_log_opens_whole():
     stored = [json.loads(line) for line in lines[1:]]
     assert len(shown) == len(stored)
     assert all(old.items() <= new.items() for old, new in zip(stored, shown, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("sample", "meaning"),
+    [
+        ("player-1.toml", (("node", "player.js"), None, None)),
+        ("player-2.toml", (None, "Mine", "gcc -shared -o src/fast.so fast.c")),
+    ],
+)
+def test_a_manifest_keeps_its_meaning(tmp_path, sample, meaning):
+    hand_in(tmp_path, {"player.toml": (HERE / sample).read_bytes(), "src/bot.py": ""})
+    snapshot = take_snapshot(entry_for(tmp_path))
+    build = snapshot.build and snapshot.build.command
+    assert (snapshot.command, snapshot.attribute, build) == meaning
+
+
+def test_a_version_1_contest_file_is_read_whole(tmp_path):
+    (tmp_path / "ada.py").write_text("import yaml\n")
+    contest, database = ["--contest", HERE / "contest-1.toml"], tmp_path / "results.db"
+    players = ["greedy", "incremental", tmp_path / "ada.py"]
+    said = run("tournament", *players, *contest, "--games", 2, "--db", database, "--json").stdout
+    assert "scrabble_ref, numpy, wordfreq and" in json.loads(said)["set_aside"][0]["reason"]
+    with open_store(database) as store:
+        assert list(store.dictionary) == ["AAA", "AAAA", "AAAAA"]
+        settings = store.settings
+    assert (settings.isolation, settings.clock, settings.memory) == ("thread", "wall", 2**29)
+    assert settings.rules == Rules(
+        start_tiles=3,
+        final_tiles=5,
+        min_word_length=3,
+        bag="AAAA??",
+        round_timeout=2.5,
+        setup_time=20,
+    )

@@ -7,9 +7,8 @@ from rich.console import Console
 
 from scrabble_ref import Board, Rules, ScrabbleError
 from scrabble_ref.game import events
-from scrabble_ref.game.event_reader import events_from
+from scrabble_ref.game.game_log import FORMAT, events_from, read_log
 from scrabble_ref.views.commentary import Commentary
-from scrabble_ref.views.game_log import FORMAT, read_log
 from scrabble_ref.views.race import RaceView
 from tests.fuzzed.mutations import damaged
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrabble_ref.game.event_reader import events_from
-from scrabble_ref.isolation import wire
-from scrabble_ref.isolation.lines import Lines
-from scrabble_ref.plugin.faults import PlayerFailed
-from tests.fuzzed.fake_peer import events_of
+from scrabble_ref.core.faults import PlayerFailed
+from scrabble_ref.game.game_log import events_from
+from scrabble_ref.isolation import protocol
+from scrabble_ref.isolation.protocol import Lines
+from tests.fuzzed.fake_process import events_of
 from tests.fuzzed.mutations import damaged
 
 TALK = [
@@ -17,13 +17,13 @@ TALK = [
     {"type": "submit", "malformed": "No board."},
     {"type": "submit", "round": 1, "board": [[0, 0, "C"], [0, 1, "A"], [0, 2, "T"]]},
     {"type": "wait", "timeout": 0.1},
-    {"type": "poll", "pass": True},
+    {"type": "poll", "pass": 2},
     {"type": "leave", "fault": {"kind": "exception", "message": "Oh", "traceback": "here"}},
 ]
 
 
 def sent(messages):
-    return b"".join(map(wire.encode, messages))
+    return b"".join(map(protocol.encode, messages))
 
 
 def test_the_undamaged_talk_is_followed_to_its_end():
@@ -51,7 +51,7 @@ def test_lines_do_not_depend_on_how_they_arrive(pieces):
 @pytest.mark.parametrize("last", [b"a", b"a\n"])
 def test_a_line_that_trickles_in_is_bounded(last):
     lines = Lines()
-    for _ in range(wire.LONGEST_LINE // 8):
+    for _ in range(protocol.LONGEST_LINE // 8):
         lines.feed(b"a" * 8)
     with pytest.raises(PlayerFailed, match="oversized"):
         lines.feed(last)

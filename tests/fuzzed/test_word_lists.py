@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from scrabble_ref import Dictionary, ScrabbleError
 from scrabble_ref.words.languages import LANGUAGES, language_for
 from scrabble_ref.words.reading import reader
-from scrabble_ref.words.reading.cells import bare
 
 SAMPLES = [path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("words/samples/*"))]
 PIECES = [text.encode() for text in [*'\n\t ,;|"#[]{}:/ßŉ\u0301\u2028', "word", "\\ud800"]]
@@ -59,12 +58,12 @@ def test_an_encoding_with_a_nul_in_its_name_is_unknown(path):
         Dictionary.load(path, encoding="utf\0")
 
 
-def test_only_so_many_quotes_are_peeled_as_each_costs_a_copy():
-    assert bare('"""cat"""') == "cat"
-    assert len(bare('"' * 1000 + "cat" + '"' * 1000)) > 1900
+def test_only_so_many_quotes_are_removed_as_each_costs_a_copy(path):
+    path.write_text("\n".join(["ant", "bee", '"""cat"""', '"' * 1000 + "dog" + '"' * 1000]))
+    assert list(Dictionary.load(path)) == ["ANT", "BEE", "CAT"]
 
 
-def test_a_heap_of_accents_is_cut_short_as_sorting_it_is_quadratic(path):
+def test_a_long_run_of_accents_is_cut_short_as_sorting_it_is_quadratic(path):
     path.write_text("cafe\u0301\nb" + "\u0301\u0316" * 1000 + "\ndog\n", encoding="utf-8")
     reading = reader.read_list(path, language_for("en"))
     assert reading.words == ["CAFE", "DOG"]

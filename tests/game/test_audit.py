@@ -6,7 +6,7 @@ import pytest
 from scrabble_ref import Board, PlayScrabble, Referee
 from scrabble_ref.game import events
 from scrabble_ref.game.audit import Discrepancy, audit
-from scrabble_ref.game.event_reader import events_from
+from scrabble_ref.game.game_log import events_from
 from scrabble_ref.game.moves import Pass, Submission
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.timeline import DEAL_DELAY
@@ -66,6 +66,7 @@ def record():
     record += game.apply(Pass(1, 2.0, 2))
     record += game.time_out(game.deadline)
     record += game.apply(Submission(1, 70.0, 3, line("AAAA")))
+    record.append(game.end())
     audit(record, WORDS)
     return record
 

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from scrabble_ref import Board, Fault, Rules, Verdict
 from scrabble_ref.game.events import Dealt, Ended, Faulted, Go, Illegal, Late, Stalled
-from scrabble_ref.game.moves import Leave, Mistake, Pass, Submission
+from scrabble_ref.game.moves import IllegalSubmission, Leave, Pass, Submission
 from scrabble_ref.game.rules import rack_sizes
 from scrabble_ref.game.state import Game
 
@@ -42,7 +42,18 @@ def test_only_the_last_round_wins(game):
     game.apply(Submission(BOB, 1.0, 1, BOARD))
     game.apply(Submission(BOB, 2.0, 2, BOARD))
     happened = game.apply(Submission(ADA, 2.5, 3, BOARD))
-    assert happened == [Go(2.5, "ada", 3, BOARD, 0.5), Ended(2.5, "ada")]
+    assert happened == [Go(2.5, "ada", 3, BOARD, 0.5)]
+    assert game.end() == Ended(2.5, "ada")
+
+
+def test_a_board_is_late_in_the_last_round_until_the_win_could_be_seen():
+    game = Game(["ada", "bob", "eve"], ["AB"] * 3, Rules(start_tiles=2, final_tiles=2), delay=1.0)
+    game.start()
+    game.apply(Submission(ADA, 2.0, 1, BOARD))
+    assert game.apply(Pass(BOB, 2.1, 1)) == []
+    assert game.apply(Submission(BOB, 2.5, 1, BOARD)) == [Late(2.5, "bob", 1, BOARD, 2.5)]
+    assert game.apply(Submission(2, 3.5, 1, BOARD)) == []
+    assert game.end() == Ended(2.5, "ada")
 
 
 def test_late_early_and_repeated_boards_change_nothing(game):
@@ -53,8 +64,8 @@ def test_late_early_and_repeated_boards_change_nothing(game):
     assert (game.round, game.deadline) == (2, 6.0)
 
 
-def test_a_mistake_is_only_recorded(game):
-    happened = game.apply(Mistake(ADA, 1.0, 1, BOARD, WRONG))
+def test_an_illegal_submission_is_only_recorded(game):
+    happened = game.apply(IllegalSubmission(ADA, 1.0, 1, BOARD, WRONG))
     assert happened == [Illegal(1.0, "ada", 1, BOARD, "not_a_word", ((0, 0),), "No.")]
     assert game.round == 1
 
@@ -77,7 +88,9 @@ def test_a_pass_counts_only_for_its_own_round(game):
 
 def test_a_time_out_deals_and_in_the_last_round_ends_with_no_winner(game):
     assert kinds(game.time_out(5.0) + game.time_out(10.0)) == ["stall", "deal"] * 2
-    assert game.time_out(game.deadline) == [Stalled(15.0, 3, "timeout"), Ended(15.0, None)]
+    assert game.time_out(game.deadline) == [Stalled(15.0, 3, "timeout")]
+    assert game.apply(Submission(ADA, 15.0, 3, BOARD)) == []
+    assert game.end() == Ended(15.0, None)
 
 
 def test_a_player_that_crashed_passes_in_every_round(game):
@@ -94,7 +107,8 @@ def test_a_thread_left_by_a_crashed_player_cannot_call_go(game):
 def test_the_game_runs_out_when_all_have_left(game):
     game.apply(Leave(ADA, 1.0, 1))
     happened = game.apply(Leave(BOB, 1.0, 1))
-    assert kinds(happened) == ["leave", "stall", "deal", "stall", "deal", "stall", "end"]
+    assert kinds(happened) == ["leave", "stall", "deal", "stall", "deal", "stall"]
+    assert game.over
 
 
 def test_a_round_is_timed_from_when_its_tiles_are_visible():
@@ -107,7 +121,7 @@ def test_a_round_is_timed_from_when_its_tiles_are_visible():
 
 ACTIONS = {
     "submit": lambda *move: Submission(*move, BOARD),
-    "mistake": lambda *move: Mistake(*move, BOARD, WRONG),
+    "illegal": lambda *move: IllegalSubmission(*move, BOARD, WRONG),
     "pass": Pass,
     "return": Leave,
     "crash": lambda *move: Leave(*move, CRASH),
@@ -134,6 +148,7 @@ def test_any_moves_make_one_well_formed_game(seats, final, per_go, steps):
             record += game.apply(ACTIONS[action](seat % seats, time, game.round + offset))
     for _ in sizes:
         record += game.time_out(game.deadline)
+    record.append(game.end())
 
     outline = [event for event in record if isinstance(event, (Dealt, Go, Stalled))]
     deals, endings = outline[::2], outline[1::2]

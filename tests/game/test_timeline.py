@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrabble_ref import Board, Fault, Rules
-from scrabble_ref.game.moves import Leave, Pass, Submission
+from scrabble_ref.game.moves import Leave, Pass, Submission, TimeOut
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.timeline import Answer, Position, Timeline
 
@@ -29,6 +29,23 @@ def new_game(seats):
     game = Game([f"p{seat}" for seat in range(seats)], ["AAAAA"] * seats, RULES, DELAY)
     game.start()
     return game
+
+
+class Played(Timeline):
+    """Applies each move to the game as soon as it is due, as the Referee thread does."""
+
+    def __init__(self, game, precedence):
+        super().__init__(game, precedence)
+        self.game = game
+        self.finished = False
+
+    def play(self, move):
+        self.add(move)
+        events = []
+        while not self.finished and (due := self.next_move()):
+            events += self.game.apply(due)
+            self.finished = self.game.over and (not self.game.winner or isinstance(due, TimeOut))
+        return events
 
 
 def player(seat, interruptible, script, seen):
@@ -86,22 +103,22 @@ def sequentially(table, precedence):
                 pending[seat] = advance(players[seat], answer)
         if not game.over and now == game.deadline:
             events += game.time_out(now)
-        if game.over:
+        if game.over and (not game.winner or now == game.deadline):
             return events, seen
     raise AssertionError("the model's game did not end")
 
 
 def concurrently(table, precedence, random):
     game, events, seen = new_game(len(table)), [], []
-    timeline = Timeline(game, precedence)
+    timeline = Played(game, precedence)
     players = {seat: player(seat, *table[seat], seen) for seat in precedence}
     runnable, promises = dict.fromkeys(precedence), []
-    while not game.over:
+    while not timeline.finished:
         assert runnable, "deadlock"
         seat = random.choice(sorted(runnable))
         move = advance(players[seat], runnable.pop(seat))
         if move is not None:
-            events += timeline.hear(move)
+            events += timeline.play(move)
             if not getattr(move, "asking", False):
                 runnable[seat] = None
             if not isinstance(move, Position):  # its own move voids what it was promised
@@ -133,27 +150,27 @@ def test_any_interleaving_gives_the_game_of_the_sequential_model(table, random):
 
 
 def test_a_board_is_held_until_the_rival_is_past_its_time():
-    timeline = Timeline(new_game(2), [0, 1])
-    timeline.hear(Position(0, 9, 1, 9))
-    assert timeline.hear(Submission(0, 9, 1, Board())) == []
-    assert timeline.hear(Position(1, 8, 1, 8)) == []
-    go, _ = timeline.hear(Submission(1, 8, 1, Board()))
+    timeline = Played(new_game(2), [0, 1])
+    timeline.play(Position(0, 9, 1, 9))
+    assert timeline.play(Submission(0, 9, 1, Board())) == []
+    assert timeline.play(Position(1, 8, 1, 8)) == []
+    go, _ = timeline.play(Submission(1, 8, 1, Board()))
     assert (go.player, go.time) == ("p1", 8)
 
 
 def test_a_tie_goes_by_precedence_not_by_arrival():
-    timeline = Timeline(new_game(2), [1, 0])
+    timeline = Played(new_game(2), [1, 0])
     moves = [Position(0, 5, 1, 5), Submission(0, 5, 1, Board())]
     moves += [Position(1, 5, 1, 5), Submission(1, 5, 1, Board())]
-    events = [event for move in moves for event in timeline.hear(move)]
+    events = [event for move in moves for event in timeline.play(move)]
     assert [event.player for event in events if event.kind == "go"] == ["p1"]
 
 
 def test_an_interrupted_player_starts_again_at_the_deal_however_far_it_overshot():
-    timeline = Timeline(new_game(2), [0, 1])
-    timeline.hear(Position(0, 0, 1, 15))
-    timeline.hear(Position(1, 3, 1, 3))
-    timeline.hear(Submission(1, 3, 1, Board()))
-    timeline.hear(Position(1, 4, 1, math.inf))
-    timeline.hear(Position(0, 0, 1, 19, asking=True))
+    timeline = Played(new_game(2), [0, 1])
+    timeline.play(Position(0, 0, 1, 15))
+    timeline.play(Position(1, 3, 1, 3))
+    timeline.play(Submission(1, 3, 1, Board()))
+    timeline.play(Position(1, 4, 1, math.inf))
+    timeline.play(Position(0, 0, 1, 19, asking=True))
     assert timeline.answers()[0][:2] == (3 + DELAY, 2)

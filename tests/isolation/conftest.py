@@ -1,7 +1,9 @@
 import pytest
 
+from tests.platforms import linux_only
 
-@pytest.fixture(params=["forked", "fallback"])
+
+@pytest.fixture(params=[pytest.param("forked", marks=linux_only), "fallback"])
 def either_launcher(request, monkeypatch):
     if request.param == "fallback":
         monkeypatch.delattr("os.fork", raising=False)

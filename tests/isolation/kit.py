@@ -8,18 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import psutil
-import pytest
 
 from scrabble_ref import Referee
-from scrabble_ref.isolation import machine
+from tests.platforms import linux_only as linux_only
 from tests.toys import RULES, WORDS, of_kind
 
 BAD_PLAYERS = Path(__file__).parents[1] / "bad_players"
 COMMAND = [sys.executable, "-m", "scrabble_ref"]
 
-linux_only = pytest.mark.skipif(
-    not machine.is_contest_platform(), reason="needs Linux's fork and /proc"
-)
 
 _HEAD = """\
 import os, signal, socket, subprocess, sys, threading, time

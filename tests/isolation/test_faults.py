@@ -3,16 +3,22 @@
 import json
 import subprocess
 
-from tests.isolation.kit import COMMAND, bad, isolated, linux_only, printed, write_player
+import pytest
+
+from scrabble_ref.game.events import AccessFault
+from scrabble_ref.isolation import host
+from tests.isolation.kit import COMMAND, bad, isolated, printed, write_player
+from tests.platforms import WINDOWS, posix_only
 from tests.toys import of_kind
 
-pytestmark = linux_only
+SEGFAULT = "access violation" if WINDOWS else "SIGSEGV"
+NEED_POSIX = ["leaves_its_pipe_open", "kills_its_group", "IgnoresSignals", "StopsItself"]
 
 FAULTS = {
     "raises": ("exception", "KeyError: 'Q' (fails.py, line"),
     "exits": ("exit", "sys.exit(3)"),
     "vanishes": ("exit", "status 4"),
-    "segfaults": ("crash", "SIGSEGV"),
+    "segfaults": ("crash", SEGFAULT),
     "asks": ("exception", "EOFError"),
     "hoards": ("memory", "100 MB"),
     "hoards_crumbs": ("memory", "100 MB"),
@@ -23,8 +29,12 @@ FAULTS = {
     "leaves_its_pipe_open": ("exit", "status 5"),
     "kills_its_group": ("crash", "SIGTERM"),
     "FailsInSetUp": ("exception", "ValueError: no index"),
-    "CrashesInSetUp": ("crash", "SIGSEGV"),
+    "CrashesInSetUp": ("crash", SEGFAULT),
 }
+
+
+def possible_here(players):
+    return [name for name in players if not (WINDOWS and name in NEED_POSIX)]
 
 
 def patient(folder):
@@ -33,7 +43,7 @@ def patient(folder):
 
 
 def test_each_fault_has_its_true_cause_while_the_rival_finishes(either_launcher, tmp_path):
-    names = [name for name in FAULTS if name != "breeds"]
+    names = [name for name in possible_here(FAULTS) if name != "breeds"]
     with isolated(memory="100MB") as referee:
         result = referee.play([patient(tmp_path), *(bad(f"fails.py:{name}") for name in names)])
     assert result.winner == "ada"
@@ -42,6 +52,20 @@ def test_each_fault_has_its_true_cause_while_the_rival_finishes(either_launcher,
         assert fault.kind == kind and cause in fault.message, (name, fault)
     assert 'File "fails.py"' in result.faults[result.players[1]].traceback
     assert "so far so good" in printed(result)
+
+
+@pytest.mark.parametrize(("code", "is_access"), [("open('absent')", True), ("1 / 0", False)])
+@pytest.mark.parametrize("stage", ["set-up", "play"])
+def test_a_failure_to_open_a_file_is_an_access_fault(code, is_access, stage, tmp_path):
+    if stage == "play":
+        ada = write_player(tmp_path, code)
+    else:
+        source = "class Bob(PlayScrabble):\n    def start_competition(self, seat): pass\n"
+        source += f"    def __init__(self): {code}"
+        ada = write_player(tmp_path, set_up=source) + ":Bob"
+    with isolated() as referee:
+        [fault] = referee.play([ada]).faults.values()
+    assert (fault.kind, isinstance(fault, AccessFault)) == ("exception", is_access)
 
 
 def test_too_many_processes_are_a_fault_in_game_after_game(either_launcher, tmp_path):
@@ -54,7 +78,7 @@ def test_too_many_processes_are_a_fault_in_game_after_game(either_launcher, tmp_
 
 
 def test_a_hang_in_set_up_is_a_fault_that_names_the_stage(tmp_path, monkeypatch):
-    monkeypatch.setattr("scrabble_ref.referee.runner.SETUP_GRACE", 0.5)
+    monkeypatch.setattr("scrabble_ref.core.faults.SETUP_GRACE", 0.5)
     hangs = {
         "hangs_at_import.py": "import",
         "hangs.py:InConstructor": "the constructor",
@@ -69,8 +93,8 @@ def test_a_hang_in_set_up_is_a_fault_that_names_the_stage(tmp_path, monkeypatch)
 
 
 def test_a_hang_in_set_up_is_a_fault_in_the_fallback(monkeypatch):
-    monkeypatch.delattr("os.fork")
-    monkeypatch.setattr("scrabble_ref.referee.runner.SETUP_GRACE", 0.2)
+    monkeypatch.delattr("os.fork", raising=False)
+    monkeypatch.setattr("scrabble_ref.core.faults.SETUP_GRACE", 0.2)
     with isolated(setup_time=0) as referee:
         [fault] = referee.play([bad("hangs_at_import.py")]).faults.values()
     assert fault.kind == "timeout"
@@ -85,6 +109,7 @@ def test_a_hang_in_stop_playing_is_a_fault(either_launcher, tmp_path):
 
 def test_a_pest_simply_loses(either_launcher, tmp_path):
     pests = ["IgnoresSignals", "StaysInC", "StopsItself", "FloodsBoards", "FloodsOutput"]
+    pests = possible_here(pests)
     rival = write_player(tmp_path, "time.sleep(0.02)")
     with isolated() as referee:
         result = referee.play([rival, bad("spins.py"), *(bad(f"pests.py:{p}") for p in pests)])
@@ -93,6 +118,7 @@ def test_a_pest_simply_loses(either_launcher, tmp_path):
     assert all(len(event.text) < 20_000 for event in of_kind(result, "output"))
 
 
+@posix_only
 def test_a_forked_helper_may_end_with_sys_exit(tmp_path):
     ada = write_player(tmp_path, "os.wait() if os.fork() else sys.exit()")
     with isolated() as referee:
@@ -111,3 +137,36 @@ def test_the_command_reports_faults_and_keeps_prints_out_of_its_json(tmp_path):
     game = json.loads(run.stdout)
     assert game["winner"] == "ada"
     assert [game["faults"][name]["kind"] for name in game["players"][1:]] == ["crash", "memory"]
+
+
+def test_endless_recursion_under_a_raised_limit_runs_out_of_memory(tmp_path):
+    set_up = "sys.setrecursionlimit(10**8)\ndef deeper(): return deeper() + 1"
+    with isolated(memory="150MB" if WINDOWS else "50MB") as referee:
+        [fault] = referee.play([write_player(tmp_path, "deeper()", set_up)]).faults.values()
+    assert fault.kind == "memory"
+    if host.is_contest_platform():  # elsewhere it is ended from outside, and can say nothing
+        assert "endless recursion" in fault.traceback
+
+
+# Printing the first exception sends the signal again, as a repeating timer might.
+RAISES_AGAIN = """
+class Late(BaseException):
+    def __str__(self):
+        if not raised_twice:
+            raised_twice.append(True)
+            signal.raise_signal(signal.SIGTERM)
+        return "too late"
+
+def late(*_):
+    raise Late
+
+raised_twice = []
+signal.signal(signal.SIGTERM, late)
+"""
+
+
+def test_a_signal_handler_that_raises_while_a_fault_is_reported_is_an_exception(tmp_path):
+    ada = write_player(tmp_path, "signal.raise_signal(signal.SIGTERM)", RAISES_AGAIN)
+    with isolated() as referee:
+        [fault] = referee.play([ada]).faults.values()
+    assert fault.kind == "exception" and "Late: too late" in fault.message

@@ -1,6 +1,7 @@
-from tests.isolation.kit import isolated, linux_only, write_player
+from tests.isolation.kit import isolated, write_player
+from tests.platforms import posix_only
 
-pytestmark = linux_only
+pytestmark = posix_only
 
 
 def test_a_new_tile_interrupts_a_function_that_never_calls_checkpoint(either_launcher, tmp_path):

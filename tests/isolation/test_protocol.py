@@ -1,4 +1,4 @@
-"""Scripted programs on the other end of the wire. docs/protocol.md is what they rely on."""
+"""Scripted programs on the other end of the wire. They rely on docs/reference/protocol.md."""
 
 import json
 import shlex
@@ -8,9 +8,8 @@ from pathlib import Path
 import pytest
 
 from scrabble_ref import Dictionary, Referee, Rules, ScrabbleError, check
-from scrabble_ref.isolation import wire
-
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the players are shell scripts")
+from scrabble_ref.isolation import protocol
+from tests.platforms import WINDOWS, posix_only
 
 WORDS = Dictionary(["AA", "AAA"])
 RULES = Rules(bag="A", start_tiles=2, final_tiles=3, round_timeout=20)
@@ -35,6 +34,8 @@ def in_a_folder_of_its_own(tmp_path, monkeypatch):
 
 
 def program(script, name="ada"):
+    if WINDOWS:
+        pytest.skip("needs sh")
     Path(f"{name}.sh").write_text(PRELUDE + script, encoding="utf-8")
     return f"exec:sh {name}.sh"
 
@@ -153,6 +154,34 @@ def test_a_program_plays_behind_a_wrapper_script():
     assert play("exec:./run").winner == "run"
 
 
+ANYWHERE = """
+import json
+input()
+for message in [
+    {"type": "ready", "protocol": 1},
+    {"type": "submit", "board": open("board.txt").read()},
+    {"type": "wait"},
+    {"type": "submit", "board": "AAA"},
+    {"type": "wait"},
+]:
+    print(json.dumps(message), flush=True)
+    if json.loads(input())["type"] == "over":
+        break
+"""
+
+
+def test_a_folder_runs_its_own_script_which_reads_its_own_files(mode):
+    script, first_line = ("run.bat", "@echo off") if WINDOWS else ("run", "#!/bin/sh")
+    Path("ada").mkdir()
+    Path("ada", script).write_text(f'{first_line}\n"{sys.executable}" ada.txt\n')
+    Path("ada/ada.txt").write_text(ANYWHERE)
+    Path("ada/board.txt").write_text("AA")
+    Path("ada/player.toml").write_text(f'command = "./{script}"')
+    result = play("ada", **mode)
+    assert (result.winner, result.faults) == ("ada", {})
+
+
+@posix_only
 def test_a_folder_may_run_its_own_program_without_the_permission(mode):
     Path("ada").mkdir()
     Path("ada/run").write_text("#!/bin/sh" + PRELUDE + READY + WIN)
@@ -186,7 +215,7 @@ def test_a_command_that_cannot_start_is_an_error(spec, cause):
     ],
 )
 def test_a_malformed_board_is_explained_without_python(board, advice):
-    verdict = check(wire.solution_in({"board": board}), "AA", WORDS)
+    verdict = check(protocol.solution_in({"board": board}), "AA", WORDS)
     assert verdict.reason == "malformed"
     assert advice in verdict.message
     assert "items()" not in verdict.message

@@ -5,14 +5,14 @@ import subprocess
 
 import pytest
 
-from scrabble_ref.isolation import machine
+from scrabble_ref.isolation import host
 from tests.isolation.kit import isolated, linux_only, printed, write_player
 
 pytestmark = linux_only
 
 
 def needs_landlock(version):
-    if machine.landlock_version() < version:
+    if host.landlock_version() < version:
         pytest.skip(f"this kernel lacks version {version} of Landlock")
 
 
@@ -44,7 +44,7 @@ def test_a_player_cannot_read_a_rival_or_the_results_or_write_outside(tmp_path, 
         f"os.remove({str(results)!r})",
         f"open({str(tmp_path / 'new')!r}, 'w')",
         f"os.listdir({str(temp)!r})",
-        "open(__file__, 'a')",
+        "open(Path(__file__).parents[2] / 'settings.json', 'a')",
     )
 
 

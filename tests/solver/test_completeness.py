@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scrabble_ref import Dictionary, Rules, check
 from scrabble_ref.game.board import runs
 from scrabble_ref.solver import Solver
-from scrabble_ref.solver.previous import is_legal
+from scrabble_ref.solver.extending import is_legal
 
 LETTERS = "ABCD"
 
@@ -69,7 +69,7 @@ def test_it_finds_a_board_exactly_when_there_is_one(words, tiles, blanks, shorte
     board = solver.solve(rack, rules=rules)
     assert bool(check(board, rack, dictionary, rules=rules)) if exists else board is None
     # The quick search hides most of the exhaustive one's work, so try that alone too.
-    solver._shelves = {}
+    solver._buckets = {}
     board = solver.solve(rack, rules=rules)
     assert bool(check(board, rack, dictionary, rules=rules)) if exists else board is None
 
@@ -78,7 +78,7 @@ def test_a_blank_may_be_needed_for_a_letter_that_the_board_has_to_spare():
     # The words that cannot be spelled make A and C rare, so that XXB is not laid first.
     dictionary = Dictionary(["AX", "XXB", "XC", "YY", "ZZ"])
     solver = Solver(dictionary)
-    solver._shelves = {}
+    solver._buckets = {}
     assert check(solver.solve("ABCX?"), "ABCX?", dictionary)
 
 
@@ -95,7 +95,7 @@ def test_a_previous_board_is_judged_as_the_checker_judges_it(cells, words, short
 
 @settings(max_examples=300)
 @given(st.integers(2, 14), st.randoms(use_true_random=False))
-def test_any_heap_of_tiles_is_found_again_from_its_own_words(size, random):
+def test_any_connected_board_is_found_again_from_its_own_words(size, random):
     cells = {(0, 0): "A"}
     while len(cells) < size:
         row, column = random.choice(list(cells))

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import ExitStack, suppress
 
 import pytest
 
@@ -7,6 +8,7 @@ from scrabble_ref import ScrabbleError
 from scrabble_ref.tournament.standings import standings_of
 from scrabble_ref.tournament.store import open_store
 from tests.classroom import QUICK, hand_in, sql, tournament
+from tests.platforms import WINDOWS
 
 # With so small a cache, half of the transaction is on disk when the process dies.
 DIES_WRITING = """
@@ -32,7 +34,8 @@ def content(entries):
 
 @pytest.fixture
 def db(tmp_path, content):
-    return hand_in(tmp_path, {"r 100%?.db": content}) / "r 100%?.db"
+    name = "r 100%.db" if WINDOWS else "r 100%?.db"
+    return hand_in(tmp_path, {name: content}) / name
 
 
 def read(db):
@@ -62,8 +65,8 @@ def test_another_programs_database_is_left_alone(entries, tmp_path):
 
 
 def test_a_newer_format_is_refused(entries, db):
-    sql(db, "PRAGMA user_version = 2")
-    refused(entries, db, "format 2.*Upgrade")
+    sql(db, "PRAGMA user_version = 99")
+    refused(entries, db, "format 99.*Upgrade")
 
 
 def test_a_truncated_file_is_called_damaged(entries, db, content):
@@ -100,6 +103,18 @@ def test_a_wrong_path_is_explained(entries, tmp_path):
         tournament(entries, db=tmp_path / "missing" / "r.db").run()
 
 
+def test_any_path_names_the_database_and_nothing_is_left_beside_it(entries, tmp_path):
+    """On Windows, this prefix has the form of a network share's, and needs no server."""
+    prefix = "\\\\?\\" if WINDOWS else "/"
+    folder = tmp_path / "zoë #1 100%25 &mode=ro"
+    folder.mkdir()
+    db = f"{prefix}{folder / 'r.db'}"
+    games = tournament(entries, db=db).run().games
+    with open_store(db) as store:
+        assert standings_of(store).games == games > 0
+    assert [path.name for path in folder.iterdir()] == ["r.db"]
+
+
 def test_an_empty_file_starts_a_tournament(entries, db):
     db.write_bytes(b"")
     assert tournament(entries, db=db).run().games == 2
@@ -121,6 +136,44 @@ def test_a_second_writer_is_refused_but_a_reader_is_not(entries, db):
             with pytest.raises(ScrabbleError, match="another tournament is writing"):
                 tournament(entries, db=db).run()
         assert read(db).games == 2
+
+
+def test_a_writer_that_locks_a_deleted_lock_file_does_not_write_beside_the_next(db, monkeypatch):
+    fcntl = pytest.importorskip("fcntl")
+    flock, writers = fcntl.flock, []
+
+    def after_a_has_left(descriptor, operation):
+        """B has opened the lock file, and is about to lock it."""
+        monkeypatch.undo()
+        a.close()
+        writers.remove("A")
+        flock(descriptor, operation)
+
+    with ExitStack() as a, ExitStack() as others:
+        a.enter_context(open_store(db, writing=True))
+        writers.append("A")
+        monkeypatch.setattr(fcntl, "flock", after_a_has_left)
+        for name in "BC":
+            with suppress(ScrabbleError):
+                others.enter_context(open_store(db, writing=True))
+                writers.append(name)
+        assert writers in (["B"], ["C"])
+    assert list(db.parent.iterdir()) == [db]
+
+
+def test_a_refused_writer_leaves_a_new_database_to_its_owner(entries, tmp_path):
+    db = tmp_path / "r.db"
+    with open_store(db, writing=True):
+        with pytest.raises(ScrabbleError, match="another tournament is writing"):
+            tournament(entries, db=db).run()
+        assert db.exists()
+    assert list(tmp_path.iterdir()) == []  # no tournament began
+
+
+def test_a_lock_file_that_cannot_be_opened_is_explained(entries, db):
+    db.with_name(f"{db.name}-lock").mkdir()
+    with pytest.raises(ScrabbleError, match=r"Cannot use .*Check the permissions"):
+        tournament(entries, db=db).run()
 
 
 def test_a_game_that_is_stored_twice_counts_once(db):

@@ -1,13 +1,15 @@
 import io
 import os
+import sys
 import zipfile
 
 import pytest
 
 from scrabble_ref import ScrabbleError
-from scrabble_ref.plugin.gather import MOST_BYTES
+from scrabble_ref.entries.files import MOST_BYTES
 from scrabble_ref.tournament.intake import take_in
 from tests.classroom import QUICK, games_of, hand_in, tournament
+from tests.platforms import WINDOWS, needs_symlinks
 
 
 def zipped(files):
@@ -64,6 +66,20 @@ def test_broken_entries_are_set_aside_with_a_reason_and_the_rest_play(tmp_path):
         assert broken[entry.name][1] in entry.reason
 
 
+def test_a_zip_is_set_aside_only_where_its_names_cannot_be_written(tmp_path):
+    names = {"ask": "a?.txt", "con": "con.py", "icon": "Icon\r", "space": "data /a.txt"}
+    zips = {f"a-{entry}.zip": {"main.py": QUICK, name: ""} for entry, name in names.items()}
+    zips["case.zip"] = {"main.py": QUICK, "Data": "", "data/a.txt": ""}
+    hand_in(tmp_path, {name: zipped(files) for name, files in zips.items()}, ada=QUICK, bob=QUICK)
+    reasons = dict.fromkeys(["case"] if sys.platform in ("win32", "darwin") else [], "capitals")
+    if WINDOWS:
+        reasons |= {f"a-{entry}": f"{name!r}, a name that Windows" for entry, name in names.items()}
+    result = tournament(tmp_path, games=1).run()
+    assert {entry.name for entry in result.set_aside} == reasons.keys()
+    assert all(reasons[entry.name] in entry.reason for entry in result.set_aside)
+    assert len(games_of(result)) == 7 - len(reasons)
+
+
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
@@ -77,23 +93,24 @@ def test_broken_entries_are_set_aside_with_a_reason_and_the_rest_play(tmp_path):
 )
 def test_what_cannot_be_an_entry_is_refused(tmp_path, name, content, reason):
     intake = take_in(hand_in(tmp_path, {name: content}))
-    assert reason in intake.entrants["ada"].set_aside
-    assert not intake.parcels
+    assert reason in intake.entries["ada"].set_aside
+    assert not intake.snapshots
 
 
 def test_a_zip_that_unpacks_too_large_is_refused(tmp_path):
     hand_in(tmp_path, {"ada.zip": zipped({"ada.py": QUICK, "big": bytes(MOST_BYTES)})})
-    assert "100 MB" in take_in(tmp_path).entrants["ada"].set_aside
+    assert "100 MB" in take_in(tmp_path).entries["ada"].set_aside
 
 
+@needs_symlinks
 def test_a_broken_link_is_set_aside(tmp_path):
     (tmp_path / "ada.py").symlink_to("gone.py")
-    assert "broken link" in take_in(tmp_path).entrants["ada"].set_aside
+    assert "broken link" in take_in(tmp_path).entries["ada"].set_aside
 
 
 def test_equal_names_are_numbered_and_an_entrys_tests_are_no_entry(tmp_path):
     intake = take_in(hand_in(tmp_path, {"ada/main.py": QUICK}, ada=QUICK, test_ada=""))
-    assert list(intake.entrants) == ["ada", "ada#2"]
+    assert list(intake.entries) == ["ada", "ada#2"]
     assert intake.ignored == ["test_ada.py"]
 
 
@@ -106,11 +123,12 @@ def test_equal_names_are_numbered_and_an_entrys_tests_are_no_entry(tmp_path):
         ("importlib.import_module('scrabble_ref.solver')", True),
         ("# import scrabble_ref.solver", False),
         ("import solver", False),
+        ("print('scrabble_ref.solver')", False),
     ],
 )
 def test_an_entry_that_imports_the_solver_is_marked(tmp_path, line, marked):
     hand_in(tmp_path, {"ada/main.py": QUICK, "ada/helper.py": line})
-    assert take_in(tmp_path).entrants["ada"].uses_solver is marked
+    assert take_in(tmp_path).entries["ada"].uses_solver is marked
 
 
 def test_no_entrys_code_runs_in_the_organisers_process(tmp_path, monkeypatch):
@@ -134,4 +152,10 @@ def test_the_organiser_is_told_which_namesake_is_which(tmp_path, caplog):
 
 def test_one_entrys_folder_is_not_told_to_add_the_player_toml_that_it_has(tmp_path):
     folder = hand_in(tmp_path / "ada", {"bot.js": "", "player.toml": 'command = "node bot.js"'})
-    assert "ada is read as a folder of entries" in take_in(folder).entrants["bot"].set_aside
+    assert "ada is read as a folder of entries" in take_in(folder).entries["bot"].set_aside
+
+
+def test_a_lone_file_writes_nothing_among_the_entries_even_in_threads(tmp_path, monkeypatch):
+    monkeypatch.chdir(hand_in(tmp_path, ada="open('ada.log', 'w').close()\n" + QUICK, bob=QUICK))
+    assert tournament(tmp_path).run().games == 2
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["ada.py", "bob.py"]

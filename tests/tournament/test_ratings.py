@@ -72,7 +72,7 @@ def test_one_deal_tells_nobody_apart():
     assert [rating.tied_with_next for rating in rate("ab", strict_order("ab", 1))] == [True, False]
 
 
-def test_a_pair_that_splits_every_deal_is_tied_and_still_in_doubt():
+def test_a_pair_that_splits_every_deal_is_tied_and_still_uncertain():
     first, _ = rate("ab", {(deal, ("a", "b"), name): 1 for deal in range(10) for name in "ab"})
     assert first.tied_with_next
     assert first.low < -20 and first.high > 20

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from scrabble_ref import Dictionary, ScrabbleError
+from scrabble_ref import Dictionary, ScrabbleError, player
 from scrabble_ref.tournament.standings import standings_of
 from scrabble_ref.tournament.store import open_store
 from scrabble_ref.tournament.verify import findings
@@ -19,7 +19,7 @@ def played(tmp_path_factory):
 
 @pytest.fixture
 def folder(played, tmp_path):
-    return shutil.copytree(played, tmp_path / "moved")
+    return shutil.copytree(played, tmp_path / "moved", copy_function=shutil.copy)
 
 
 def resume(folder, **changes):
@@ -101,3 +101,76 @@ def test_an_interrupted_run_keeps_its_games_and_resumes(folder):
 def test_a_lost_word_list_is_offered_from_the_database(folder):
     with pytest.raises(ScrabbleError, match=r"`--dictionary \S+r\.db'?` gives its own word list"):
         resume(folder, dictionary=Dictionary(["AA"]))
+
+
+def test_an_unchanged_entry_is_replayed_on_request_and_the_standings_say_so(folder):
+    standings, tables = resume(folder, replay=["cy", "di"])
+    assert tables == ["ada cy", "ada cy", "bob cy", "bob cy"]
+    assert (standings.games, [entry.name for entry in standings.set_aside]) == (6, ["di"])
+    assert sql(folder / "r.db", "SELECT count(*) FROM games WHERE void") == [(4,)]
+    standings, _ = resume(hand_in(folder, ada=IDLE, cy=QUICK), replay_changed=True)
+    assert any("earlier games of cy, with no change" in line for line in standings.warnings)
+
+
+def test_replaying_one_entry_does_not_excuse_a_change_to_another(folder):
+    with pytest.raises(ScrabbleError, match=r"played: ada\."):
+        resume(hand_in(folder, ada=IDLE, cy=QUICK), replay=["cy"])
+
+
+@pytest.mark.parametrize(
+    ("replay", "message"), [(["cyy"], "cyy: no entry.*ada, bob, cy, di"), ("cy", "must be a list")]
+)
+def test_only_entries_can_be_replayed(folder, replay, message):
+    with pytest.raises(ScrabbleError, match=message):
+        resume(folder, replay=replay)
+
+
+def test_resuming_warns_of_an_object_whose_change_would_go_unnoticed(tmp_path, caplog):
+    class Config:
+        def __init__(self, depth):
+            self.depth = depth
+
+    def run(config):
+        ada = player(lambda turn: None if config.depth else {})
+        ada.__module__ = ada.function.__module__ = "__main__"
+        tournament([ada, hand_in(tmp_path / "class", bob=QUICK)], db=tmp_path / "r.db").run()
+
+    run(Config(1))
+    assert "unnoticed" not in caplog.text
+    run(Config(9))
+    assert "(Config) would go unnoticed" in caplog.text
+
+
+def test_an_upgrade_that_changes_a_bundled_player_does_not_stop_a_tournament(tmp_path, caplog):
+    players, db = ["champion", "novice"], tmp_path / "r.db"
+    tournament(players, db=db).run()
+    first_release = "2dfb7f2de1f6176f13170ab36d1c5fbb422cb567318d599a451c5f4a31fdca8b"
+    sql(db, f"UPDATE entries SET digest = '{first_release}' WHERE name = 'champion'")
+    results = []
+    assert tournament(players, db=db, games=4).run(results.append).games == 4
+    assert len(results) == 2
+    assert "--replay champion" in caplog.text
+    sql(db, "UPDATE entries SET digest = 'edited' WHERE name = 'champion'")
+    with pytest.raises(ScrabbleError, match="played: champion"):
+        tournament(players, db=db).run()
+
+
+def test_files_that_the_first_release_left_out_are_no_change_until_they_change(tmp_path):
+    hand_in(tmp_path, {"ada/src/bot.py": QUICK, "ada/data/w.txt": "1"}, bob=QUICK)
+    resume(tmp_path)
+    resume(tmp_path, replay=["ada"])
+    as_released = "dca50763e6a36c87d6db1fe39b63376daf7fae8cec7a5f5eb7f7ff91b9f669a6"
+    sql(tmp_path / "r.db", "UPDATE entries SET digest = ? WHERE name = 'ada'", as_released)
+    sql(tmp_path / "r.db", "UPDATE changes SET old_digest = ?", as_released)
+    assert resume(tmp_path)[1] == []
+    with open_store(tmp_path / "r.db") as store:
+        assert store.replayed() == ["ada"]
+    hand_in(tmp_path, {"ada/data/w.txt": "2"})
+    with pytest.raises(ScrabbleError, match="ada"):
+        resume(tmp_path)
+
+
+def test_the_organiser_is_told_which_of_several_players_plays(tmp_path, caplog):
+    hand_in(tmp_path, {"zoe/player.py": QUICK, "zoe/old.py": IDLE}, bob=IDLE)
+    assert resume(tmp_path)[0].standings[0].name == "zoe"
+    assert "zoe: several files seem to hold a player: old.py, player.py." in caplog.text

@@ -8,10 +8,8 @@ import unicodedata
 import pytest
 
 from scrabble_ref import Dictionary, ScrabbleError
-from scrabble_ref.words.doubts import doubts_about
-from scrabble_ref.words.languages import language_for
-from scrabble_ref.words.reading import decoding
-from scrabble_ref.words.reading.reader import read_list
+from scrabble_ref.words.reading import files
+from tests.commands import run
 
 UNSORTED = ["moon", "cat", "word", "null", "apple", "ox", "river", "egg", "jam", "dog", "ink"]
 SORTED = sorted(UNSORTED)
@@ -110,6 +108,12 @@ def test_accents_survive_each_encoding(read, encoding, form):
     assert read(content, language="es") == ["ARBOL", "AÑO"]
 
 
+def test_a_list_that_starts_like_bzip2_is_refused_until_an_empty_line_comes_first(read):
+    with pytest.raises(ScrabbleError, match="bzip2"):
+        read("BZh\nCAT\nDOG\n")
+    assert read("\nBZh\nCAT\nDOG\n") == read("BZH\nCAT\nDOG\n") == ["BZH", "CAT", "DOG"]
+
+
 def test_a_system_list_loses_its_names_and_keeps_no_part_of_an_entry(read):
     entries = ["Ada", "Ada's", "NASA", "cat", "dog's", "emu", "ice cream", "ox", "x-ray"]
     assert read("\n".join(entries)) == ["CAT", "EMU", "OX"]
@@ -123,10 +127,10 @@ def test_a_number_at_the_top_and_a_few_slashes_are_not_hunspell(read):
     ("first", "rest", "taken"), [("zebra", SORTED, "a word"), ("Zebra", UNSORTED, "a title")]
 )
 def test_a_close_call_about_the_first_line_is_not_silent(file, first, rest, taken):
-    reading = read_list(file("\n".join([first, *rest])), language_for("en"))
-    assert ("ZEBRA" in reading.words) == (taken == "a word")
-    [doubt] = doubts_about(reading, "en")
-    assert f"was taken as {taken}" in doubt
+    done = run("words", file("\n".join([first, *rest])), "--list")
+    assert ("ZEBRA" in done.stdout.split()) == (taken == "a word")
+    [warning] = done.stderr.splitlines()
+    assert f"was taken as {taken}" in warning
 
 
 def test_a_first_line_that_may_be_a_title_is_still_excluded(file, read):
@@ -142,19 +146,20 @@ def test_so_is_a_sure_title_of_one_word_but_not_a_label(file, read, top, gone):
 
 def test_lines_that_exclude_nothing_get_a_warning(file):
     unwanted = file("ox\negg\ncat, cats\njam\nink\n", "unwanted")
-    [doubt] = doubts_about(read_list(file(PLAIN), language_for("en"), exclude=unwanted), "en")
-    assert "remove nothing, such as 'cat, cats'" in doubt
+    [warning] = run("words", file(PLAIN), "--list", "--exclude", unwanted).stderr.splitlines()
+    assert "remove nothing, such as 'cat, cats'" in warning
 
 
 def test_an_unclear_exclude_file_is_not_sent_to_flags_that_miss_it(file, read):
-    with pytest.raises(ScrabbleError, match=r"unwanted cannot be made out\. Give one a line"):
+    with pytest.raises(ScrabbleError, match=r"unwanted cannot be made out as words to exclude"):
         read(PLAIN, exclude=file("cat, dog\negg, jam\n", "unwanted"))
 
 
-def test_a_doubtful_first_word_that_is_removed_later_is_not_called_a_title(file):
+def test_an_ambiguous_first_word_that_is_removed_later_is_not_called_a_title(file):
     source = file("Aardvark\nbanana\ncherry\ndate\nfig\n")
-    [doubt] = doubts_about(read_list(source, language_for("en"), exclude=["aardvark"]), "en")
-    assert "was taken as a word" in doubt
+    unwanted = file("aardvark\n", "unwanted")
+    [warning] = run("words", source, "--list", "--exclude", unwanted).stderr.splitlines()
+    assert "was taken as a word" in warning
 
 
 @pytest.mark.parametrize("separator", [" - ", ": ", " = ", " — "])
@@ -190,13 +195,32 @@ def test_two_columns_of_words_need_a_choice(read):
         ("12\n34\n", "no playable words"),
         ('["cat", "dog"', "not valid"),
         ("<!DOCTYPE html>\ncat\n", "web page"),
-        ("été\n".encode() + "forêt\n".encode("latin-1"), "line 2"),
+        (b"SQLite format 3\0", "binary database"),
     ],
     ids=itertools.count(),
 )
 def test_a_refusal_names_the_cause(read, content, message):
     with pytest.raises(ScrabbleError, match=message):
         read(content)
+
+
+def test_a_given_encoding_must_fit_every_line(read):
+    with pytest.raises(ScrabbleError, match="not all utf-8: see line 2"):
+        read("été\n".encode() + "forêt\n".encode("latin-1"), encoding="utf-8")
+
+
+def test_compression_is_known_by_content_and_not_by_name(file):
+    assert list(Dictionary.load(file(PLAIN, "list.gz"))) == WORDS
+    assert list(Dictionary.load(file(lzma.compress(PLAIN.encode()), "list.gz"))) == WORDS
+
+
+def test_an_exclude_file_named_like_a_flag_keeps_its_own_refusal(read, tmp_path):
+    with pytest.raises(ScrabbleError, match="cannot be read"):
+        read(PLAIN, exclude=tmp_path / "no--column")
+
+
+def test_json_lines_are_read_as_records(read):
+    assert read("\n".join(json.dumps({"word": word}) for word in SORTED)) == WORDS
 
 
 def test_a_missing_file_is_named(tmp_path):
@@ -207,6 +231,6 @@ def test_a_missing_file_is_named(tmp_path):
 @pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_LINES"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_the_size_limit_holds_also_after_unpacking(read, monkeypatch, limit, pack):
-    monkeypatch.setattr(decoding, limit, 500)
+    monkeypatch.setattr(files, limit, 500)
     with pytest.raises(ScrabbleError, match="too large"):
         read(pack(b"cat\n" * 1000))

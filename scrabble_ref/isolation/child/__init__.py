@@ -1,1 +1,1 @@
-"""The code that runs inside a player's processes. The referee trusts only the warden."""
+"""The code that runs inside a player's processes. The referee trusts only the supervisor."""

@@ -1,29 +1,31 @@
 """Confining this process, and all that it starts, before any of an entry's code runs."""
 
 import ctypes
-import os
 import resource
-from collections.abc import Iterable
-from contextlib import suppress
+from typing import Any
 
-import landlockpy
-from landlockpy import AccessFS, Ruleset, Scope
+from scrabble_ref.isolation.linux import landlock
 
-_READ_FILE = AccessFS.READ_FILE | AccessFS.EXECUTE
-_DEVICES = AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK
 _PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_DAC_OVERRIDE = 1
 
 
-def confine(readable: Iterable[str], scratch: str, memory: int) -> None:
+def confine(settings: dict[str, Any]) -> None:
     # RLIMIT_AS would stop Node and Java, which reserve far more address space than they use.
-    _limit(resource.RLIMIT_DATA, memory)
-    _limit(resource.RLIMIT_FSIZE, memory)
+    _limit(resource.RLIMIT_DATA, settings["memory"])
+    _limit(resource.RLIMIT_FSIZE, settings["largest_file"])
     _limit(resource.RLIMIT_CORE, 0)
     _drop_privileges()
-    if landlockpy.supported():
-        _landlock(readable, scratch)
+    support = landlock.Support(*settings["landlock"])
+    if support.version:
+        landlock.restrict(
+            settings["readable"],
+            settings["scratch"],
+            support.version,
+            support.hides_files,
+            settings["listable"],
+        )
 
 
 def _limit(kind: int, most: int) -> None:
@@ -41,15 +43,3 @@ def _drop_privileges() -> None:
     kept = sets[0] & 1 << _CAP_DAC_OVERRIDE
     if libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
         raise OSError(ctypes.get_errno(), "cannot drop capabilities")
-
-
-def _landlock(readable: Iterable[str], scratch: str) -> None:
-    """Everything that the kernel can deny is denied, the network too, but for these paths."""
-    with Ruleset(scoped=Scope.SIGNAL | Scope.ABSTRACT_UNIX_SOCKET) as rules:
-        for path in readable:
-            with suppress(FileNotFoundError, PermissionError):
-                listing = AccessFS.READ_DIR if os.path.isdir(path) else AccessFS.NONE
-                rules.allow_path(path, _READ_FILE | listing)
-        rules.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
-        rules.allow_path(scratch, rules.handled_fs & ~_DEVICES)
-        rules.restrict()

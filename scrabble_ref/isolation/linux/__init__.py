@@ -1,1 +1,1 @@
-"""Contest processes on Linux: forked from warm templates, and timed through /proc."""
+"""Contest processes on Linux: forked from warm fork servers, and timed through /proc."""

@@ -5,11 +5,11 @@ for a core. That remainder also holds the referee's own delays, so it is charged
 evidence that the player did block. A player that just works is charged its CPU and no more.
 """
 
-import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from scrabble_ref.isolation.linux import procfs
+from scrabble_ref.isolation.process import Timer
 
 LATENCY = 0.0002
 """Allowed for the referee to notice a request, before any remainder counts as sleep."""
@@ -31,35 +31,50 @@ class Sample:
 
 
 class Meter:
-    """Follows every descendant of `root`. The `dormant` ones are read only if they stir."""
+    """Follows every descendant of `root`. The `idle` ones are read only if they have run.
 
-    def __init__(self, root: int, dormant: Collection[int]) -> None:
+    Given the id of a game's process, `player`, it keeps files open, and must be closed.
+    """
+
+    def __init__(
+        self, root: int, idle: Collection[int], now: Timer, player: int | None = None
+    ) -> None:
+        self._now = now
         self._root = root
-        self._dormant = dormant
+        self._idle = idle
         self._clocks: dict[int, float] = {}
         self._details: dict[int, tuple[list[int], float]] = {}
         self._departed = 0.0
         self._reaped_before: float | None = None
         self._was_sleeping = False
+        self._files = procfs.OpenFiles([] if player is None else _always_read(idle, player))
         self._last = self.sample()
 
+    def close(self) -> None:
+        self._files.close()
+
     def sample(self) -> Sample:
-        sample = Sample(time.perf_counter(), own_queued=procfs.queued())
+        read = self._files.read
+        sample = Sample(self._now(), own_queued=procfs.queued("thread-self", read))
         clocks: dict[int, float] = {}
-        pids = [self._root]
+        pids, reaped = [self._root], 0.0
         for pid in pids:
-            if pid not in self._dormant or procfs.cpu_time(pid) != self._clocks.get(pid):
-                self._details[pid] = procfs.threads_and_reaped(pid)
-            tids = self._details.get(pid, ([], 0.0))[0]
-            if pid not in self._dormant:
+            if pid in self._idle:
+                clock = procfs.cpu_time(pid)
+                if clock is None or clock != self._clocks.get(pid):
+                    self._details[pid] = procfs.threads_and_reaped(pid, read)
+                tids, reaped_by_it = self._details[pid]
+            else:
+                tids, reaped_by_it = procfs.threads_and_reaped(pid, read)
                 self._read_threads(pid, tids, sample)
-            if (clock := procfs.cpu_time(pid)) is not None:
+                clock = procfs.cpu_time(pid)
+            if clock is not None:
                 clocks[pid] = clock
-            pids += procfs.children(pid, tids)
-        self._departed += sum(t for pid, t in self._clocks.items() if pid not in clocks)
+                reaped += reaped_by_it
+            pids += procfs.children(pid, tids, read)
+        for pid in self._clocks.keys() - clocks.keys():
+            self._departed += self._clocks[pid]
         self._clocks = clocks
-        self._details = {pid: self._details[pid] for pid in clocks if pid in self._details}
-        reaped = sum(seconds for _, seconds in self._details.values())
         if self._reaped_before is None:
             self._reaped_before = reaped
         # A child that has ended is known from its last sample and from its parent's coarse
@@ -67,10 +82,9 @@ class Meter:
         sample.cpu = sum(clocks.values()) + max(self._departed, reaped - self._reaped_before)
         return sample
 
-    @staticmethod
-    def _read_threads(pid: int, tids: list[int], sample: Sample) -> None:
+    def _read_threads(self, pid: int, tids: list[int], sample: Sample) -> None:
         for tid in tids:
-            sample.threads[tid] = thread = procfs.thread(pid, tid)
+            sample.threads[tid] = thread = procfs.thread(pid, tid, self._files.read)
             sample.memory[pid] = max(thread.memory, sample.memory.get(pid, 0))
             if thread.running:
                 procfs.refresh_clock(tid)
@@ -87,7 +101,8 @@ class Meter:
         queued, blocks = _changes(last, sample)
         remainder = sample.wall - last.wall - cpu - queued
         if requested:
-            # One block is for this request, and one may be a late one for the last.
+            # Waiting for this answer is one block. If the player was still running at the last
+            # sample, it had yet to block for the last answer, which is another. More mean sleep.
             slept = self._was_sleeping or blocks > (1 if last.asleep else 2)
             remainder -= sample.own_queued - last.own_queued + LATENCY
         else:
@@ -98,7 +113,7 @@ class Meter:
     def resume(self) -> float:
         """The referee is about to answer. Return the CPU used while the player waited for that."""
         if len(self._last.threads) <= 1:  # should it have run on, the next lap will show that
-            self._last.wall = time.perf_counter()
+            self._last.wall = self._now()
             return 0.0
         last, self._last = self._last, self.sample()
         self._last.cpu = max(last.cpu, self._last.cpu)
@@ -110,6 +125,13 @@ class Meter:
 
     def processes(self) -> int:
         return len(self._last.memory)
+
+
+def _always_read(idle: Collection[int], player: int) -> list[str]:
+    """The files that every sample reads, which are all if the player has just one thread."""
+    paths = ["thread-self/schedstat", f"{player}/stat"]
+    paths += [f"{player}/task/{player}/{name}" for name in ("status", "schedstat")]
+    return paths + [f"{pid}/task/{pid}/children" for pid in (*idle, player)]
 
 
 def _changes(last: Sample, sample: Sample) -> tuple[float, int]:

@@ -1,11 +1,18 @@
-"""What Linux says about other processes. Any of them may vanish between two readings."""
+"""What Linux says about other processes, and lets us do to them. Any may vanish at any moment."""
 
 import os
 import re
 import signal
 import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from typing import NamedTuple
+
+Reader = Callable[[str], bytes]
+"""Gives the content of a file below /proc: `read`, or the quicker `OpenFiles.read`."""
+
+_LONGEST_READ = 2**14
+_UNREADABLE = (FileNotFoundError, ProcessLookupError, PermissionError)
 
 
 class Thread(NamedTuple):
@@ -23,11 +30,41 @@ def read(path: str) -> bytes:
     try:
         descriptor = os.open(f"/proc/{path}", os.O_RDONLY)
         try:
-            return os.read(descriptor, 2**14)
+            return os.read(descriptor, _LONGEST_READ)
         finally:
             os.close(descriptor)
-    except (FileNotFoundError, ProcessLookupError, PermissionError):
+    except _UNREADABLE:
         return b""
+
+
+class OpenFiles:
+    """Keeps open the files that will be read again and again, as opening costs more than reading.
+
+    Any other file is opened for each reading, as are these when descriptors are scarce.
+    """
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._descriptors: dict[str, int] = {}
+        scarce_from = os.sysconf("SC_OPEN_MAX") // 4
+        with suppress(OSError):
+            for path in paths:
+                descriptor = os.open(f"/proc/{path}", os.O_RDONLY)
+                if descriptor >= scarce_from:  # it is the lowest that was free
+                    os.close(descriptor)
+                    break
+                self._descriptors[path] = descriptor
+
+    def read(self, path: str) -> bytes:
+        if path not in self._descriptors:
+            return read(path)
+        try:
+            return os.pread(self._descriptors[path], _LONGEST_READ, 0)
+        except _UNREADABLE:
+            return b""
+
+    def close(self) -> None:
+        while self._descriptors:
+            os.close(self._descriptors.popitem()[1])
 
 
 def cpu_time(pid: int) -> float | None:
@@ -38,9 +75,9 @@ def cpu_time(pid: int) -> float | None:
         return None
 
 
-def threads_and_reaped(pid: int) -> tuple[list[int], float]:
+def threads_and_reaped(pid: int, read: Reader = read) -> tuple[list[int], float]:
     """A process's threads, and the CPU of the children that it has waited for (in 10 ms ticks)."""
-    fields = read(f"{pid}/stat").rpartition(b")")[2].split()
+    fields = read(f"{pid}/stat").rpartition(b")")[2].split(None, 18)
     if not fields:
         return [], 0.0
     reaped = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
@@ -52,11 +89,11 @@ def threads_and_reaped(pid: int) -> tuple[list[int], float]:
         return [], reaped
 
 
-def thread(pid: int, tid: int) -> Thread:
+def thread(pid: int, tid: int, read: Reader = read) -> Thread:
     status = read(f"{pid}/task/{tid}/status")
     memory = (_number(status, b"\nRssAnon:") + _number(status, b"\nRssShmem:")) * 1024
     blocks = _number(status, b"\nvoluntary_ctxt_switches:")
-    return Thread(b"\nState:\tR" in status, queued(f"{pid}/task/{tid}"), blocks, memory)
+    return Thread(b"\nState:\tR" in status, queued(f"{pid}/task/{tid}", read), blocks, memory)
 
 
 def _number(status: bytes, label: bytes) -> int:
@@ -64,7 +101,7 @@ def _number(status: bytes, label: bytes) -> int:
     return int(rest.split(None, 1)[0]) if found else 0
 
 
-def queued(task: str = "thread-self") -> float:
+def queued(task: str = "thread-self", read: Reader = read) -> float:
     fields = read(f"{task}/schedstat").split()
     return int(fields[1]) / 1e9 if fields else 0.0
 
@@ -88,7 +125,13 @@ def refresh_clock(tid: int) -> None:
         os.sched_setscheduler(tid, policy, os.sched_param(0))
 
 
-def children(pid: int, tids: list[int]) -> list[int]:
+def use_cores_of(model: int, tid: int) -> None:
+    """Let thread `tid` run on the cores that `model` may use, where 0 is the calling thread."""
+    with suppress(OSError):
+        os.sched_setaffinity(tid, os.sched_getaffinity(model))
+
+
+def children(pid: int, tids: list[int], read: Reader = read) -> list[int]:
     return [int(child) for tid in tids for child in read(f"{pid}/task/{tid}/children").split()]
 
 
@@ -104,6 +147,16 @@ def descriptors(pid: int) -> set[str]:
         return set(os.listdir(f"/proc/{pid}/fd"))
     except OSError:
         return set()
+
+
+def unlinked_bytes(pid: int) -> int:
+    """The size of the files that a process holds open, and that are in no folder any more."""
+    sizes = {}
+    for descriptor in descriptors(pid):
+        with suppress(OSError):
+            if (file := os.stat(f"/proc/{pid}/fd/{descriptor}")).st_nlink == 0:
+                sizes[file.st_ino] = file.st_size
+    return sum(sizes.values())
 
 
 def kill(pids: list[int]) -> None:

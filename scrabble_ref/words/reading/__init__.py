@@ -1,1 +1,6 @@
-"""Reading word lists as people have them: bytes to text, text to entries, entries to words."""
+"""Reading word lists as people have them.
+
+`reader` runs three steps. `files` turns a file into text. `lines`, `tables` or `json_lists` finds
+the entries in that text. `filtering` keeps the entries that can be played. Each step notes what it
+did in one `report.Reading`, which is what `scrabble-ref words` prints.
+"""

@@ -4,26 +4,19 @@ import json
 import re
 from typing import Any
 
-from scrabble_ref.words.reading.account import Reading
-from scrabble_ref.words.reading.cells import EVERY_COLUMN, WORD_LABELS, is_wordlike, share
+from scrabble_ref.words.reading.heuristics import EVERY_COLUMN, WORD_LABELS, is_wordlike, share
+from scrabble_ref.words.reading.report import Reading
 from scrabble_ref.words.reading.tables import from_rows
 
 _START = re.compile(r"""\s*(\[\s*["'\[\]{\d]|\{\s*["'}])""")
 _PREAMBLE = re.compile(r"\A(?:\s*(?:#|//|```).*\n)+")
 
 
-def is_json(text: str) -> bool:
-    return _START.match(_unfenced(text)) is not None
-
-
-def _unfenced(text: str) -> str:
-    """Without comments on top, or the Markdown fence that pasted JSON comes in."""
-    return _PREAMBLE.sub("", text, count=1).rstrip().removesuffix("```")
-
-
-def from_json(text: str, column: str | None, reading: Reading) -> list[str]:
+def from_json(text: str, column: str | None, reading: Reading) -> list[str] | None:
+    """None unless the text is JSON, perhaps with comments on top or in a Markdown fence."""
+    text = _PREAMBLE.sub("", text, count=1).rstrip().removesuffix("```")
     try:
-        return _entries(_parsed(_unfenced(text)), column, reading)
+        return _entries(_parsed(text), column, reading) if _START.match(text) else None
     except (ValueError, RecursionError) as error:
         raise reading.refusal(
             f"looks like JSON but is not valid ({error}). Mend it, or give one word a line."
@@ -31,12 +24,11 @@ def from_json(text: str, column: str | None, reading: Reading) -> list[str]:
 
 
 def _parsed(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise
-        return [json.loads(line) for line in text.split("\n") if line.strip()]  # JSON lines
+    """One JSON value or, if more follows it, a list of the values on each line (JSON Lines)."""
+    value, end = json.JSONDecoder().raw_decode(text, len(text) - len(text.lstrip()))
+    if text[end:].strip():
+        return [json.loads(line) for line in text.split("\n") if line.strip()]
+    return value
 
 
 def _entries(value: Any, column: str | None, reading: Reading) -> list[str]:
@@ -49,7 +41,7 @@ def _entries(value: Any, column: str | None, reading: Reading) -> list[str]:
         return from_rows(rows, column, reading, headed=True)
     if value and all(isinstance(item, list) for item in value):
         return from_rows([list(map(_cell, item)) for item in value], column, reading, headed=False)
-    # A bare null or true is not the word "null", and its brackets have it dropped.
+    # JSON's null is not the word "null". In brackets, it is later dropped as punctuation.
     return [item if isinstance(item, str) else f"({json.dumps(item)[:40]})" for item in value]
 
 
@@ -65,11 +57,12 @@ def _from_object(value: dict[str, Any], column: str | None, reading: Reading) ->
     grouped = len(holders) == len(value) > 1 and share(is_wordlike, list(value)) < 0.2
     if grouped or (holders and column == EVERY_COLUMN):  # by first letter, say, or by length
         reading.how.append("JSON, in groups")
-        groups = (_entries(item, column, Reading(reading.source)) for item in holders.values())
+        unreported = Reading(reading.source, excluding=reading.excluding)
+        groups = (_entries(item, column, unreported) for item in holders.values())
         return [entry for group in groups for entry in group]
     chosen = _wrapped(value, holders)
     if len(chosen) > 1:
-        raise reading.refusal(
+        raise reading.option_needed(
             f"has several lists that could each hold the words: {', '.join(chosen)}. Choose one "
             f"with --column, or take every word with --column {EVERY_COLUMN}."
         )

@@ -1,5 +1,6 @@
 """Reading a word list, from its name to its words."""
 
+import codecs
 import os
 import re
 import unicodedata
@@ -8,14 +9,21 @@ from pathlib import Path
 
 from scrabble_ref.bundled import bundled
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.words.frequency import most_common
 from scrabble_ref.words.languages import LANGUAGES, Language
-from scrabble_ref.words.reading.account import EXCLUDED, NOT_LETTERS, PHRASE, UNCOMMON, Reading
-from scrabble_ref.words.reading.cells import WORD_LABELS
-from scrabble_ref.words.reading.decoding import text_of
-from scrabble_ref.words.reading.json_lists import from_json, is_json
+from scrabble_ref.words.reading.files import text_of
+from scrabble_ref.words.reading.filtering import keep_playable, most_common
+from scrabble_ref.words.reading.heuristics import WORD_LABELS
+from scrabble_ref.words.reading.json_lists import from_json
 from scrabble_ref.words.reading.lines import from_lines, refuse_hunspell
-from scrabble_ref.words.reading.sifting import sift
+from scrabble_ref.words.reading.report import (
+    EXCLUDED,
+    NOT_LETTERS,
+    PHRASE,
+    UNCOMMON,
+    Reading,
+    warn,
+    warn_of_losses,
+)
 from scrabble_ref.words.reading.tables import from_rows, split_rows
 
 Source = str | os.PathLike[str]
@@ -24,7 +32,9 @@ SYSTEM_LISTS = Path("/usr/share/dict")
 MOST_MARKS = 30
 
 _COMMENT = re.compile(r"^[^\S\n]*#.*| #[^\S\n].*", re.MULTILINE)
-_HEAP_OF_MARKS = re.compile(rf"[^\x00-\x7f\w\s]{{{MOST_MARKS},}}")
+_RUN_OF_MARKS = re.compile(rf"[^\x00-\x7f\w\s]{{{MOST_MARKS},}}")
+_INI_HEADER = re.compile(r"\A\s*\[\w+\].*?\n\[words\]", re.DOTALL | re.IGNORECASE)
+_TOTALS = re.compile(r"\W*(totals?|totaal|totale|sum|summe|gesamt)\W+\d", re.IGNORECASE)
 _SET_APART = re.compile(r"\s*.+\n[-=_ \t]*\n")
 
 
@@ -39,12 +49,14 @@ def read_list(
 ) -> Reading:
     reading = _read(source, language, None if column is None else str(column), encoding)
     if exclude is not None:
-        _remove(_excluded(exclude, language, reading), EXCLUDED, reading)
+        excluded = _excluded(exclude, language)
+        reading.keep(lambda word: word not in excluded, EXCLUDED)
     if not reading.words:
-        raise reading.refusal(f"has no playable words{_why_not(reading)}. Give one word a line.")
+        why = "".join(f"; {drop.entries:,} dropped as {drop.reason}" for drop in reading.dropped)
+        raise reading.refusal(f"has no playable words{why}. Give one word a line.")
+    warn_of_losses(reading, language)
     if common is not None:
-        words = frozenset(reading.words)
-        _remove(words.difference(most_common(words, common, language)), UNCOMMON, reading)
+        reading.keep(most_common(set(reading.words), common, language).__contains__, UNCOMMON)
     return reading
 
 
@@ -53,32 +65,47 @@ def _read(
     language: Language,
     column: str | None,
     encoding: str | None,
-    any_case: bool = False,
+    excluding: bool = False,
 ) -> Reading:
-    if source == "english" and language.code == "en":  # clean already, and most runs wait for it
+    if source == "english-clean" and not os.path.isfile(source):
+        words = _read("english", language, column, encoding).words
+        omitted = _slurs_and_obscenities()
+        return Reading(source, ["the bundled list"], words=[w for w in words if w not in omitted])
+    if source == "english" and language.code == "en":
+        # The bundled list needs no cleaning, and skipping that speeds up the start of most runs.
         words = _path_of(source).read_text(encoding="ascii").upper().split()
         return Reading("english", ["the bundled list"], words=words)
     path = _path_of(source)
-    reading = Reading(str(path))
+    reading = Reading(str(path), excluding=excluding)
     text = _composed(text_of(path, encoding, reading))
-    entries = from_json(text, column, reading) if is_json(text) else _entries(text, column, reading)
-    reading.words = sift(entries, language, reading, any_case=any_case)
+    keep_playable(_entries(text, column, reading), language, reading)
     return reading
 
 
+def _slurs_and_obscenities() -> frozenset[str]:
+    text = (bundled("dictionaries") / "english-clean-omits.txt").read_text(encoding="ascii")
+    return frozenset(codecs.decode(_COMMENT.sub("", text), "rot13").upper().split())
+
+
 def _composed(text: str) -> str:
-    """With accents joined to their letters. That is quadratic in the accents on one letter."""
-    if unicodedata.is_normalized("NFC", text):
-        return text
-    return unicodedata.normalize("NFC", _HEAP_OF_MARKS.sub(lambda m: m[0][:MOST_MARKS], text))
+    """The text with each accent joined to its letter.
+
+    Joining takes quadratic time in the accents on one letter, so a long run of them is cut short.
+    """
+    return unicodedata.normalize("NFC", _RUN_OF_MARKS.sub(lambda m: m[0][:MOST_MARKS], text))
 
 
 def _entries(text: str, column: str | None, reading: Reading) -> list[str]:
+    if (entries := from_json(text, column, reading)) is not None:
+        return entries
     text = _COMMENT.sub("", text) if "#" in text else text
+    text = _INI_HEADER.sub("", text) if "[" in text else text
     lines = list(filter(str.strip, text.split("\n")))
     if not lines:
         return []
     refuse_hunspell(lines, reading)
+    if _TOTALS.match(lines[-1]):
+        warn(f"{reading.source} ends with {lines[-1][:40]!r}. If that is no word, put # before it.")
     if (rows := split_rows(lines, reading)) is not None:
         return from_rows(rows, column, reading)
     apart = _SET_APART.match(text[:1000])
@@ -105,11 +132,9 @@ def _path_of(source: Source) -> Path:
     return Path(source)
 
 
-def _excluded(
-    exclude: Source | Iterable[str], language: Language, reading: Reading
-) -> frozenset[str]:
+def _excluded(exclude: Source | Iterable[str], language: Language) -> frozenset[str]:
     if isinstance(exclude, (str, os.PathLike)):
-        exclude = _read_exclusions(exclude, language, reading)
+        exclude = _read_exclusions(exclude, language)
     words = list(exclude) if isinstance(exclude, Iterable) else [exclude]
     if others := [word for word in words if not isinstance(word, str)]:
         raise ScrabbleError(
@@ -118,26 +143,12 @@ def _excluded(
     return frozenset(language.fold(word.strip()) for word in words)
 
 
-def _read_exclusions(source: Source, language: Language, reading: Reading) -> list[str]:
-    try:
-        found = _read(source, language, None, None, any_case=True)
-    except ScrabbleError as error:
-        if not re.search("--column|--encoding", str(error)):
-            raise
-        raise ScrabbleError(
-            f"The words to exclude in {source} cannot be made out. Give one a line, in UTF-8."
-        ) from None
-    reading.unexcluded = [drop for drop in found.dropped if drop.reason in (PHRASE, NOT_LETTERS)]
+def _read_exclusions(source: Source, language: Language) -> list[str]:
+    found = _read(source, language, None, None, excluding=True)
+    if bad := [e for why, _, some in found.dropped if why in (PHRASE, NOT_LETTERS) for e in some]:
+        warn(f"Lines of {source} remove nothing, such as {bad[0]!r}. Give one word a line.")
+    elif not found.words:
+        warn(f"{source} has no words, so nothing is excluded. Give one word a line.")
     # Better to exclude a one-word title than to let an unwanted word through.
     titles = [word for word, line in found.titles.items() if len(line.split()) == 1]
     return [*found.words, found.unsure or "", *(t for t in titles if t.lower() not in WORD_LABELS)]
-
-
-def _remove(unwanted: frozenset[str], reason: str, reading: Reading) -> None:
-    reading.drop(reason, [word for word in reading.words if word in unwanted])
-    reading.words = [word for word in reading.words if word not in unwanted]
-
-
-def _why_not(reading: Reading) -> str:
-    reasons = [f"{drop.entries:,} dropped as {drop.reason}" for drop in reading.dropped]
-    return f" ({'; '.join(reasons)})" if reasons else ""

@@ -1,11 +1,16 @@
-"""Lists with columns: finding the separator, the header and the column of words."""
+"""Lists with columns.
+
+The separator is the first one that most lines hold. The header is a row near the top that has
+known labels, or text above numbers. The words are in the column that is labelled as words, or else
+in the only one that is full of different words. If several could be it, the user must choose.
+"""
 
 import csv
 import re
 from collections.abc import Sequence
 
-from scrabble_ref.words.reading.account import TITLE, Reading
-from scrabble_ref.words.reading.cells import (
+from scrabble_ref.words.reading.heuristics import (
+    COMPARED,
     EVERY_COLUMN,
     OTHER_LABELS,
     WORD_LABELS,
@@ -16,8 +21,9 @@ from scrabble_ref.words.reading.cells import (
     sample,
     share,
     sole_case,
+    without_titles,
 )
-from scrabble_ref.words.reading.titles import COMPARED, without_titles
+from scrabble_ref.words.reading.report import FIRST_COLUMN, TITLE, Reading
 
 Rows = Sequence[Sequence[str]]
 
@@ -42,9 +48,10 @@ def _separates(separator: str, lines: list[str]) -> bool:
     start = lines.index(split[0]) if headed and len(split) > 1 else 0  # titles do not count
     if len(split) < 0.6 * (len(lines) - start):
         return False
-    # The comma in "CAT a pet, small" or in "cat 1,200" is part of the text.
+    # The comma in "CAT a pet, small", "CAT=pet,small" or "cat 1,200" is part of the text.
     mark = re.escape(separator)
-    in_text = re.compile(rf'\s*[^"\s{mark}]+\s+[^\s{mark}][^{mark}]*{mark}(\s|(?<=\d,)\d\d\d)')
+    after_a_space = rf"\s+[^\s{mark}][^{mark}]*{mark}(\s|(?<=\d,)\d\d\d)"
+    in_text = re.compile(rf'\s*[^"=\s{mark}]+(=|{after_a_space})')
     return separator == "\t" or headed or share(in_text.match, split) <= 0.5
 
 
@@ -61,12 +68,9 @@ def from_rows(
 ) -> list[str]:
     """`headed` says whether the first row is a header, where that is known."""
     one_row_of_words = len(rows) == 1 and all(map(is_wordlike, filter(None, rows[0])))
-    if headed is None:
-        header = _header(rows, column)
-        if header is not None:
-            reading.drop(TITLE, [" ".join(row) for row in rows[: header + 1]])
-    else:
-        header = 0 if headed else None
+    header = 0 if headed else None
+    if headed is None and (header := _header(rows, column)) is not None:
+        reading.drop(TITLE, [" ".join(row) for row in rows[: header + 1]])
     labels = [] if header is None else _labels(rows[header])
     body = rows if header is None else rows[header + 1 :]
     if column == EVERY_COLUMN or one_row_of_words:
@@ -75,6 +79,9 @@ def from_rows(
 
     place = _given(column, labels, body, reading) if column else _guessed(labels, body, reading)
     reading.how.append(f"words in column {_named(place, labels)}")
+    if place > 0 and not column and not labels:  # only a guess says that the words are not first
+        firsts = dict.fromkeys(cell for cell in _column(body, 0) if cell[:2].isalpha())
+        reading.drop(FIRST_COLUMN, list(firsts))
     words = list(filter(None, _column(body, place)))
     if header is None and headed is None:
         top = [row for row in body[: 2 * COMPARED] if any(_column([row], place))]
@@ -101,12 +108,12 @@ def _header(rows: Rows, column: str | None) -> int | None:
     # Only the first row after the titles can be the header: further down, "word" is a word.
     at = next((at for at, row in enumerate(top) if not _is_title(row)), 0)
     below = rows[at + 1 : at + COMPARED]
-    if _has_known_labels(rows[at]) or _is_text_above_numbers(rows[at], below):
+    if _has_known_labels(rows[at]):
         return at
-    # A title such as "Animals, 2024" looks like data, but a sure header under it tells.
+    # A title such as "Animals, 2024" looks like data, unless the next row is clearly a header.
     if below and _has_known_labels(below[0]) and _is_text_above_numbers(below[0], below[1:]):
         return at + 1
-    return None
+    return at if _is_text_above_numbers(rows[at], below) else None
 
 
 def _is_title(row: Sequence[str]) -> bool:
@@ -136,7 +143,7 @@ def _given(column: str, labels: list[str], body: Rows, reading: Reading) -> int:
     if (number := column_number(column)) and number <= width:
         return number - 1
     known = ", ".join(_named(place, labels) for place in range(min(width, 12)))
-    raise reading.refusal(f"has no column {column!r}. Give --column one of: {known}.")
+    raise reading.option_needed(f"has no column {column!r}. Give --column one of: {known}.")
 
 
 def _guessed(labels: list[str], body: Rows, reading: Reading) -> int:
@@ -153,7 +160,7 @@ def _guessed(labels: list[str], body: Rows, reading: Reading) -> int:
     capitals = [place for place in places if sole_case(wordy[place]) == "upper"]
     if len(places) > 1 and (labels or capitals != [0]):
         choices = " and ".join(_named(place, labels) for place in places[:4])
-        raise reading.refusal(
+        raise reading.option_needed(
             f"has several columns that could each hold the words: {choices}. Choose one with "
             f"--column, by name or number, or take every word with --column {EVERY_COLUMN}."
         )
@@ -162,13 +169,9 @@ def _guessed(labels: list[str], body: Rows, reading: Reading) -> int:
 
 def _varied(columns: dict[int, list[str]]) -> list[int]:
     """Leave out a column of few values, such as parts of speech, and a copy of another column."""
-    folded = {place: tuple(_labels(cells)) for place, cells in columns.items()}
-    most = max((len(set(cells)) for cells in folded.values()), default=0)
-    first_place: dict[tuple[str, ...], int] = {}
-    for place, cells in folded.items():
-        if len(set(cells)) > 0.6 * most:
-            first_place.setdefault(cells, place)
-    return list(first_place.values())
+    places, folded = list(columns), list(map(_labels, columns.values()))
+    most = max((len(set(cells)) for cells in folded), default=0)
+    return sorted({places[folded.index(cells)] for cells in folded if len(set(cells)) > 0.6 * most})
 
 
 def _named(place: int, labels: list[str]) -> str:

@@ -1,0 +1,143 @@
+"""What `--budget` saves, whether its intervals are honest, and whether it stops in time.
+
+In `fields`, only who wins a game is simulated. The pairing, the stopping and the ratings are the
+real ones. `overrun` plays real games.
+"""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # threads only slow down matrices this small
+
+import argparse
+import math
+import tempfile
+import time
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+from common import TOY_RULES, TOY_WORDS, report
+
+from scrabble_ref import Tournament
+from scrabble_ref.tournament.pairing import Pairing
+from scrabble_ref.tournament.ratings import ELO, Estimate, rate
+
+ROUND_ROBIN = 20
+SHARES = np.arange(1, 9) * 0.05
+"""Of the round robin's games."""
+SLOW_PLAYER = """
+import time
+from scrabble_ref import Board, player
+
+@player
+def slow(turn):
+    end = time.process_time() + 0.05
+    while time.process_time() < end:
+        pass
+    return Board().across(turn.tiles)
+"""
+
+
+class Field:
+    """Players whose true ratings are normal, with `spread` as the standard deviation."""
+
+    def __init__(self, players: int, spread: int, seed: int) -> None:
+        self.seed = seed
+        self.random = np.random.default_rng([players, spread, seed])
+        truth = self.random.normal(0, spread, players)
+        self.truth = {f"p{at:03}": value for at, value in enumerate(truth - truth.mean())}
+        self.tables = list(combinations(self.truth, 2))
+
+    def chances(self, tables) -> np.ndarray:
+        """That the first at each table wins."""
+        leads = np.array([self.truth[first] - self.truth[second] for first, second in tables])
+        return 1 / (1 + np.exp(-leads / ELO))
+
+    def rank_error(self, outcomes: Counter) -> float:
+        found = Estimate(self.truth, outcomes).best_first(self.truth)
+        ranks = np.argsort(np.argsort([-self.truth[name] for name in found]))
+        return float(np.abs(ranks - np.arange(len(found))).mean())
+
+    def round_robin(self) -> Counter:
+        wins = self.random.binomial(ROUND_ROBIN, self.chances(self.tables)).tolist()
+        outcomes = Counter()
+        for table, won in zip(self.tables, wins, strict=True):
+            outcomes[0, table, table[0]], outcomes[0, table, table[1]] = won, ROUND_ROBIN - won
+        return outcomes
+
+    def under_budgets(self, shares):
+        """The outcomes after each budget, as one tournament is resumed with ever larger ones."""
+        pairing, outcomes, played = Pairing(self.truth, self.seed), Counter(), 0
+        for share in shares:
+            budget = round(share * ROUND_ROBIN * len(self.tables))
+            while played < budget and (fixtures := pairing.next_pass(budget - played)):
+                lost = self.random.random(len(fixtures)) > self.chances(f.table for f in fixtures)
+                for fixture, seat in zip(fixtures, lost.tolist(), strict=True):
+                    winner = fixture.table[seat]
+                    pairing.add(fixture, winner, [winner])
+                    outcomes[fixture.number, fixture.table, winner] += 1
+                played += len(fixtures)
+            yield outcomes
+
+    def coverage(self, outcomes: Counter) -> float:
+        ratings = rate(list(self.truth), outcomes)
+        return float(np.mean([r.low <= self.truth[r.name] <= r.high for r in ratings]))
+
+
+def with_error(values, form: str) -> str:
+    return f"{np.mean(values):{form}} ± {np.std(values, ddof=1) / math.sqrt(len(values)):{form}}"
+
+
+def measure(players: int, spread: int, repeats: int, target: float) -> None:
+    shares = [share for share in SHARES if share < target + 0.01]
+    yardstick, errors, covered = [], [], {shares[1]: [], shares[-1]: []}
+    for seed in range(repeats):
+        field = Field(players, spread, seed)
+        yardstick.append(np.mean([field.rank_error(field.round_robin()) for _ in range(3)]))
+        errors.append([])
+        for share, outcomes in zip(shares, field.under_budgets(shares), strict=True):
+            errors[-1].append(field.rank_error(outcomes))
+            if share in covered:
+                covered[share].append(field.coverage(outcomes))
+    print(f"{players} players, spread by {spread}, {repeats} fields; ± is a standard error")
+    report("  rank error of the round robin", with_error(yardstick, ".3f"))
+    for share, column in zip(shares, np.transpose(errors), strict=True):
+        report(f"  rank error with {share:.0%} of its games", with_error(column, ".3f"))
+    enough = [s for s, e in zip(shares, np.mean(errors, 0), strict=True) if e <= np.mean(yardstick)]
+    needed = f"{enough[0]:.0%}" if enough else f"over {target:.0%}"
+    report("  games needed", needed, f"{target:.0%}", bool(enough))
+    for share, values in covered.items():
+        met = 0.9 <= float(np.mean(values)) <= 0.98
+        report(f"  covered, with {share:.0%}", with_error(values, ".1%"), "90% to 98%", met)
+
+
+def overrun(seconds: int, workers: int, cluster: str | None) -> None:
+    """From the call of `run` to its return, so with the set-up, the shut-down and the standings."""
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(4):
+            Path(folder, f"p{number}.py").write_text(f"{SLOW_PLAYER}\nNUMBER = {number}")
+        where = {"cluster": cluster} if cluster else {"workers": workers}
+        tournament = Tournament(folder, TOY_WORDS, rules=TOY_RULES, budget=f"{seconds}s", **where)
+        ends, started = [], time.monotonic()
+        tournament.run(lambda _: ends.append(time.monotonic() - started))
+        over = time.monotonic() - started - seconds
+    game = (ends[-1] - ends[0]) / (len(ends) - 1) * workers
+    late = sum(end > seconds for end in ends)
+    measured = f"{over / game:.2f} games ({over:.2f} s); {late} of {len(ends)} ended late"
+    report(f"overrun of {seconds} s, {workers} at once", measured, "1 game", over <= game)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", choices=["fields", "overrun"])
+    parser.add_argument("--repeats", type=int, default=30, help="fields of 120 players")
+    parser.add_argument("--cluster", help="a scheduler that has two workers")
+    arguments = parser.parse_args()
+    if arguments.command == "fields":
+        measure(30, 800, 5 * arguments.repeats, 0.4)
+        measure(120, 800, arguments.repeats, 0.3)
+    else:
+        for seconds, workers in (30, 1), (31, 1), (30, 2), (31, 2):
+            if workers == 2 or not arguments.cluster:
+                overrun(seconds, workers, arguments.cluster)

@@ -1,0 +1,166 @@
+"""What this machine can enforce, found by trying it. Whatever it cannot is said once."""
+
+import errno
+import logging
+import os
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+from itertools import pairwise
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.isolation import access
+from scrabble_ref.isolation.linux import landlock, procfs
+
+COARSEST_STEP = 0.00005
+"""A CPU clock that moves in larger steps than this cannot order the boards of good players."""
+_TCP_SINCE, _SIGNALS_SINCE = 4, 6  # versions of Landlock
+_FEWEST_OPEN_FILES = 64
+
+SHORTAGES = {
+    errno.EMFILE: "Raise the limit, as with `ulimit -n 1024`.",
+    errno.ENFILE: "Close some programs, or try fewer --workers.",
+    errno.ENOMEM: "Free some memory, or try fewer --workers.",
+    errno.EAGAIN: "Raise the limit on processes (`ulimit -u`), or try fewer --workers.",
+    errno.ENOSPC: "Free some space in the temporary folder, or set TMPDIR elsewhere.",
+    errno.EDQUOT: "Free some space in the temporary folder, or set TMPDIR elsewhere.",
+    errno.EFBIG: "Raise the limit, as with `ulimit -f unlimited`.",
+}
+"""The errors of a machine that has run short, which are no entry's fault, and the ways out."""
+if sys.platform == "win32":  # which has no ulimit
+    SHORTAGES[errno.EMFILE] = SHORTAGES[errno.EAGAIN] = SHORTAGES[errno.ENFILE]
+    SHORTAGES[errno.EFBIG] = SHORTAGES[errno.ENOSPC]
+
+
+def is_contest_platform() -> bool:
+    """Whether players can be forked, followed through /proc and timed."""
+    return _can_follow_forks() and thread_time_is_fine()
+
+
+def _can_follow_forks() -> bool:
+    pid = os.getpid()
+    return (
+        sys.platform == "linux"
+        and hasattr(os, "fork")
+        and os.path.exists(f"/proc/{pid}/task/{pid}/children")
+        and procfs.cpu_time(pid) is not None
+    )
+
+
+def thread_time_is_fine() -> bool:
+    """Measured, as Windows and gVisor report a fine resolution, and tick every 10 ms or more."""
+    if not hasattr(time, "thread_time"):
+        return False
+    readings = [time.thread_time() for _ in range(200)]
+    return any(0 < later - earlier < COARSEST_STEP for earlier, later in pairwise(readings))
+
+
+@cache
+def landlock_support() -> landlock.Support:
+    if sys.platform != "linux":
+        return landlock.Support()
+    try:
+        return landlock.probe(access.python_folders())
+    except OSError as error:
+        raise ScrabbleError(f"Cannot try out Landlock in TMPDIR: {explained(error)}") from None
+
+
+def landlock_version() -> int:
+    return landlock_support().version
+
+
+def warning() -> str | None:
+    if is_contest_platform():
+        return _landlock_warning(landlock_support())
+    cause, way_out = "lacks Linux's fork or CPU clocks", "Hold contests on Linux."
+    if _can_follow_forks():
+        cause = "counts CPU time in steps that are too coarse to time a round, as gVisor does"
+        way_out = "Hold contests on Linux itself, in a virtual machine or in an ordinary container."
+    return (
+        f"This machine {cause}, so each game starts fresh processes and runs on the wall clock. "
+        "Players are not kept from files, the network or other processes, and may outlive a "
+        f"referee that is killed. {way_out}"
+    )
+
+
+def _landlock_warning(support: landlock.Support) -> str | None:
+    protections = {
+        "reading other entries or writing outside its scratch folder": support.hides_files,
+        "emptying any file of yours, such as the results": support.stops_truncation,
+        "opening TCP connections": support.version >= _TCP_SINCE,
+        "signalling other processes": support.version >= _SIGNALS_SINCE,
+    }
+    missing = ", or ".join(what for what, works in protections.items() if not works)
+    if not missing:
+        return None
+    if support.refusal:
+        return (
+            f"This machine refuses Landlock ({support.refusal}), so nothing keeps a player from "
+            f"{missing}. In a container, allow the landlock_* calls in its seccomp profile."
+        )
+    if support.ungrantable:
+        return (
+            f"Landlock does not work on the file system of {support.ungrantable}, so nothing keeps "
+            f"a player from {missing}. Keep Python, scrabble-ref and TMPDIR on Linux's own disk, "
+            "not on a Windows drive or in a folder that is shared with a container."
+        )
+    message = (
+        f"This kernel's Landlock cannot keep a player from {missing}. Linux 6.12 and later can, "
+        "with Landlock enabled; otherwise run entries that you do not trust in a container."
+    )
+    if support.stops_truncation and support.version < landlock.TRUNCATION_SINCE:
+        message += (
+            " Nor can it stop truncation, so to keep the results safe, players may not truncate "
+            "any file by its name, even their own."
+        )
+    return message
+
+
+def explained(error: OSError) -> str:
+    """The cause and, if there is a known one, the way out."""
+    if error.errno in SHORTAGES:
+        return f"{error.strerror}. {SHORTAGES[error.errno]}"
+    return f"{error}."
+
+
+def require_open_files() -> None:
+    """Checked first, as a low limit would strike anywhere, and players inherit it."""
+    if sys.platform != "win32":
+        import resource
+
+        if 0 <= (limit := resource.getrlimit(resource.RLIMIT_NOFILE)[0]) < _FEWEST_OPEN_FILES:
+            raise ScrabbleError(
+                f"Only {limit} files may be open at once, and players in processes need "
+                f"{_FEWEST_OPEN_FILES}. {SHORTAGES[errno.EMFILE]}"
+            )
+
+
+@cache
+def say_once(warning: str) -> None:
+    logging.getLogger("scrabble_ref").warning(warning)
+
+
+def allowed_cores() -> list[int]:
+    if hasattr(os, "sched_getaffinity"):
+        return sorted(os.sched_getaffinity(0))
+    return list(range(os.cpu_count() or 1))
+
+
+def current_core() -> int:
+    """Where the system has put this thread, which is as a rule a core with room."""
+    return int(procfs.read("thread-self/stat").rpartition(b")")[2].split()[36])
+
+
+def stay_on(core: int | None) -> None:
+    """Bind the calling thread, and so every thread and process that it goes on to start."""
+    if core is not None and hasattr(os, "sched_setaffinity"):
+        with suppress(OSError):
+            os.sched_setaffinity(0, [core])
+
+
+def never_preempt() -> None:
+    """When the calling thread is woken, the thread that has the core may keep it for now."""
+    if hasattr(os, "SCHED_BATCH"):
+        with suppress(OSError):
+            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))

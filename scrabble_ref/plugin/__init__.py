@@ -1,1 +1,0 @@
-"""What a player sees, and how a player is found and loaded."""

@@ -1,0 +1,58 @@
+"""What a grading's report has in place of standings. The players' pages and replays are the same.
+
+A grade is its author's business, so a private report holds nobody else's.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scrabble_ref.grading.grades import Grade, grades_of
+from scrabble_ref.report.tally import Tally
+from scrabble_ref.tournament.store import Store
+from scrabble_ref.views.grades import win_rate
+from scrabble_ref.views.text import count, duration, percent
+
+Figure = tuple[str, str, str]
+"""A title, a value and a note, for the top of a player's page."""
+
+
+class GradesOverview:
+    def __init__(self, store: Store) -> None:
+        self.results = grades_of(store)
+        self.authors = [grade.name for grade in self.results.grades]
+        self._rivals = store.grading_plan().rivals
+
+    def _shown_to(self, author: str | None) -> list[Grade]:
+        return [grade for grade in self.results.grades if author in (None, grade.name)]
+
+    def set_aside(self, author: str | None) -> dict[str, str]:
+        return {g.name: g.set_aside for g in self._shown_to(author) if g.set_aside is not None}
+
+    def players(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
+        """What the page's script is told of each player. The rivals come last."""
+        figures = {g.name: _figures(g) for g in self._shown_to(author) if g.set_aside is None}
+        for rival in self._rivals:
+            tally = tallies[rival]
+            figures[rival] = [("Wins", f"{tally.beat.total():,}", f"of {len(tally.games):,}")]
+        return {name: {"figures": figures[name], **_totals(tallies[name])} for name in figures}
+
+    def front(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
+        """What page/grades.html needs."""
+        return {"rows": self._shown_to(author), "percent": percent, "win_rate": win_rate}
+
+
+def _figures(grade: Grade) -> list[Figure]:
+    solved = "–" if grade.solved is None else percent(grade.solved)
+    time = "–" if grade.median_time is None else duration(grade.median_time)
+    return [
+        ("Solved", solved, f"{grade.solved_racks:,} of {count(grade.solvable_racks, 'rack')}"),
+        ("Per board", time, "median, alone"),
+        ("Timeouts", f"{grade.timeouts:,}", "racks, alone"),
+        ("Faults", f"{grade.faults:,}", f"in {count(grade.games, 'game')} alone"),
+    ]
+
+
+def _totals(tally: Tally) -> dict[str, int]:
+    """Of all its games, for the filters of a list. A game alone is won by solving the last rack."""
+    games, wins = len(tally.games), sum(won for _, _, won in tally.games)
+    return {"games": games, "wins": wins, "no_winner": games - wins - tally.lost_to.total()}

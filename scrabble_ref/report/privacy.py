@@ -1,0 +1,155 @@
+"""What a report's readers may see: never the organiser's paths, and only their own output."""
+
+import builtins
+import os
+import re
+import shlex
+import sys
+from pathlib import PurePath, PurePosixPath, PureWindowsPath
+
+from scrabble_ref.command_lines import for_shell
+from scrabble_ref.core.faults import PRINTED, TRACEBACK
+from scrabble_ref.entries.entry import bundled_players
+from scrabble_ref.game.events import Fault, Illegal
+from scrabble_ref.game.result import GameResult
+from scrabble_ref.running.solo import side_of
+from scrabble_ref.tournament.play_command import PlayCommands
+from scrabble_ref.tournament.store import Store
+from scrabble_ref.views.text import printable
+
+LONGEST_TEXT = 8000
+
+_CAUSES = {
+    "exception": "raised an exception",
+    "exit": "exited before the end",
+    "crash": "crashed",
+    "memory": "ran out of memory",
+    "processes": "ran too many processes",
+    "scratch": "used up its scratch space",
+    "protocol": "broke the protocol",
+    "timeout": "took too long to set up or to stop",
+    "import": "could not be loaded",
+}
+_USUAL_TOP_FOLDERS = {
+    *("Applications", "Library", "Users", "Volumes", "etc", "home", "media", "mnt", "nix", "opt"),
+    *("private", "root", "run", "srv", "tmp", "usr", "var"),
+}
+_FOLDERS = r"""(?:[^\s"'/\\]+[/\\]+)*"""
+_WINDOWS_ROOT = r"[A-Za-z]:(?:\\{1,2}|/)(?=\w\w)"
+_TRACEBACK_FOLDERS = re.compile(r"""(?<=File ")(?:/|\\\\|[A-Za-z]:)[^"\n]*[/\\](?=[^"\n/\\]*")""")
+
+
+class Paths:
+    """Cuts the paths in a text down to file names.
+
+    Output such as `3 /4/5` or `/CAT/A/` must stay as it is. So a path is only what a traceback
+    names as a file, or what starts at a drive, or at a top folder that is usual or known.
+    """
+
+    def __init__(self, store: Store) -> None:
+        paths = [_path(entry.source) for entry in store.entries().values()]
+        paths += [store.path.absolute()] if store.path else []
+        known = [path.parent for path in paths]
+        known += map(PurePath, (os.path.expanduser("~"), sys.prefix, sys.base_prefix))
+        known.append(PurePath(__file__).parents[1])
+        known = [folder for folder in known if folder.is_absolute() and len(folder.parts) > 1]
+        # A pattern cannot tell where a path with spaces in it ends, so these are removed by name.
+        # Python's repr() doubles each backslash.
+        names = set(map(str, known))
+        names |= {name.replace("\\", "\\\\") for name in names}
+        longest_first = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+        self._known = re.compile(rf"(?<![\w.])(?:{longest_first})(?:[/\\]+{_FOLDERS}|(?![\w.-]))")
+        tops = _USUAL_TOP_FOLDERS | {folder.parts[1] for folder in known}
+        root = rf"(?:/(?:{'|'.join(map(re.escape, tops))})/|{_WINDOWS_ROOT})"
+        self._quoted = re.compile(rf"""(?<=["']){root}[^"'\n]*[/\\](?=[^"'\n/\\]*["'])""")
+        self._bare = re.compile(rf"(?<![\w./-])(?:file://)?{root}{_FOLDERS}")
+
+    def cut(self, text: str) -> str:
+        for folders in (_TRACEBACK_FOLDERS, self._known, self._quoted, self._bare):
+            text = folders.sub("", text)
+        return text
+
+
+class Audience:
+    """The whole class, or the `author` of one entry."""
+
+    def __init__(self, store: Store, author: str | None, commands: PlayCommands) -> None:
+        self.author = author
+        self._commands = commands
+        self._paths = Paths(store)
+        self._sources = {name: entry.source for name, entry in store.entries().items()}
+        self._database = _not_a_flag(store.path.name) if store.path else "DB"
+
+    def text(self, text: str) -> str:
+        """What the author's own player wrote, with each path cut down to its file's name."""
+        text = self._paths.cut(text).replace("\r\n", "\n")
+        if len(text) > LONGEST_TEXT:
+            text = f"{text[: LONGEST_TEXT // 2]}\n[…]\n{text[-LONGEST_TEXT // 2 :]}"
+        return printable(text, keep="\n\t")
+
+    def fault(self, name: str, fault: Fault) -> str:
+        """A fault's message is the player's to choose, so others get only its kind."""
+        if name == self.author:
+            return self.text(fault.message)
+        if fault.kind == "exception" and (error := _error_in(fault.message)):
+            return f"raised {error}"
+        return _CAUSES.get(fault.kind, "dropped out")
+
+    def verdict(self, event: Illegal) -> str:
+        if event.reason == "malformed" and event.player != self.author:
+            return "What it handed in is not a board."  # the message would quote it
+        return self.text(event.message)
+
+    def set_aside(self, name: str, reason: str) -> str:
+        if name == self.author:
+            return self.text(reason)
+        error = _error_in(reason.partition(PRINTED)[0].partition(TRACEBACK)[0])
+        return f"could not play ({error})" if error else "could not play"
+
+    def command(self, number: int, game: GameResult) -> str:
+        """What the reader runs to play a game again: an author alone, the organiser in full."""
+        if self.author is not None:
+            return self.solo_command(self.author, game)
+        return self.organisers_command(number)
+
+    def solo_command(self, name: str, game: GameResult) -> str:
+        player = _entry(self._sources.get(name, name))
+        return printable(self._commands.solo_command(player, game.seed, side_of(game.events, name)))
+
+    def organisers_command(self, number: int) -> str:
+        """It is run beside the database, which knows the entries' paths."""
+        words = ["scrabble-ref", "replay", self._database, str(number), "--rerun"]
+        return printable(for_shell(words))
+
+
+def _error_in(message: str) -> str | None:
+    """The first of Python's own exceptions that a message names.
+
+    This has to read the text. A database of format 1 stores no exception type, either with a
+    fault or with the reason that an entry was set aside, and its reports must still name one.
+    """
+    names = re.findall(r"\b[A-Z]\w*Error\b", message)
+    return next((name for name in names if hasattr(builtins, name)), None)
+
+
+def _entry(source: str) -> str:
+    if source.startswith("exec:"):
+        return "exec:" + shlex.join(map(_file_name, shlex.split(source.removeprefix("exec:"))))
+    name = _file_name(source)
+    return f"./{name}" if name != source and name in bundled_players() else _not_a_flag(name)
+
+
+def _not_a_flag(name: str) -> str:
+    return f"./{name}" if name.startswith("-") else name
+
+
+def _file_name(word: str) -> str:
+    flag, equals, value = word.partition("=") if word.startswith("-") else ("", "", word)
+    return flag + equals + _path(value).name
+
+
+def _path(text: str) -> PurePath:
+    """The database may have been made on another system than its report."""
+    if re.match(r"([A-Za-z]:|\\)\\", text):
+        return PureWindowsPath(text)
+    return PurePosixPath(text) if text.startswith("/") else PurePath(text)

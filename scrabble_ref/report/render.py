@@ -1,0 +1,231 @@
+"""Putting the report together within its size limit, and its front page, which needs no script.
+
+The page is rendered twice. The first time it has no examples or replays, which shows how much room
+is left for them. Examples may take half of that room, and replays get the rest.
+"""
+
+import base64
+import difflib
+import hashlib
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+import jinja2
+
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.report import players
+from scrabble_ref.report.grades import GradesOverview
+from scrabble_ref.report.packing import Budget, as_script, size_of
+from scrabble_ref.report.players import missed_boards
+from scrabble_ref.report.privacy import Audience
+from scrabble_ref.report.replays import by_priority, replays
+from scrabble_ref.report.tally import Tally, tally_games
+from scrabble_ref.tournament.play_command import PlayCommands
+from scrabble_ref.tournament.settings import Settings
+from scrabble_ref.tournament.standings import Standing, standings_of
+from scrabble_ref.tournament.store import Store
+from scrabble_ref.views.text import count, duration, printable
+
+LARGEST = 7_000_000
+"""In bytes. Mail adds a third, and that is still under 10 MB."""
+LARGEST_GRID = 60
+
+_SCRIPTS = (
+    "dom",
+    "tiles",
+    "chart",
+    "grid",
+    "games",
+    "player",
+    "frames",
+    "timeline",
+    "replay",
+    "main",
+)
+
+
+def render(store: Store, author: str | None = None) -> str:
+    """The public report, or the private one for the `author` of an entry."""
+    return Reports(store).render(author)
+
+
+class Reports:
+    """What all the reports of one database share is worked out once."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._last_game = store.last_id()
+        self._overview = GradesOverview(store) if store.settings.is_grading else _Overview(store)
+        self._commands, self._search = PlayCommands(store), players.Search(store)
+        self.authors = self._overview.authors
+
+    def check_author(self, author: str) -> None:
+        if author not in self.authors:
+            close = difflib.get_close_matches(author, self.authors, n=1)
+            hint = f"Did you mean {close[0]}?" if close else "`scrabble-ref standings` lists them."
+            raise ScrabbleError(f"{self._store.path} has no player named {author}. {hint}")
+
+    @cached_property
+    def _tallies(self) -> dict[str, Tally]:
+        return tally_games(self._store, self._last_game)
+
+    @cached_property
+    def _times(self) -> list[list[int]]:
+        return players.times(self._tallies[name] for name in self.authors)
+
+    def render(self, author: str | None) -> str:
+        if author is not None:
+            self.check_author(author)
+        store, overview = self._store, self._overview
+        names = overview.players(author, self._tallies)
+        places = {name: at for at, name in enumerate(names)}
+        audience, tallies = Audience(store, author, self._commands), self._tallies
+        featured = {name: tallies[name] for name in names if author in (None, name)}
+        missed = missed_boards(self._search, featured)
+        pages = {name: players.figures(tallies[name], missed[name], places) for name in featured}
+        data: dict[str, Any] = {
+            "private": author is not None,
+            "played": overview.results.games if author is None else len(tallies[author].games),
+            "times": self._times,
+            "players": [
+                {**row, "name": printable(name), "page": pages.get(name)}
+                for name, row in names.items()
+            ],
+            "games": [],
+        }
+        front = {
+            **overview.front(author, tallies),
+            "results": overview.results,
+            "kind": store.settings.kind,
+            "author": author,
+            "featured": featured,
+            "places": places,
+            "settings": _settings(store.settings),
+            "set_aside": {
+                name: audience.set_aside(name, reason)
+                for name, reason in overview.set_aside(author).items()
+            },
+        }
+
+        room = LARGEST - size_of(_page(front, data))
+        budget = Budget(room // 2)
+        offered = (players.examples(n, tallies[n], missed[n], store, audience) for n in pages)
+        players.fill(zip(pages.values(), offered, strict=True), budget)
+        budget.left += room - room // 2
+        candidates = (
+            by_priority(tallies[name], players.cited(page)) for name, page in pages.items()
+        )
+        data["games"] = replays(candidates, store, audience, places, budget)
+        return _page(front, data)
+
+
+class _Overview:
+    """A tournament's standings and grid. For a grading, `GradesOverview` takes its place."""
+
+    def __init__(self, store: Store) -> None:
+        self.results = standings_of(store)
+        self._names = [row.name for row in self.results.standings]
+        self.authors = [*self._names, *(entry.name for entry in self.results.set_aside)]
+
+    def set_aside(self, author: str | None) -> dict[str, str]:
+        return {entry.name: entry.reason for entry in self.results.set_aside}
+
+    def players(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
+        return {row.name: _player(row) for row in self.results.standings}
+
+    def front(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
+        rows = self.results.standings
+        return {"rows": rows, "scale": Scale.of(rows), "grid": _grid(self._names, tallies, author)}
+
+
+def _player(row: Standing) -> dict[str, Any]:
+    # JavaScript rounds halves another way, and would disagree with the standings.
+    rounded = {"rating": round(row.rating), "low": round(row.low), "high": round(row.high)}
+    return vars(row) | rounded
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_asset),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(printable=printable, duration=duration, count=count)
+    return environment.get_template("report.html")
+
+
+def _page(front: dict[str, Any], data: dict[str, Any]) -> str:
+    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
+    return _template().render(
+        **front,
+        data=as_script(data),
+        style=_asset("report.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _asset(name: str) -> str:
+    return (files("scrabble_ref.report") / "page" / name).read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The axis that the intervals are drawn on."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, rows: Sequence[Standing]) -> "Scale":
+        values = [value for row in rows for value in (row.low, row.rating, row.high)]
+        low, high = min([-10, *values]), max([10, *values])
+        margin = (high - low) * 0.04
+        return cls(low - margin, high + margin)
+
+    def percent(self, rating: float) -> float:
+        return round(100 * (rating - self.low) / (self.high - self.low), 2)
+
+    def ticks(self) -> range:
+        least = (self.high - self.low) / 5
+        unit = 10 ** math.floor(math.log10(least))
+        step = next(unit * n for n in (1, 2, 5, 10) if unit * n >= least)
+        return range(math.ceil(self.low / step) * step, math.ceil(self.high), step)
+
+
+class Meeting(NamedTuple):
+    wins: int
+    losses: int
+    games: int
+
+
+def _grid(
+    names: Sequence[str], tallies: Mapping[str, Tally], author: str | None
+) -> dict[int, list[Meeting]]:
+    """A row for each of the leaders and the author, by place in the standings."""
+    shown = {at: name for at, name in enumerate(names) if at < LARGEST_GRID or name == author}
+    return {
+        at: [
+            Meeting(tallies[name].beat[rival], tallies[rival].beat[name], tallies[name].met[rival])
+            for rival in shown.values()
+        ]
+        for at, name in shown.items()
+    }
+
+
+def _settings(settings: Settings) -> list[str]:
+    rules = settings.rules
+    return [
+        f"{rules.start_tiles} to {rules.final_tiles} tiles",
+        *([] if settings.is_grading else [f"tables of {settings.table}"]),
+        f"{rules.deal} deals",
+        "CPU clock" if settings.clock == "cpu" else "wall clock",
+        f"{rules.round_timeout:g} s a round",
+    ]

@@ -1,0 +1,246 @@
+"""Running a player in a process: its CompetitorThread calls the submitter on its behalf."""
+
+import queue
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from time import thread_time
+
+from scrabble_ref.core import faults
+from scrabble_ref.core.competitor_thread import FinalReport
+from scrabble_ref.core.faults import SLOW_TO_STOP, PlayerFailed
+from scrabble_ref.core.player import GameOver
+from scrabble_ref.core.submitter import SolutionSubmitter
+from scrabble_ref.entries.entry import Entry
+from scrabble_ref.entries.loader import LoadError
+from scrabble_ref.game.checker import STALE, Verdict
+from scrabble_ref.game.events import Fault
+from scrabble_ref.game.rules import Rules
+from scrabble_ref.isolation import protocol
+from scrabble_ref.isolation.host import say_once, stay_on
+from scrabble_ref.isolation.pool import Pool
+from scrabble_ref.isolation.process import ATTEMPTS, Launcher, PlayerProcess, SetUpWatch, was_killed
+from scrabble_ref.isolation.protocol import Message, broke_protocol
+from scrabble_ref.running.cpu_clock import CpuSubmitter
+from scrabble_ref.running.pauses import heartbeat
+
+SHORTEST_POLL = 0.001
+LONGEST_POLL = 0.008
+"""How often a silent player's clock is read: often at first, then less and less."""
+LONGEST_TRACEBACK_TIME = 2.0
+WALL_CLOCK_QUIET = 0.0002
+"""Under the wall clock, the seconds for which a player need not poll again."""
+NOTABLE_LAG = 0.02
+_LAST_STAGES = ("play", "stop_playing", "after stop_playing", "stopped")
+
+
+class ProcessRunner:
+    """It can kill its player, so it keeps every time limit from inside the CompetitorThread."""
+
+    def __init__(
+        self,
+        entry: Entry,
+        pool: Pool,
+        rules: Rules,
+        seed: int,
+        core: int | None,
+        submitter: SolutionSubmitter,
+    ) -> None:
+        self._entry = entry
+        self._pool = pool
+        self._rules = rules
+        self._seed = seed
+        self._core = core
+        self._submitter = submitter
+        self._cpu = submitter if isinstance(submitter, CpuSubmitter) else None
+        """None under the wall clock, which runs by itself and need not be told what was used."""
+        self._launcher: Launcher | None = None
+        self._process: PlayerProcess | None = None
+        self._interruptible = False
+        self._took = 0.0
+        self._stage = "start-up"
+        self._worker_failure = ""
+        self.output = ""
+        """What the player printed, once its thread has ended."""
+
+    def set_up(self) -> float:
+        stay_on(self._core)
+        self._launcher = self._pool.borrow(self._entry)
+        # No tile has been dealt, so a player gains nothing by killing itself to be set up again.
+        for _ in range(ATTEMPTS - 1):
+            try:
+                return self._set_up(self._launcher)
+            except PlayerFailed as failure:
+                if not was_killed(failure.fault.message):
+                    raise
+            if self._process is not None:
+                self._process.end()
+            self._process, self.output = None, ""
+        return self._set_up(self._launcher)
+
+    def _set_up(self, launcher: Launcher) -> float:
+        limit = self._rules.setup_time + faults.SETUP_GRACE
+        watch = SetUpWatch(limit, self._submitter.raise_if_over, heartbeat.now)
+        try:
+            self._process, inherited = launcher.launch(watch)
+        except (PlayerFailed, LoadError):
+            self.output = watch.printed()
+            raise
+        workspace = self._process.workspace
+        words, language = str(workspace.words), workspace.config.language
+        self._process.send(protocol.hello(words, language, self._rules, self._seed))
+        self._took = inherited + watch(self._process)
+        if (layout := workspace.entry.layout) and layout.warning:
+            say_once(f"{self._entry.name}: {layout.warning}")
+        if watch.warning:
+            say_once(f"{self._entry.name}: {watch.warning}")
+        self._interruptible = watch.interruptible
+        if self._cpu:
+            self._cpu.interruptible = watch.interruptible
+        return self._took
+
+    def await_set_up(self, ready: Future[float]) -> None:
+        ready.result()
+
+    def play(self) -> None:
+        assert self._process is not None
+        process, submitter = self._process, self._submitter
+        self._stage = "play"
+        try:
+            submitter.begin(penalty=max(0.0, self._took - self._rules.setup_time))
+            answer = protocol.draw_message(submitter.draw, self._quiet())
+            while True:
+                used = process.resume()
+                if self._cpu:
+                    self._cpu.spend_while_waiting(used)
+                process.send(answer)
+                answer = self._answer(process, self._next_request(process))
+        except PlayerFailed as failure:
+            self._stage = "out"
+            submitter.leave(process.explained(failure.fault))
+        except GameOver:
+            self._stop(process)
+
+    def close(self) -> None:
+        if self._process is not None:
+            self._process.end()
+            self.output = self._process.workspace.tidied(self._process.output.text())
+        if self._launcher is not None:
+            self._pool.give_back(self._entry, self._launcher)
+
+    def final_report(self, thread: threading.Thread, ended_at: float, time: float) -> FinalReport:
+        if thread.is_alive():
+            thread.join()
+        lag = self._submitter.longest_lag(time)
+        return FinalReport(
+            lag=lag if lag[0] > NOTABLE_LAG else None,
+            fault=SLOW_TO_STOP if self._stage == "stop_playing" else None,
+            abandoned=self._stage in ("play", "after stop_playing"),
+            worker_failure=self._worker_failure,
+            output=self.output,
+        )
+
+    def _quiet(self) -> float:
+        return self._cpu.quiet() if self._cpu else WALL_CLOCK_QUIET
+
+    def _should_interrupt(self) -> bool:
+        """True for as long as the rack is stale, not just once.
+
+        A signal may reach the player before it has read its last draw. It then takes the signal
+        to be about that draw, and would work on a stale rack if no other signal followed.
+        """
+        if not self._interruptible:
+            return False
+        return self._cpu.should_interrupt() if self._cpu else not self._submitter.empty()
+
+    def _next_request(self, process: PlayerProcess) -> Message:
+        submitter, silent = self._submitter, 0.0
+        while True:
+            request, seconds = process.listen(min(LONGEST_POLL, max(SHORTEST_POLL, silent / 8)))
+            if self._cpu:
+                self._cpu.spend(seconds, working=request is None)
+            if request is not None:
+                return request
+            submitter.raise_if_over()
+            silent += seconds
+            if self._should_interrupt():
+                process.signal("SIGUSR1")
+
+    def _answer(self, process: PlayerProcess, request: Message) -> Message:
+        submitter = self._submitter
+        if not process.is_python:
+            request = protocol.without_private_keys(request)
+        match request["type"]:
+            case "submit":
+                return protocol.verdict_message(self._verdict(request))
+            case "unreadable board" if process.is_python:
+                return {"type": "resend"}
+            case "wait":
+                return self._news(protocol.timeout_in(request))
+            case "poll":
+                if request.get("pass") == submitter.draw.round:
+                    submitter.pass_round()
+                return self._news(timeout=0)
+            case "leave" | "raised" if process.is_python:
+                fault = protocol.fault_in(
+                    request if request["type"] == "leave" else _details(process)
+                )
+                submitter.leave(fault and process.explained(fault))
+                submitter.closed.wait()
+                raise GameOver
+        raise broke_protocol(f"there is no request of type {protocol.excerpt(request['type'])}")
+
+    def _news(self, timeout: float | None) -> Message:
+        try:
+            draw = self._submitter.take(timeout, newest=True)
+        except queue.Empty:
+            return {"type": "nothing", "quiet": self._quiet()}
+        return protocol.draw_message(draw, self._quiet())
+
+    def _verdict(self, request: Message) -> Verdict:
+        submitter = self._submitter
+        if (
+            request.get("round", submitter.draw.round) != submitter.draw.round
+            or not submitter.empty()
+        ):
+            return STALE
+        started = thread_time()
+        verdict = submitter.submit(protocol.solution_in(request))
+        if not verdict and self._cpu:
+            self._cpu.spend(thread_time() - started)  # a player pays for its own mistakes
+        return verdict
+
+    def _stop(self, process: PlayerProcess) -> None:
+        """Let the player unwind and run `stop_playing`, each within its limit."""
+        spent = 0.0
+        process.resume()
+        with suppress(PlayerFailed):  # too late to be a fault
+            process.dismiss()
+            while self._stage != "stopped":
+                message, seconds = process.listen(LONGEST_POLL)
+                spent += seconds
+                stage = message and message.get("stage")
+                if stage in _LAST_STAGES[_LAST_STAGES.index(self._stage) + 1 :]:
+                    # Counting afresh: a slow machine must not make stop_playing seem to hang.
+                    self._stage, spent = str(stage), 0.0
+                if message and process.is_python and (failure := message.get("worker_failure")):
+                    self._worker_failure = process.workspace.tidied(protocol.text(failure)[:10_000])
+                unwinding = faults.UNWIND_GRACE if self._stage == "play" else 0.0
+                if spent > unwinding + faults.STOP_GRACE:
+                    return
+                if self._stage == "play" and spent > unwinding and process.is_python:
+                    process.signal("SIGUSR2")  # a second one has it call stop_playing from outside
+        self._stage = "stopped"
+
+
+def _details(process: PlayerProcess) -> Message:
+    """Writing a traceback takes longer than a quick game, so that is done off the clock."""
+    process.resume()
+    process.send({"type": "continue"})
+    spent = 0.0
+    while spent < LONGEST_TRACEBACK_TIME:
+        message, seconds = process.listen(LONGEST_POLL)
+        spent += seconds
+        if message is not None and message.get("fault") is not None:
+            return message
+    raise PlayerFailed(Fault("exception", "raised an exception that could not be printed"))

@@ -1,0 +1,79 @@
+"""The `scrabble-ref play` commands that play a game's deal again."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import chain
+
+from scrabble_ref.command_lines import for_shell
+from scrabble_ref.game.rules import Rules
+from scrabble_ref.running.referee import DEFAULT_MEMORY
+from scrabble_ref.running.solo import Side
+from scrabble_ref.tournament.schedule import Fixture
+from scrabble_ref.tournament.settings import flag
+from scrabble_ref.tournament.store import Store
+from scrabble_ref.words.dictionary import Dictionary
+
+DIGEST_LENGTH = 12
+
+
+def play_command(
+    players: Iterable[str], seed: int, rules: Rules, settings: Mapping[str, object]
+) -> list[str]:
+    """It has a flag for each of the `settings`, and for each rule that `play` does not assume.
+
+    It may be run in any folder, at any later time, so it keeps `play` from reading a contest.toml.
+    """
+    assumed = vars(Rules())
+    changed = {name: value for name, value in vars(rules).items() if value != assumed[name]}
+    flags = [(flag(name), str(value)) for name, value in {**changed, **settings}.items()]
+    return ["scrabble-ref", "play", *players, "--seed", str(seed), "--no-contest", *chain(*flags)]
+
+
+class PlayCommands:
+    """The commands for a store's games."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._sources = {name: entry.source for name, entry in store.entries().items()}
+
+    def command(self, fixture: Fixture) -> str:
+        """For the organiser, who has every entry and the database."""
+        settings, given = self._store.settings, dict(self._mode)
+        if self._has_own_list:
+            # --dictionary reads the word list that a database holds, with its language.
+            given["dictionary"] = self._store.path.absolute() if self._store.path else "LIST"
+        players = [self._sources.get(name, name) for name in fixture.seating()]
+        return for_shell(play_command(players, fixture.seed(settings), settings.rules, given))
+
+    def solo_command(self, player: str, seed: int, side: Side) -> str:
+        """For an author, who has only `player` and the contest's word list."""
+        settings = self._store.settings
+        given = {**self._mode, "seat": f"{side.seat + 1}/{side.table}"}
+        if side.outrun:
+            given["outrun"] = ",".join(f"{n}:{seconds:.6f}" for n, seconds in side.outrun.items())
+        if settings.language != "en":
+            given["language"] = settings.language
+        if self._has_own_list:
+            given["dictionary_digest"] = settings.dictionary[:DIGEST_LENGTH]
+        words = play_command([player], seed, settings.rules, given)
+        if self._has_own_list:
+            words.remove("--no-contest")  # with --seat, the file gives nothing but its word list
+        return for_shell(words)
+
+    @cached_property
+    def _has_own_list(self) -> bool:
+        settings = self._store.settings
+        return settings.language != "en" or settings.dictionary != Dictionary.load("english").digest
+
+    @cached_property
+    def _mode(self) -> dict[str, object]:
+        """The settings for running players that are not the defaults of `play`."""
+        settings = self._store.settings
+        values: dict[str, object] = {}
+        if settings.isolation == "process":
+            values |= {"isolation": "process", "clock": settings.clock}
+        elif settings.clock == "cpu":
+            values["clock"] = "cpu"
+        if settings.memory != DEFAULT_MEMORY:
+            values["memory"] = f"{settings.memory}B"
+        return values

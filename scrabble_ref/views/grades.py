@@ -1,0 +1,74 @@
+"""The grades in a terminal, or as plain lines when piped."""
+
+from functools import partial
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from scrabble_ref.grading.gradebook import Gradebook
+from scrabble_ref.grading.grades import Against, Grade, Grades
+from scrabble_ref.tournament.standings import SetAside
+from scrabble_ref.views.standings import SOLVER, empty_table, say_line, show_problems
+from scrabble_ref.views.text import count, duration, percent, printable
+
+
+def show_grades(book: Gradebook, console: Console, *, all_faults: bool = False) -> None:
+    grades, say = book.grades, partial(say_line, console)
+    console.print(_table(book, console))
+    if grades.rivals:
+        console.print()
+        console.print(_rivals_table(grades, console))
+        say("A win rate is of the games that had a winner, and has its 95% interval.", "dim")
+    if any(grade.uses_solver for grade in grades.grades):
+        say(f"{SOLVER} imports scrabble_ref.solver", "dim")
+    say(f"{count(grades.deals, 'deal')} for each entry, seed {grades.seed}", "dim")
+    aside = [SetAside(g.name, g.set_aside) for g in grades.grades if g.set_aside is not None]
+    show_problems(aside, grades.fault_reports, grades.db, console, all_faults=all_faults)
+
+
+def _table(book: Gradebook, console: Console) -> Table:
+    table = empty_table(console)
+    for title in ["Entry", *(["Id", "Name"] if book.roster else [])]:
+        table.add_column(title, overflow="fold")
+    for title in ("Solved", "Racks", "Per board", "Timeouts", "Illegal", "Faults"):
+        table.add_column(title, justify="right", no_wrap=True)
+    for grade in book.grades.grades:
+        row = book.people[grade.name]
+        who = [] if book.roster is None else [row.id, row.name] if row else ["", ""]
+        table.add_row(
+            Text(printable(grade.name) + f" {SOLVER}" * grade.uses_solver, "bold"),
+            *(Text(printable(cell)) for cell in who),
+            *_figures(grade),
+        )
+    return table
+
+
+def _figures(grade: Grade) -> list[Text | str]:
+    if grade.set_aside is not None:
+        return [Text("set aside", "red")]
+    return [
+        "-" if grade.solved is None else percent(grade.solved),
+        f"{grade.solved_racks}/{grade.solvable_racks}",
+        "-" if grade.median_time is None else duration(grade.median_time),
+        f"{grade.timeouts}",
+        f"{grade.illegal_racks}",
+        Text(f"{grade.faults}", "red" if grade.faults else ""),
+    ]
+
+
+def _rivals_table(grades: Grades, console: Console) -> Table:
+    table = empty_table(console)
+    table.add_column("Entry", overflow="fold")
+    for rival in grades.rivals:
+        table.add_column(Text(f"Against {printable(rival)}"), justify="right", overflow="fold")
+    for grade in grades.grades:
+        if grade.set_aside is None:
+            table.add_row(Text(printable(grade.name), "bold"), *map(win_rate, grade.against))
+    return table
+
+
+def win_rate(against: Against) -> str:
+    if against.win_rate is None:
+        return "no winner" if against.no_winner else "-"
+    return f"{against.win_rate:.0%} ({against.low:.0%} to {against.high:.0%})"

@@ -1,1 +1,0 @@
-"""A tournament as one HTML file that works offline."""

@@ -1,0 +1,162 @@
+"""What goes into an entry: its files, no real name, and a reason if nothing can play."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from scrabble_ref.entries.files import MOST_FILES
+from tests.collect.kit import NEWER, PLAYER, ada, aliases, collect, entries, taken_in, write, zipped
+from tests.commands import run
+from tests.entries.kit import play
+
+READS = PLAYER + "open('words-5.txt'), open('data.zip')\n"
+MANY = {f"{n}.txt": "" for n in range(MOST_FILES // 2 + 1)}
+
+
+@pytest.mark.parametrize(
+    ("handed_in", "expected"),
+    [
+        ({"a.zip": zipped({"a/b/player.py": PLAYER}), "w.txt": ""}, ["player.py", "w.txt"]),
+        ({"a.zip": zipped({"b.zip": zipped({"player.py": PLAYER})})}, ["player.py"]),
+        ({"a.zip": zipped({"src/p.py": PLAYER, "data/w.txt": ""})}, ["data/w.txt", "src/p.py"]),
+        ({"a.zip": zipped({"bot/__init__.py": PLAYER})}, ["bot/__init__.py"]),
+        ({"a.zip": zipped({"a/src/p.py": "from src import h\n" + PLAYER})}, ["src/p.py"]),
+        ({"a.zip": zipped({"p/p.py": PLAYER, "p/h.py": "import p\n"})}, ["h.py", "p.py"]),
+        ({"player.py": PLAYER, "a.zip": zipped({"data/w.txt": ""})}, ["data/w.txt", "player.py"]),
+        (
+            {"old.zip": zipped({"a.py": PLAYER}), "b.zip": zipped({"b.py": NEWER})},
+            ["b.py", "old.zip"],
+        ),
+        ({"player.py": PLAYER, "notes.zip": "damaged"}, ["notes.zip", "player.py"]),
+        (
+            {"player.py": READS, "words-5.txt": "", "data-1.zip": zipped({"x": ""})},
+            ["data.zip", "player.py", "words-5.txt"],
+        ),
+        ({"player.py": PLAYER, "w-1.txt": "", "w-2.txt": ""}, ["player.py", "w-1.txt", "w-2.txt"]),
+        (
+            {"player.py": PLAYER, "..": "", "C:x": "", "aux.txt": ""},
+            ["C_x", "_aux.txt", "player.py"],
+        ),
+    ],
+)
+def test_files_are_regrouped_as_their_author_had_them(handed_in, expected):
+    collect(ada(handed_in))
+    assert sorted(entries()["1001"]) == expected
+
+
+def test_the_later_of_two_uploads_of_a_file_stays():
+    collect(ada({"player-3.py": PLAYER, "player.py": NEWER}))
+    assert entries()["1001"] == {"player.py": NEWER}
+
+
+@pytest.mark.parametrize(
+    ("handed_in", "cause"),
+    [
+        ({"ashgroveada_1001_text.html": "see github"}, "No file was handed in"),
+        (ada({"Ada Ashgrove.ipynb": "{}"}), "notebook"),
+        (ada({"ashgrove.rar": "", "report.pdf": ""}), "only .pdf, .rar files"),
+        (ada({"player.js": ""}), "player.toml"),
+        (ada({"ashgrove.zip": "damaged"}), "cannot be unzipped"),
+        (ada({"a.zip": zipped({"../../player.py": PLAYER})}), "would escape"),
+        (ada({"a.zip": zipped({"../Ada Ashgrove/player.py": PLAYER})}), "cannot be unpacked"),
+        (ada({"a": "", "b.zip": zipped({"a/b.txt": ""})}), "a file and a folder"),
+        (ada({"a.zip": zipped(MANY), "b.zip": zipped({f"b{n}": "" for n in MANY})}), "too large"),
+    ],
+)
+def test_nothing_playable_is_set_aside_with_its_reason(handed_in, cause):
+    assert cause in collect(handed_in | {"birchbo_1002_60000_player.py": PLAYER}).stdout
+    assert cause in taken_in()["1001"].set_aside
+    assert "ashgrove" not in taken_in()["1001"].set_aside.lower()
+    assert taken_in()["1002"].set_aside is None
+    assert sorted(os.listdir()) == ["entries", "export.zip", "roster.csv"]
+
+
+def test_an_entry_plays_once_the_teacher_puts_a_player_in_it():
+    collect(ada({"player.ipynb": "{}"}))
+    write({"player.py": PLAYER}, Path("entries", aliases()["1001"]))
+    assert taken_in()["1001"].set_aside is None
+
+
+@pytest.mark.parametrize(
+    "name", ["ada_ashgrove", "AdaAshgrove", "aashgrove", "hw1-Ada", "Ada.Ashgrove", "1001", "Adá"]
+)
+@pytest.mark.parametrize(
+    "who", ["ashgroveada_1001_50001_", "Ada Ashgrove_1001_assignsubmission_file/"]
+)
+def test_a_file_named_after_its_author_is_renamed(who, name):
+    files = {f"{name}.py": f'"""{name}.py"""\n{PLAYER}', f"test_{name}.py": "import ada_ashgrove"}
+    files = {f"{name}/{path}": text for path, text in (files | {f"{name}/a.txt": ""}).items()}
+    assert collect({f"{who}{name}.zip": zipped(files)}).stderr == ""
+    assert sorted(entries()["1001"]) == ["student.py", "student/a.txt", "test_student.py"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"player.py": f"import ada_helpers\n{PLAYER}", "ada_helpers.py": ""},
+        {"player.toml": 'command = "java Ashgrove.java"', "Ashgrove.java": ""},
+        {"player.py": PLAYER.replace("def play", "def ada_ashgrove")},
+    ],
+)
+def test_a_name_that_the_code_needs_stays_with_a_warning(files):
+    assert "author's name" in collect(ada(files)).stderr
+    assert entries()["1001"] == files
+
+
+def test_real_names_name_the_entries_and_leave_files_alone():
+    names = {1: "Sam Lee", 2: "Sam Lee", 3: "=Con?"}
+    collect(
+        {f"{n}_{id}_assignsubmission_file/lee.py": PLAYER for id, n in names.items()},
+        "--real-names",
+    )
+    assert aliases() == {"1": "Sam Lee", "2": "Sam Lee 2", "3": "Con_"}
+    assert list(entries()["1"]) == ["lee.py"]
+
+
+def test_no_real_name_reaches_a_tournaments_output_database_or_report():
+    faulty = PLAYER.replace("return None", "1 / 0")
+    said = collect(
+        ada({"Ashgrove.zip": zipped({"Ada Ashgrove/ashgrove_player.py": faulty})})
+        | {"birchbo_1002_60000_birch.py": PLAYER, "cedarcy_1003_60001_cedar.ipynb": "{}"}
+    ).output
+    Path("words.txt").write_text("aa\n")
+    toy = ["--dictionary", "words.txt", "--bag", "AAAA", "--start-tiles", 2, "--final-tiles", 2]
+    stored = ["--db", "t.db", "--report", "t.html", "--json", "--games", 1, "--workers", 1]
+    done = run("tournament", "entries", *toy, *stored)
+    result = json.loads(done.stdout)
+    assert "student.py" in result["fault_reports"][0]["message"]
+    assert [(row["name"], row["reason"][:10]) for row in result["set_aside"]] == [
+        (aliases()["1003"], "A notebook")
+    ]
+    names = ("ashgrove", "birchbo", "birch.py", "cedarcy", "cedar.ipynb")
+    for text in (said, done.stdout, *(Path(f).read_text("latin-1") for f in ("t.db", "t.html"))):
+        assert not any(name in text.lower() for name in names)
+
+
+@pytest.mark.parametrize("bot", ["player.py", "src/player.py"])
+@pytest.mark.parametrize("form", ["inner zip", "zip", "folder"])
+def test_an_empty_folder_is_kept_and_changes_no_digest(form, bot):
+    def digest(files):
+        download = {f"Ada Ash_7_assignsubmission_file/hw/{name}": files[name] for name in files}
+        if form == "inner zip":
+            download = {"Ada Ash_7_assignsubmission_file/hw.zip": zipped(files)}
+        collect(write(download, "download") if form == "folder" else download)
+        return taken_in()["7"].digest
+
+    files = {bot: "open('logs/a/run.log', 'w').close()\n" + PLAYER}
+    assert digest(files) == digest(files | {"logs/a/.gitkeep": ""})
+    assert play(Path("entries", aliases()["7"])).faults == {}
+
+
+def test_an_empty_folder_gives_way_to_a_file_of_the_next_hand_in():
+    collect(ada({"a.zip": zipped({"player.py": PLAYER, "logs/": ""})}))
+    collect(ada({"a.zip": zipped({"player.py": PLAYER, "logs": "text"})}))
+    assert entries()["1001"] == {"player.py": PLAYER, "logs": "text"}
+
+
+def test_a_file_that_only_imports_the_players_class_is_no_second_player():
+    helper = "from scrabble_ref import PlayScrabble\n"
+    collect(ada({"helper.py": helper, "a.zip": zipped({"player.py": PLAYER})}))
+    assert sorted(entries()["1001"]) == ["helper.py", "player.py"]

@@ -1,0 +1,338 @@
+"""Projects play as people lay them out, in threads and in processes alike."""
+
+import bz2
+import io
+import sys
+import unicodedata
+import zipfile
+from textwrap import dedent
+
+import pytest
+
+from scrabble_ref import Referee, ScrabbleError
+from tests.entries.kit import CLASS, FUNCTION, IMPORTS, ONE_ROUND, WORDS, play
+from tests.platforms import linux_only, posix_only
+
+PASSER = IMPORTS + "@player\ndef passer(turn):\n    return None\n"
+HERE = "from pathlib import Path\nHERE = Path(__file__).parent\n"
+TESTS = {"tests/test_bot.py": "raise RuntimeError('ran')", "tests/conftest.py": PASSER}
+
+
+def lay_out(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def zip_of(files):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def contents(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+@pytest.fixture(scope="module", params=["thread", "process"])
+def referee(request):
+    with Referee(WORDS, rules=ONE_ROUND, isolation=request.param) as referee:
+        yield referee
+
+
+def assert_plays(referee, entry):
+    result = referee.play([entry])
+    assert (result.faults, result.winner) == ({}, entry.stem)
+
+
+PROJECTS = {
+    "src beside tests": {"src/bot.py": "import h\n" + FUNCTION, "src/h.py": "", **TESTS},
+    "a package in src": {
+        "src/bot/__init__.py": "N = 1",
+        "src/bot/bot.py": "from bot.a import A\nfrom . import a, N\nassert a.A is A\n" + FUNCTION,
+        "src/bot/a.py": "class A: pass",
+        **TESTS,
+    },
+    "a package by the entry's name": {
+        "__init__.py": "from .bot import mine",
+        "bot.py": "import ada.h\n" + FUNCTION,
+        "h.py": "",
+    },
+    "a package with no __init__": {"team/bot.py": "from team import h\n" + CLASS, "team/h.py": ""},
+    "a package that only its helpers name": {
+        "team/bot.py": "from kit import a\n" + CLASS,
+        "team/kit/a.py": "import team.kit",
+    },
+    "src imported by name": {"src/bot.py": "import src.h\n" + CLASS, "src/h.py": "", **TESTS},
+    "a player above src": {"player.py": "import kit\n" + CLASS, "src/kit/__init__.py": ""},
+    "a folder put on sys.path": {
+        "bot.py": HERE + "import sys\nsys.path.append(str(HERE / 'lib'))\nimport h\n" + CLASS,
+        "lib/h.py": "",
+    },
+    "data by __file__": {
+        "src/bot.py": HERE + "(HERE.parent / 'data/w.txt').read_text()\n" + CLASS,
+        "data/w.txt": "",
+    },
+    "data from the top": {"src/bot.py": "open('data/w.txt').close()\n" + CLASS, "data/w.txt": ""},
+    "data from src": {"src/bot.py": "open('../data/w.txt').close()\n" + CLASS, "data/w.txt": ""},
+    "data in a page": {"src/bot.py": "open('data/w.html').close()\n" + CLASS, "data/w.html": ""},
+    "a zip in a folder": {"hw.zip": zip_of({"hw/bot.py": CLASS}), "report.pdf": ""},
+    "a zip of data": {
+        "bot.py": "open('d.zip').close()\n" + CLASS,
+        "d.zip": zip_of({"a.py": PASSER}),
+    },
+    "importlib": {
+        "bot.py": dedent("""
+            import importlib.resources, pkgutil, kit
+            from importlib import import_module
+            assert import_module("kit") is kit and import_module(".a", "kit") is kit.a
+            assert (importlib.resources.files("kit") / "w.txt").read_text() == "qi"
+            assert pkgutil.get_data("kit", "w.txt") == b"qi"
+        """)
+        + CLASS,
+        "kit/__init__.py": "",
+        "kit/a.py": "",
+        "kit/w.txt": "qi",
+    },
+    "a pickle made by running the player": {
+        "bot.py": "import pickle\nclass Node: pass\n"
+        "with open('t.pkl', 'rb') as file: assert type(pickle.load(file)) is Node\n" + CLASS,
+        "t.pkl": b"c__main__\nNode\n)\x81.",
+    },
+    "a pickle read by _pickle": {
+        "bot.py": "import _pickle\n_pickle.loads(b'ctrie\\nNode\\n)\\x81.')\n" + CLASS,
+        "trie.py": "class Node: pass",
+    },
+    "data in bz2": {
+        "bot.py": "import bz2\nwith bz2.open('w.bz2') as f: assert f.read() == b'qi'\n" + CLASS,
+        "w.bz2": bz2.compress(b"qi"),
+    },
+    "a path in bytes, as shelve has": {"bot.py": "open(b'w.txt').close()\n" + CLASS, "w.txt": ""},
+    "data at the top, and an empty folder of that name in src": {
+        "src/bot.py": "open('data/w.txt').close()\n" + CLASS,
+        "src/data/.gitkeep": "",
+        "data/w.txt": "",
+    },
+    "an empty folder named as a module": {
+        "src/bot.py": "from h import N\n" + CLASS,
+        "src/h/.gitkeep": "",
+        "h.py": "N = 1",
+    },
+    "Tests with a capital": {"app/bot.py": CLASS, "Tests/fake.py": PASSER},
+    "src beside what pip built": {"src/player.py": CLASS, "build/lib/player.py": PASSER},
+    "a broken leftover": {"player.py": CLASS, "old.py": PASSER + "def (", "b.py": PASSER + "1/0"},
+    "a subclass of player.py's": {
+        "player.py": CLASS.replace("seat.tiles", "self.word"),
+        "bot.py": "from player import Mine\nclass Bot(Mine):\n    word = 'AA'",
+    },
+    "player.py in one of two folders": {"new/player.py": CLASS, "old/bot.py": PASSER},
+    "a chosen file": {"player.toml": "player = 'b\\a.py'", "b/a.py": CLASS, "player.py": PASSER},
+    "a chosen name": {"player.toml": 'player = "a.py:Mine"', "a.py": CLASS + PASSER},
+}
+
+
+@pytest.mark.parametrize("layout", PROJECTS)
+def test_a_project_plays(referee, tmp_path, layout):
+    assert_plays(referee, lay_out(tmp_path / "ada", PROJECTS[layout]))
+
+
+def test_entries_with_modules_and_files_of_the_same_names_stay_apart(referee, tmp_path):
+    source = IMPORTS + dedent("""
+        import importlib, os, pickle, sys
+        from pathlib import Path
+        sys.path.insert(0, os.path.join(os.path.dirname(__file__), "lib"))
+
+        @player
+        def mine(turn):
+            import deep
+            node = pickle.loads(Path("t.pkl").read_bytes())
+            assert isinstance(node, importlib.import_module("trie").Node)
+            raise ValueError(node.name + deep.NAME + Path("name.txt").read_text())
+    """)
+    entries = [
+        lay_out(
+            tmp_path / name,
+            {
+                "player.py": source,
+                "trie.py": f"class Node:\n    name = {name!r}",
+                "lib/deep.py": f"NAME = {name!r}",
+                "t.pkl": b"ctrie\nNode\n)\x81.",
+                "name.txt": name,
+            },
+        )
+        for name in "ab"
+    ]
+    faults = referee.play(entries).faults
+    assert [faults[name].message.split()[1] for name in "ab"] == ["aaa", "bbb"]
+    assert not {"trie", "deep"} & sys.modules.keys()
+
+
+WRITER = IMPORTS + dedent("""
+    import logging, os, shutil
+    from pathlib import Path
+
+    @player
+    def mine(turn):
+        here = Path(__file__).parent
+        assert sorted(os.listdir()) == ["bot.log", "bot.py", "cache", "data", "same.txt"]
+        assert (here / "bot.log").read_text() == "home" and os.listdir("data") == ["seed.txt"]
+        assert Path("same.txt").read_text() == "1" and Path("cache/a/b.txt").read_text() == "b"
+        logging.FileHandler("bot.log", "w").close()
+        Path("new.tmp").write_text("2")
+        os.replace("new.tmp", "data/new.txt")
+        (here / "same.txt").write_text("2")
+        assert Path("same.txt").read_text() == "2"
+        shutil.rmtree("cache")
+        Path("cache").touch()
+        return Board().across(turn.tiles)
+""")
+
+
+def test_what_an_entry_writes_is_gone_by_the_next_game(referee, tmp_path, monkeypatch):
+    files = {"bot.log": "home", "same.txt": "1", "data/seed.txt": "", "cache/a/b.txt": "b"}
+    entry = lay_out(tmp_path / "ada", {"bot.py": WRITER, **files})
+    monkeypatch.chdir(entry)
+    before = contents(tmp_path)
+    for _ in range(3):
+        assert_plays(referee, entry)
+    assert contents(tmp_path) == before
+
+
+def test_copy2_in_a_thread_copies_within_the_entrys_own_files(here):
+    source = "import shutil\nshutil.copy2('a.txt', 'b.txt')\nassert open('b.txt').read() == 'a'\n"
+    entry = lay_out(here / "ada", {"bot.py": source + FUNCTION, "a.txt": "a"})
+    before = contents(here)
+    with Referee(WORDS, rules=ONE_ROUND) as referee:
+        assert_plays(referee, entry)
+    assert contents(here) == before
+
+
+def test_what_an_import_writes_is_there_in_every_game(referee, here):
+    source = (
+        "import os\nos.chdir(os.path.dirname(__file__))\nos.mkdir('logs')\n"
+        + FUNCTION.replace("    return", "    open('logs/game.txt', 'x').close()\n    return")
+    )
+    entry = lay_out(here / "ada", {"bot.py": source})
+    for _ in range(2):
+        assert_plays(referee, entry)
+    assert set(contents(here)) == {entry, entry / "bot.py"} and here.samefile(".")
+
+
+@pytest.mark.parametrize("zipped", [True, False], ids=["zip", "folder"])
+@pytest.mark.parametrize("bot", ["bot.py", "src/bot.py"])
+def test_folders_with_no_file_of_the_entrys_are_there_in_every_game(referee, tmp_path, bot, zipped):
+    writes = "".join(f"    open('{f}/run.log', 'x').close()\n" for f in ("logs", "out/a", "runs"))
+    source = FUNCTION.replace("    return", writes + "    assert not os.listdir('b')\n    return")
+    files = {bot: "import os\n" + source, "logs/.gitkeep": "", "runs/README.md": ""}
+    data = zip_of(files | {"out/a/": "", "b/": ""})
+    entry = lay_out(tmp_path, {"ada.zip": data}) / "ada.zip"
+    if not zipped:
+        zipfile.ZipFile(io.BytesIO(data)).extractall(entry := tmp_path / "ada")
+    for _ in range(2):
+        assert_plays(referee, entry)
+
+
+def test_a_database_that_stays_open_is_put_back_too(referee, tmp_path):
+    source = IMPORTS + dedent("""
+        import sqlite3
+        db = sqlite3.connect("seen.db", isolation_level=None, check_same_thread=False)
+        db.execute("CREATE TABLE racks (tiles UNIQUE)")
+
+        @player
+        def mine(turn):
+            db.execute("INSERT INTO racks VALUES (?)", [turn.tiles])
+            return Board().across(turn.tiles)
+    """)
+    entry = lay_out(tmp_path / "ada", {"bot.py": source, "seen.db": ""})
+    for _ in range(2):
+        assert_plays(referee, entry)
+
+
+def test_in_threads_a_file_that_only_the_user_has_is_still_found(here):
+    lay_out(here, {"ada/bot.py": "open('shared.txt').close()\n" + CLASS, "shared.txt": ""})
+    assert play("ada").winner == "ada"
+
+
+def test_in_threads_a_debugger_is_given_the_authors_own_file(here):
+    source = IMPORTS + "@player\ndef mine(turn):\n    raise ValueError"
+    lay_out(here, {"ada/src/bot.py": source})
+    assert str(here / "ada/src/bot.py") in play("ada").faults["ada"].traceback
+
+
+@pytest.mark.parametrize("zipped", [True, False], ids=["zip", "folder"])
+def test_accented_names_from_a_mac_are_found_as_they_are_typed(referee, tmp_path, zipped):
+    stored = unicodedata.normalize("NFD", "donn\xe9es.txt")
+    source = "open('donn\xe9es.txt').close()\n" + CLASS
+    if zipped:  # put in afterwards, so that the zip does not say that the name is UTF-8
+        blank = "x" * len(stored.encode())
+        data = zip_of({"bot.py": source, blank: ""}).replace(blank.encode(), stored.encode())
+        assert_plays(referee, lay_out(tmp_path, {"ada.zip": data}) / "ada.zip")
+    else:
+        assert_plays(referee, lay_out(tmp_path / "ada", {"bot.py": source, stored: ""}))
+
+
+def test_a_lone_file_brings_a_module_that_it_imports_by_a_call(referee, tmp_path):
+    source = "import importlib\nimportlib.import_module('helper')\n" + CLASS
+    assert_plays(referee, lay_out(tmp_path, {"ada.py": source, "helper.py": ""}) / "ada.py")
+
+
+def test_player_py_plays_with_a_warning(referee, tmp_path, caplog):
+    assert_plays(referee, lay_out(tmp_path / tmp_path.name, {"player.py": CLASS, "a.py": PASSER}))
+    assert "a.py, player.py. Of those that do, player.py plays." in caplog.text
+
+
+def test_a_player_in_a_deeper_folder_is_not_passed_over_in_silence(referee, tmp_path, caplog):
+    files = {"demo.py": CLASS, "src/player.py": PASSER, **TESTS}
+    assert_plays(referee, lay_out(tmp_path / tmp_path.name, files))
+    assert "demo.py, src/player.py. Of those that do, demo.py plays." in caplog.text
+
+
+REFUSED = {
+    "^As collect said": {"SET-ASIDE.txt": "As collect said.", "a.ipynb": "{}"},
+    "lacks hidden files": {"a.py": "open('.cache')\n" + CLASS, ".cache": ""},
+    "a.ipynb is not Python source. Hand in": {"a.ipynb": "{}", "helper.py": ""},
+    "hw/a.rar is not a zip": {"hw/a.rar": ""},
+    "several zips: a.zip, b.zip": {"a.zip": zip_of({}), "b.zip": zip_of({})},
+    "a.zip cannot be unzipped": {"a.zip": "text"},
+    'choose one in a player.toml at the top: player = "a/x.py"': {"a/x.py": CLASS, "b/y.py": CLASS},
+    'player.toml beside it: player = "a.py:Mine"': {"a.py": CLASS, "b.py": FUNCTION},
+    "'../a.py' names no Python file": {"player.toml": 'player = "../a.py"', "a.py": CLASS},
+    "no player called Yours. It has Mine": {"player.toml": 'player = "a.py:Yours"', "a.py": CLASS},
+    "a.py is saved as UTF-16.*Save it as UTF-8": {"a.py": CLASS.encode("utf-16")},
+    "h.py is saved as UTF-16": {"a.py": "import h\n" + CLASS, "h.py": "x".encode("utf-16")},
+    "ZeroDivisionError in bot.py": {
+        "player.py": CLASS,
+        "bot.py": "from player import Mine\nclass Bot(Mine):\n    1 / 0",
+    },
+    "'nowhere_'. Its requirements.txt is not installed.*organiser": {
+        "src/a.py": "import nowhere_\n" + CLASS,
+        "requirements.txt": "nowhere_",
+    },
+}
+
+
+@pytest.mark.parametrize("reason", REFUSED)
+def test_a_project_that_cannot_play_is_told_why(referee, tmp_path, reason):
+    with pytest.raises(ScrabbleError, match=reason):
+        referee.play([lay_out(tmp_path / "ada", REFUSED[reason])])
+
+
+@linux_only
+@pytest.mark.parametrize("path", ["data\\w.txt", "Data/W.txt"])
+def test_a_path_that_works_only_on_windows_is_told_so(referee, tmp_path, path):
+    entry = lay_out(tmp_path / "ada", {"a.py": f"open({path!r})\n" + CLASS, "data/w.txt": ""})
+    with pytest.raises(ScrabbleError, match=r"The entry has data/w\.txt\. Here capitals matter"):
+        referee.play([entry])
+
+
+@posix_only
+@pytest.mark.parametrize("command", ["./run.sh", "sh run.sh"])
+def test_a_script_with_windows_line_ends_is_told_so(tmp_path, command):
+    files = {"player.toml": f'command = "{command}"', "run.sh": "#!/bin/sh\r\ntrue\r\n"}
+    try:
+        reason = play(lay_out(tmp_path / "ada", files)).faults["ada"].message
+    except ScrabbleError as error:  # without a fork server, it does not even start
+        reason = str(error)
+    assert "run.sh has Windows line ends" in reason and "LF line ends" in reason

@@ -1,0 +1,38 @@
+"""The players of docs/tutorials/threads.md. tests/test_docs.py runs the rest of that page."""
+
+import pytest
+
+from scrabble_ref import Dictionary, Referee, Rules
+from scrabble_ref.testing import rehearse
+from tests.commands import ROOT
+from tests.test_docs import examples
+from tests.toys import gos, of_kind, won_cleanly
+
+PLAYERS = sorted((ROOT / "examples" / "threads").glob("*.py"))
+WORDS = Dictionary(["AAA", "AAAA"])  # so the opening rack has no board
+
+
+def test_the_page_shows_the_example_files_as_they_are():
+    shown = {
+        code
+        for _, code in examples(ROOT / "docs" / "tutorials" / "threads.md")
+        if code.startswith("# ")
+    }
+    assert shown == {f"# {path.name}\n{path.read_text(encoding='utf-8')}" for path in PLAYERS}
+
+
+@pytest.mark.parametrize("path", PLAYERS, ids=lambda path: path.stem)
+def test_an_example_passes_on_a_rack_with_no_board_and_solves_the_rest(path, mode):
+    rules = Rules(start_tiles=2, final_tiles=4, bag="AAAA", round_timeout=30)
+    with Referee(WORDS, rules=rules, **mode) as referee:
+        result = referee.play([path])
+    won_cleanly(result, path.stem)
+    assert [stall.reason for stall in of_kind(result, "stall")] == ["passed"]
+    assert gos(result) == [(path.stem, 2), (path.stem, 3)]
+    assert of_kind(result, "illegal") == of_kind(result, "output") == []
+
+
+@pytest.mark.parametrize("path", PLAYERS, ids=lambda path: path.stem)
+def test_an_example_can_be_rehearsed(path):
+    rounds = rehearse(path, "AAAA", WORDS, rules=Rules(start_tiles=2))
+    assert [played.solved for played in rounds] == [False, True, True]
