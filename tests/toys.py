@@ -1,5 +1,7 @@
 """A game in which every tile is an A and every line of them is a word, and players for it."""
 
+import time
+
 from scrabble_ref import Board, Dictionary, PlayScrabble, Rules, player
 
 WORDS = Dictionary("A" * length for length in range(2, 41))
@@ -21,6 +23,22 @@ def gos(result):
 def won_cleanly(result, name):
     assert result.faults == {}
     assert result.winner == name
+
+
+def burn(seconds):
+    end = time.thread_time() + seconds
+    while time.thread_time() < end:
+        pass
+
+
+def after(work, name="Worker"):
+    def start_competition(self, seat):
+        while True:
+            work()
+            seat.submit(line(seat.tiles))
+            seat.queue.latest()
+
+    return type(name, (PlayScrabble,), {"start_competition": start_competition})
 
 
 class Quick(PlayScrabble):

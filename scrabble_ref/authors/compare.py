@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from scrabble_ref.authors.sequential import SequentialTest
-from scrabble_ref.core.faults import PRINTED, TRACEBACK
+from scrabble_ref.core.faults import PRINTED, cause_and_output
 from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.attempts import Attempt, attempts_in
@@ -185,5 +185,5 @@ def _games_at_once(settings: Settings) -> int:
 
 
 def _without_traceback(problem: str) -> str:
-    reason, mark, printed = problem.partition(PRINTED)
-    return reason.partition(TRACEBACK)[0] + mark + printed
+    cause, printed = cause_and_output(problem)
+    return cause + PRINTED + printed if printed else cause

@@ -57,6 +57,12 @@ def with_output(reason: str, output: str) -> str:
     return reason + PRINTED + output if output else reason
 
 
+def cause_and_output(reason: str) -> tuple[str, str]:
+    """The reason that an entry cannot play, taken apart again. Its traceback is left out."""
+    cause, _, output = reason.partition(PRINTED)
+    return cause.partition(TRACEBACK)[0], output
+
+
 def fault_from(error: BaseException) -> Fault:
     """Never raises, whatever the exception's own methods do: that would end a rival's game."""
     if isinstance(error, SystemExit):

@@ -38,6 +38,12 @@ def remove(folder: Path) -> None:
         folder.rmdir()
 
 
+def remove_if_owner(folder: Path, owner: int) -> None:
+    """For a finalizer, which a fork of the process with the id `owner` would run too."""
+    if os.getpid() == owner:
+        remove(folder)
+
+
 def empty(folder: Path) -> None:
     found = [folder]
     for parent in found:  # a loop, not recursion, as the depth is the player's choice

@@ -47,7 +47,7 @@ def pickled(player: Player) -> Pickled:
         for module in local:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return Pickled(_dumps(player), fingerprint(player), _unchecked(player))
+            return Pickled(_dumps(player), *fingerprint(player))
         except Exception as error:
             raise ScrabbleError(
                 f"{player.__name__} cannot be sent to a process of its own: {error}. "
@@ -113,18 +113,12 @@ def _is_authors_module(name: str, file: str | None) -> bool:
     return not file or origin_of(str(file)) is Origin.AUTHOR
 
 
-def fingerprint(player: Player) -> str:
-    return _Hasher().hash(_root_of(player))
-
-
-def _unchecked(player: Player) -> tuple[str, ...]:
+def fingerprint(player: Player) -> tuple[str, tuple[str, ...]]:
+    """The hash, and the types of the objects that it could not look into."""
     hasher = _Hasher()
-    hasher.hash(_root_of(player))
-    return tuple(sorted(hasher.unchecked))
-
-
-def _root_of(player: Player) -> object:
-    return [player.function, player.setup] if isinstance(player, FunctionPlayer) else player
+    root = [player.function, player.setup] if isinstance(player, FunctionPlayer) else player
+    digest = hasher.hash(root)
+    return digest, tuple(sorted(hasher.unchecked))
 
 
 class _Hasher:

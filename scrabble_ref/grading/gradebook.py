@@ -10,7 +10,7 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from scrabble_ref.collect.roster import Roster, Row
-from scrabble_ref.core.faults import PRINTED, TRACEBACK
+from scrabble_ref.core.faults import cause_and_output
 from scrabble_ref.grading.grades import Against, Grade, Grades
 
 NO_ENTRY = "No entry was handed in."
@@ -48,7 +48,8 @@ class Gradebook:
         yield list(columns)
         for grade in self.grades.grades:
             cells = vars(grade) | _who(self.people[grade.name])
-            cells["set_aside"] = grade.set_aside and _first_part(grade.set_aside)
+            # The traceback and the output are too long for a cell.
+            cells["set_aside"] = grade.set_aside and cause_and_output(grade.set_aside)[0]
             for against in grade.against:
                 cells |= {f"{key}_vs_{against.rival}": getattr(against, key) for key in _AGAINST}
             yield [cells[column] for column in columns]
@@ -73,11 +74,6 @@ class Gradebook:
                 "for a number and change it. Import the file with the id column as text."
             )
         return warnings
-
-
-def _first_part(reason: str) -> str:
-    """Without the traceback and the output, which are too long for a cell."""
-    return reason.partition(PRINTED)[0].partition(TRACEBACK)[0]
 
 
 def _who(row: Row | None) -> dict[str, Any]:

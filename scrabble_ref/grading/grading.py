@@ -16,7 +16,6 @@ from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.grading.grades import RIVAL, Grades, grades_of
 from scrabble_ref.tournament.contest import Contest, Run, check_count
-from scrabble_ref.tournament.copies import copies_in
 from scrabble_ref.tournament.schedule import MOST_GAMES, Fixture
 from scrabble_ref.tournament.store import GradingPlan, Store
 from scrabble_ref.words.dictionary import Dictionary
@@ -65,8 +64,6 @@ class Grading:
             today = GradingPlan(self._games_after(earlier), tuple(self._contest.intake.rivals))
             self._check_size(today)
             with self._contest.start(store) as run:
-                for copies in copies_in(self._contest.intake):
-                    _log.warning(copies)
                 # A rival that is not named today keeps the games that it has played.
                 entered = store.entries()
                 rivals = dict.fromkeys(r for r in earlier.rivals + today.rivals if r in entered)

@@ -66,10 +66,6 @@ def landlock_support() -> landlock.Support:
         raise ScrabbleError(f"Cannot try out Landlock in TMPDIR: {explained(error)}") from None
 
 
-def landlock_version() -> int:
-    return landlock_support().version
-
-
 def warning() -> str | None:
     if is_contest_platform():
         return _landlock_warning(landlock_support())

@@ -20,6 +20,7 @@ from typing import IO
 
 import psutil
 
+from scrabble_ref.entries.folders import remove_if_owner
 from scrabble_ref.entries.loader import LoadError
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.errors import ScrabbleError
@@ -190,11 +191,6 @@ def _start(work: Callable[..., None], *arguments: object) -> threading.Thread:
     return thread
 
 
-def _remove(workspace: Workspace, owner: int) -> None:
-    if os.getpid() == owner:  # a fork of the caller's program runs finalizers too
-        workspace.remove()
-
-
 class PortableLauncher:
     def __init__(self, snapshot: Snapshot, config: Config) -> None:
         self._launched: weakref.WeakSet[PortableProcess] = weakref.WeakSet()
@@ -205,7 +201,7 @@ class PortableLauncher:
 
     def _make_workspace(self, config: Config) -> None:
         workspace = Workspace(self._snapshot, config)
-        self._remove = weakref.finalize(self, _remove, workspace, os.getpid())
+        self._remove = weakref.finalize(self, remove_if_owner, workspace.folder, os.getpid())
         workspace.write_settings()
         self._workspace = workspace
 

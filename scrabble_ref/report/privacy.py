@@ -8,7 +8,7 @@ import sys
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 
 from scrabble_ref.command_lines import for_shell
-from scrabble_ref.core.faults import PRINTED, TRACEBACK
+from scrabble_ref.core.faults import cause_and_output
 from scrabble_ref.entries.entry import bundled_players
 from scrabble_ref.game.events import Fault, Illegal
 from scrabble_ref.game.result import GameResult
@@ -103,7 +103,7 @@ class Audience:
     def set_aside(self, name: str, reason: str) -> str:
         if name == self.author:
             return self.text(reason)
-        error = _error_in(reason.partition(PRINTED)[0].partition(TRACEBACK)[0])
+        error = _error_in(cause_and_output(reason)[0])
         return f"could not play ({error})" if error else "could not play"
 
     def command(self, number: int, game: GameResult) -> str:

@@ -54,7 +54,7 @@ def replays(
 def _steps(
     game: Iterable[events.Event], players: tuple[str, ...], audience: Audience
 ) -> Iterator[list[Any]]:
-    """A step is [kind, time in microseconds, seat, *details], as page/replay.js reads it."""
+    """A step is [kind, time in microseconds, seat, *details], as page/frames.js reads it."""
     reasons: dict[tuple[str, int], list[str]] = defaultdict(list)
     racks: tuple[str, ...] = ("",) * len(players)
     for event in game:

@@ -5,7 +5,6 @@ samples the players that make no call, so that game time moves even if they spin
 """
 
 import logging
-import queue
 import threading
 import time
 from collections import deque
@@ -24,7 +23,7 @@ from scrabble_ref.game.state import Game
 from scrabble_ref.game.tiles import Draw
 from scrabble_ref.game.timeline import Answer, Position
 from scrabble_ref.isolation.host import stay_on
-from scrabble_ref.running.cpu_clock import CpuClock, CpuSubmitter
+from scrabble_ref.running.cpu_clock import Answers, CpuClock, CpuSubmitter
 from scrabble_ref.running.pauses import POLL_INTERVAL, PausableTimer, heartbeat
 from scrabble_ref.running.thread_meter import ThreadMeter, Window
 from scrabble_ref.words.dictionary import Dictionary
@@ -163,7 +162,7 @@ class ThreadCpuSubmitter(CpuSubmitter):
         self,
         seat: int,
         send: Callable[[Move], None],
-        answers: "queue.SimpleQueue[Answer | None]",
+        answers: Answers,
         dictionary: Dictionary,
         rules: Rules,
         tile_queue: Deliveries,

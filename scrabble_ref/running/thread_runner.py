@@ -21,9 +21,9 @@ from scrabble_ref.core.faults import SLOW_TO_STOP, PlayerFailed, slow_setup
 from scrabble_ref.core.function_player import Player, instance_of
 from scrabble_ref.core.player import GameOver, PlayScrabble, Seat, Stopper, set_up
 from scrabble_ref.core.submitter import SolutionSubmitter
-from scrabble_ref.entries import folders
 from scrabble_ref.entries.advice import advised_fault
 from scrabble_ref.entries.entry import Entry
+from scrabble_ref.entries.folders import remove_if_owner
 from scrabble_ref.entries.loader import (
     LoadError,
     load_player,
@@ -98,7 +98,7 @@ class Imports:
                 snapshot = take_snapshot(entry)
                 try:
                     folder = Path(mkdtemp(prefix="scrabble-ref-")).resolve()
-                    holding.callback(weakref.finalize(self, _remove, folder, os.getpid()))
+                    holding.callback(weakref.finalize(self, remove_if_owner, folder, os.getpid()))
                     source = snapshot.unpack(folder)
                     copy = source.unpacked_in and WorkingCopy(source.unpacked_in, snapshot.files)
                 except OSError as error:
@@ -120,11 +120,6 @@ class Imports:
         self._copies.clear()
         self.left_behind.clear()
         self._held.close()
-
-
-def _remove(folder: Path, owner: int) -> None:
-    if os.getpid() == owner:  # a fork of the caller's program runs finalizers too
-        folders.remove(folder)
 
 
 class ThreadRunner:

@@ -26,6 +26,7 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.seeds import seed_or_new
 from scrabble_ref.isolation import access, capacity, host
 from scrabble_ref.running.referee import mode_for
+from scrabble_ref.tournament.copies import copies_in
 from scrabble_ref.tournament.executors.jobs import Executor, SetUpCheck
 from scrabble_ref.tournament.executors.local import LocalExecutor
 from scrabble_ref.tournament.forecast import Forecast
@@ -136,6 +137,8 @@ class Contest:
             self._require_a_table(entries.values())
             self._enter(store, entries, self._stored)
             self._replay = set()  # another run resumes, and strikes out nothing more
+            for copies in copies_in(self.intake):
+                _log.warning(copies)
             run = Run(store, executor, [name for name in entries if not entries[name].set_aside])
             yield run
             run.kills.warn()

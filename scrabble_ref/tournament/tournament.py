@@ -18,7 +18,6 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.tournament import schedule
 from scrabble_ref.tournament.budget import Budget
 from scrabble_ref.tournament.contest import Contest, Run, check_count
-from scrabble_ref.tournament.copies import copies_in
 from scrabble_ref.tournament.forecast import Forecast
 from scrabble_ref.tournament.record import summary_from
 from scrabble_ref.tournament.schedule import Fixture
@@ -129,8 +128,6 @@ class Tournament:
             if not store.is_new:  # the tables that earlier runs drew are played as well
                 self._check_size(store.sampled_tables())
             with self._contest.start(store) as run:
-                for copies in copies_in(self._contest.intake):
-                    _log.warning(copies)
                 stopped = None
                 if self._budget:
                     stopped = self._play_passes(self._budget, store, run, on_game)

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from scrabble_ref.authors.check import Assessment
 from scrabble_ref.authors.timeouts import TimeoutCause
-from scrabble_ref.core.faults import PRINTED, SLOW_TO_STOP, TRACEBACK
+from scrabble_ref.core.faults import SLOW_TO_STOP, cause_and_output
 from scrabble_ref.game.attempts import median_time, solved_share
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.views import terminal
@@ -74,8 +74,7 @@ def show_assessment(
     advice = _PYTHON if assessment.is_python else _PROTOCOL
     console.print(Text(printable(assessment.name), "bold"))
     if assessment.set_aside is not None:
-        reason, _, printed = assessment.set_aside.partition(PRINTED)
-        reason = reason.partition(TRACEBACK)[0]
+        reason, printed = cause_and_output(assessment.set_aside)
         say(False, f"A tournament would set it aside. {reason}")
         if printed:
             console.print(terminal.printed_output(printed, margin=6), soft_wrap=True)

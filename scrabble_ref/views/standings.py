@@ -8,7 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from scrabble_ref.command_lines import for_shell
-from scrabble_ref.core.faults import PRINTED, TRACEBACK
+from scrabble_ref.core.faults import cause_and_output
 from scrabble_ref.tournament.standings import FaultReport, SetAside, Standing, Standings
 from scrabble_ref.views.terminal import printed_output
 from scrabble_ref.views.text import count, duration, printable
@@ -54,8 +54,8 @@ def show_problems(
         say()
         say("Set aside", "bold")
     for entry in set_aside:
-        reason, _, printed = entry.reason.partition(PRINTED)
-        say(f"  {entry.name}: {reason.partition(TRACEBACK)[0]}")
+        cause, printed = cause_and_output(entry.reason)
+        say(f"  {entry.name}: {cause}")
         if printed:
             console.print(printed_output(printed, margin=4), soft_wrap=True)
     if reports:

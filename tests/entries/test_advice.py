@@ -5,7 +5,7 @@ from textwrap import indent
 import pytest
 
 from scrabble_ref import Referee, ScrabbleError
-from scrabble_ref.isolation.host import landlock_version
+from scrabble_ref.isolation.host import landlock_support
 from scrabble_ref.testing import rehearse
 from tests.entries.kit import CLASS, IMPORTS, ONE_ROUND, WORDS, write
 
@@ -157,7 +157,7 @@ def test_a_seat_is_true_and_is_no_collection(play):
     assert play(playing(body)).winner
 
 
-@pytest.mark.skipif(not landlock_version(), reason="only Landlock denies /dev/shm")
+@pytest.mark.skipif(not landlock_support().version, reason="only Landlock denies /dev/shm")
 @pytest.mark.parametrize("pool", ["multiprocessing.Pool", "concurrent.futures.ProcessPoolExecutor"])
 def test_a_pool_of_processes_in_a_confined_player_is_pointed_to_threads(play, pool):
     make = f"import multiprocessing, concurrent.futures; {pool}(1)"

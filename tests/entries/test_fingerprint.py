@@ -51,7 +51,7 @@ class Class(PlayScrabble, Mixin):
 def fingerprint_in(script, name):
     names = {"__name__": "notebook"}
     exec(script, names)
-    return fingerprint(names[name])
+    return fingerprint(names[name])[0]
 
 
 @pytest.mark.parametrize("name", ["function", "Class"])
@@ -75,7 +75,7 @@ def test_the_rest_of_its_script_does_not(name):
 def test_a_fingerprint_is_the_same_in_every_run():
     script = (
         f"{SCRIPT}\nfrom scrabble_ref.entries.pickling import fingerprint\n"
-        "print(fingerprint(function), fingerprint(Class))"
+        "print(fingerprint(function)[0], fingerprint(Class)[0])"
     )
     command = [sys.executable, "-c", script]
     runs = [subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": n}) for n in "12"]

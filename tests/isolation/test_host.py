@@ -12,7 +12,9 @@ from scrabble_ref.isolation import host
 from tests.isolation.kit import COMMAND, isolated, linux_only, printed, write_player
 from tests.platforms import WINDOWS, posix_only
 
-needs_landlock = pytest.mark.skipif(host.landlock_version() < 6, reason="needs a recent Landlock")
+needs_landlock = pytest.mark.skipif(
+    host.landlock_support().version < 6, reason="needs a recent Landlock"
+)
 
 
 @pytest.fixture(autouse=True)

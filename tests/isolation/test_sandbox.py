@@ -12,7 +12,7 @@ pytestmark = linux_only
 
 
 def needs_landlock(version):
-    if host.landlock_version() < version:
+    if host.landlock_support().version < version:
         pytest.skip(f"this kernel lacks version {version} of Landlock")
 
 

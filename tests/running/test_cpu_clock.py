@@ -14,7 +14,7 @@ import pytest
 from scrabble_ref import PlayScrabble, Referee, player
 from scrabble_ref.game.audit import audit
 from tests.platforms import linux_only
-from tests.toys import RULES, WORDS, Idle, Quick, gos, line, of_kind
+from tests.toys import RULES, WORDS, Idle, Quick, after, burn, gos, line, of_kind
 
 pytestmark = linux_only
 
@@ -24,22 +24,6 @@ def play(*players, **rules):
         result = referee.play(players, seed=1)
     assert result.faults == {}
     return result
-
-
-def burn(seconds):
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
-        pass
-
-
-def after(work, name="Worker"):
-    def start_competition(self, seat):
-        while True:
-            work()
-            seat.submit(line(seat.tiles))
-            seat.queue.latest()
-
-    return type(name, (PlayScrabble,), {"start_competition": start_competition})
 
 
 def in_a_thread():

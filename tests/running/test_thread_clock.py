@@ -16,7 +16,7 @@ import pytest
 from scrabble_ref import PlayScrabble, Referee
 from scrabble_ref.isolation import host
 from tests.platforms import linux_only, needs_thread_clock
-from tests.toys import RULES, WORDS, Idle, Quick, gos, line, of_kind, won_cleanly
+from tests.toys import RULES, WORDS, Idle, Quick, after, burn, gos, line, of_kind, won_cleanly
 
 pytestmark = needs_thread_clock
 
@@ -43,22 +43,6 @@ def play(*players, games=1, **rules):
         results = [referee.play(players, seed=seed) for seed in range(games)]
     assert (results[-1].events[0].clock, results[-1].faults) == ("cpu", {})
     return results[-1]
-
-
-def burn(seconds):
-    end = time.thread_time() + seconds
-    while time.thread_time() < end:
-        pass
-
-
-def after(work, name="Worker"):
-    def start_competition(self, seat):
-        while True:
-            work()
-            seat.submit(line(seat.tiles))
-            seat.queue.latest()
-
-    return type(name, (PlayScrabble,), {"start_competition": start_competition})
 
 
 def test_less_work_wins_every_round(any_system):

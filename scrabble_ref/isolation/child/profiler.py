@@ -16,7 +16,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 from types import CodeType, FrameType
@@ -44,23 +43,17 @@ def built_in(calls):
 """
 
 
-class _Owner(Enum):
-    AUTHOR = auto()
-    LIBRARY = auto()
-    PYTHON = auto()
-    REFEREE = auto()
-
-
 @cache
-def _owner(file: str) -> _Owner:
+def _owner(file: str) -> Origin:
+    """As `origin_of`, but by whose time it is: the solver, say, counts as a library."""
     if file.startswith("<"):  # built into Python, or generated, as a dataclass's methods are
-        return _Owner.PYTHON
+        return Origin.PYTHON
     if origin_of(file) is Origin.AUTHOR:
-        return _Owner.AUTHOR
+        return Origin.AUTHOR
     path = Path(file).resolve()
     if origin_of(file) is Origin.LIBRARY or any(map(path.is_relative_to, _FOR_PLAYERS)):
-        return _Owner.LIBRARY
-    return _Owner.REFEREE if path.is_relative_to(_PACKAGE) else _Owner.PYTHON
+        return Origin.LIBRARY
+    return Origin.REFEREE if path.is_relative_to(_PACKAGE) else Origin.PYTHON
 
 
 class _Tally:
@@ -132,9 +125,9 @@ class _ThreadProfiler:
     def _enter(self, frame: FrameType, callers: _Tally | None) -> None:
         code = frame.f_code
         owner = _owner(code.co_filename)
-        if owner is _Owner.REFEREE:
+        if owner is Origin.REFEREE:
             self._stack.append((None, False))
-        elif owner is _Owner.AUTHOR or _is_called_by_author(frame, owner):
+        elif owner is Origin.AUTHOR or _is_called_by_author(frame, owner):
             if (tally := self.tallies.get(id(code))) is None:
                 tally = self.tallies[id(code)] = _Tally(code)
             if not tally.depth:
@@ -151,13 +144,13 @@ class _ThreadProfiler:
         return [tally.figures(self.counted) for tally in list(tallies.values())]
 
 
-def _is_called_by_author(frame: FrameType, owner: _Owner) -> bool:
+def _is_called_by_author(frame: FrameType, owner: Origin) -> bool:
     if frame.f_back is None:
         return False
     caller = frame.f_back.f_code
-    if owner is _Owner.LIBRARY and (caller is _STARTERS[0] or caller is _STARTERS[1]):
+    if owner is Origin.LIBRARY and (caller is _STARTERS[0] or caller is _STARTERS[1]):
         return True
-    return _owner(caller.co_filename) is _Owner.AUTHOR
+    return _owner(caller.co_filename) is Origin.AUTHOR
 
 
 class Profiler:
