@@ -6,6 +6,8 @@ import unicodedata
 
 def printable(text: str, *, keep: str = "") -> str:
     """Show control codes as text, so that no name or output can drive the terminal."""
+    if text.isprintable():  # nearly all text, and much quicker to find out
+        return text
     return "".join(
         character
         if character in keep or unicodedata.category(character)[0] != "C"
