@@ -245,7 +245,8 @@ def test_a_tournament_does_not_resume_under_a_changed_file():
 
 
 def test_a_printed_command_plays_the_same_game_whatever_the_file_says():
-    write_contest(bag='"AB"', deal='"shared"')
+    # No word has a B or a C, so ada cannot win before bob has had a turn.
+    write_contest(bag='"BC"', deal='"shared"')
     Path("bob.py").write_text(PLAYER.format("raise KeyError"))
     fault = answer("tournament ada.py bob.py --games 1 --db results.db")["fault_reports"][0]
     stored = answer(f"replay results.db {fault['game']}")["events"]
