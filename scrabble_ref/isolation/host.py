@@ -66,6 +66,27 @@ def landlock_support() -> landlock.Support:
         raise ScrabbleError(f"Cannot try out Landlock in TMPDIR: {explained(error)}") from None
 
 
+def why_files_are_exposed() -> str | None:
+    """None if a player's process can neither read nor change the user's files.
+
+    Otherwise a clause to follow "Entries cannot be kept from your files here, because".
+    """
+    if sys.platform != "linux":
+        return "this system is not Linux"
+    if not is_contest_platform():
+        return "this system lacks Linux's fork, /proc or fine CPU clocks"
+    support = landlock_support()
+    if support.refusal:
+        return "this machine refuses Landlock"
+    if support.ungrantable:
+        return f"Landlock does not work on the file system of {support.ungrantable}"
+    if not support.hides_files:
+        return "this kernel has no Landlock"
+    if not support.stops_truncation:
+        return "seccomp filters do not work on this machine"
+    return None
+
+
 def warning() -> str | None:
     if is_contest_platform():
         return _landlock_warning(landlock_support())
