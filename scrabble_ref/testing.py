@@ -63,7 +63,8 @@ def rehearse(
     """Deal `tiles` in order: the opening rack, then more whenever the player goes or passes.
 
     The player runs in the caller's thread, so whatever it raises reaches the test. An exception
-    in a thread of its own is no fault, as in a game, so the first one is only logged.
+    in a thread of its own is no fault, as in a game, so the first one is only logged. Meanwhile a
+    folder or zip has its own copy for the current folder.
     """
     if not isinstance(tiles, str) or len(tiles) < rules.min_word_length:
         raise ScrabbleError(f"tiles must be a string of tiles, such as 'RETAINS', not {tiles!r}.")
@@ -74,7 +75,8 @@ def rehearse(
     if is_program(entry):
         raise ScrabbleError(f"{entry.name} is not a Python player. Try `scrabble-ref check`.")
     build_index(dictionary)
-    with _threads_of(entry.player) as threads, closing(Imports()) as imports, advice_as_note():
+    imports = Imports(changing_folder=True)
+    with _threads_of(entry.player) as threads, closing(imports), advice_as_note():
         with threads.as_main_thread():
             instance = instance_of(imports.load(entry)[0])
             instance.set_dictionary(dictionary)

@@ -9,17 +9,18 @@ asks about those before the game.
 """
 
 import inspect
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 
 from scrabble_ref.core.faults import fault_from
 from scrabble_ref.core.function_player import FunctionPlayer, Player, Turn
 from scrabble_ref.core.player import PlayScrabble, Seat, TileQueue
-from scrabble_ref.entries.namespace import Namespace
-from scrabble_ref.entries.redirects import OWNER
+from scrabble_ref.entries.namespace import OWNER, Namespace, is_an_entrys_process
 from scrabble_ref.game.events import Fault
 
 SIGNATURES = {
@@ -58,6 +59,10 @@ _NO_POOLS = (
     "A confined player cannot use multiprocessing or ProcessPoolExecutor, whose pools, queues and "
     "locks need /dev/shm. Use concurrent.futures.ThreadPoolExecutor."
 )
+_NO_DEBUGGER = (
+    "A process has no debugger. To reach one, name the player's .py file, from the folder that "
+    "holds it: scrabble-ref play FILE.py --isolation thread"
+)
 
 
 def advised_fault(error: BaseException) -> Fault:
@@ -82,6 +87,8 @@ def advice_for(error: BaseException) -> str | None:
     """Never raises, though it looks at a player's objects: that would end a rival's game."""
     try:
         match error:
+            case AttributeError(obj=ModuleType(__name__=module)):
+                return _for_hidden_module(module, _owner_of(error))
             case AttributeError(name=str(name), obj=owner):
                 return _for_attribute(owner, name)
             case NameError(name="IPlayScrabble"):
@@ -92,10 +99,14 @@ def advice_for(error: BaseException) -> str | None:
                 return _BASE_CLASS
             case ModuleNotFoundError():
                 return _for_missing_module(error.name or "", _owner_of(error))
+            case ImportError(name=str(module)):
+                return _for_hidden_module(module, _owner_of(error))
             case FileNotFoundError(filename=str(name)):
                 return _for_missing_file(name, _owner_of(error))
             case PermissionError() if _raised_in(error) == "multiprocessing.synchronize":
                 return _NO_POOLS
+            case _ if _raised_in(error) in ("bdb", "pdb") and is_an_entrys_process():
+                return _NO_DEBUGGER
     except (Exception, SystemExit):
         pass
     return None
@@ -166,8 +177,28 @@ def _for_missing_file(name: str, owner: Namespace | None) -> str | None:
     return None
 
 
+def _for_hidden_module(name: str, owner: Namespace | None) -> str | None:
+    """Run as a script, the author's file would have won over the standard library's."""
+    top = name.partition(".")[0]
+    if not owner or top not in sys.stdlib_module_names:
+        return None
+    for file in owner.files_named_like(top):
+        if file in (top, f"{top}.py"):
+            return (
+                f"The entry's {file} has the name of the standard library's {top}, which is "
+                f"imported in its place. Rename {file}."
+            )
+    return None
+
+
 def _for_missing_module(name: str, owner: Namespace | None) -> str | None:
-    if not owner or not owner.root or owner.owns(name):
+    if not owner:
+        return None
+    if clash := _for_hidden_module(name, owner):
+        return clash
+    if files := owner.files_named_like(name):
+        return f"The entry has {files[0]}. In an import, capitals matter."
+    if not owner.root or owner.owns(name):
         return None
     if not any(owner.root.rglob("requirements.txt")):
         return None

@@ -19,9 +19,9 @@ _DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
 
 class Pickled(NamedTuple):
     data: bytes
+    former_digest: str
+    """By which earlier releases knew the player."""
     digest: str
-    unchecked: tuple[str, ...] = ()
-    """The types of the player's objects whose contents the digest leaves out."""
 
 
 class Layout(NamedTuple):

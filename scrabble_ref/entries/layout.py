@@ -199,6 +199,11 @@ def _manifests(files: Files) -> list[str]:
     return [name for name in files if name.rpartition("/")[2] == MANIFEST]
 
 
+def _is_meant_as_manifest(name: str) -> bool:
+    """Windows hides a file's last extension, and ignores its capitals."""
+    return name.rpartition("/")[2].lower() in (MANIFEST, f"{MANIFEST}.txt", f"{MANIFEST}.toml")
+
+
 def _code_folder(files: Files, own: PurePosixPath, label: str) -> PurePosixPath:
     """Where no player is found, the loader is left to say so."""
     whole = wrapping_folder(files) or own
@@ -234,7 +239,7 @@ def _refuse_other_kinds(files: Files) -> None:
     if not has_python and REASON in files and (reason := files[REASON].content[:1000].strip()):
         raise ScrabbleError(reason.decode(errors="replace"))
     for name in () if has_python else files:
-        if name.rpartition("/")[2].lower() in (MANIFEST, f"{MANIFEST}.txt"):
+        if _is_meant_as_manifest(name):
             raise ScrabbleError(
                 f"There is no {MANIFEST} at the top of the entry. "
                 f"Rename {name} to {MANIFEST}, and keep just one."
@@ -291,7 +296,13 @@ def _start_folder(folder: PurePosixPath, files: Files) -> PurePosixPath:
 
 
 def _warning(folder: PurePosixPath, files: Files) -> str | None:
-    """Say which player is taken, if that leaves others out."""
+    """Say if a manifest is not read, and which player is taken if that leaves others out."""
+    misnamed = [] if _manifests(files) else sorted(filter(_is_meant_as_manifest, files))
+    unread = [f"{name} is not read. Rename it to {MANIFEST}." for name in misnamed]
+    return " Also, ".join([*unread, *filter(None, [_choice(folder, files)])]) or None
+
+
+def _choice(folder: PurePosixPath, files: Files) -> str | None:
     found = _files_with_players(files)
     taken = [name for name in found if PurePosixPath(name).parent == folder]
     if (preferred := str(folder / sources.PREFERRED)) in taken:

@@ -3,7 +3,7 @@
 Two entries may each have a `helper.py`. So each entry becomes a package with a private name, a
 `Namespace`. Its modules get an `__import__` of their own, which turns `import helper` into the
 `helper` of that package. This also holds for an import inside a function, in any thread, in the
-middle of a game. `redirects` does the same for the functions that take a module's name.
+middle of a game. `proxies` does the same for the functions that take a module's name.
 """
 
 import builtins
@@ -12,16 +12,20 @@ import itertools
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from scrabble_ref.core.faults import Origin, origin_of
-from scrabble_ref.entries import redirects
 from scrabble_ref.entries.entry import Entry
+from scrabble_ref.entries.proxies import PROXIED, proxy_of
 from scrabble_ref.entries.sources import refuse_utf_16
+
+OWNER = "__scrabble_namespace__"
+"""The name by which an entry's own builtins hold its Namespace."""
 
 _numbers = itertools.count(1)
 
@@ -29,8 +33,8 @@ _numbers = itertools.count(1)
 class Namespace:
     """The modules of one entry.
 
-    In a thread, `original` is the entry that `entry` is a copy of. Its relative paths then lead
-    into the copy, and debuggers and tracebacks are given the paths of the author's own files.
+    In a thread, `original` is the entry that `entry` is a copy of. Debuggers and tracebacks are
+    then given the paths of the author's own files. With none, the entry has this process to itself.
     """
 
     def __init__(self, entry: Entry, original: Entry | None = None) -> None:
@@ -39,13 +43,10 @@ class Namespace:
         self._folders = [str(folder) for folder in import_folders(entry)]
         self._is_own: dict[str, bool] = {}
         self.root = entry.unpacked_in
-        self.directory = entry.start_folder if original and entry.path else None
-        self._closing = ExitStack()
-        if self._folders:
-            self._closing.enter_context(redirects.MODULES.installed())
-        if self.directory:
-            self._closing.enter_context(redirects.PATHS.installed())
-        self.builtins = {**vars(builtins), "__import__": self._import, redirects.OWNER: self}
+        self.has_own_process = original is None
+        if self.has_own_process:  # for a pickle that a library such as numpy reads
+            vars(sys.modules["__main__"])["__getattr__"] = self.find
+        self.builtins = {**vars(builtins), "__import__": self._import, OWNER: self}
         root = ModuleSpec(self._package, None, is_package=True)
         root.submodule_search_locations = self._folders
         sys.modules[self._package] = importlib.util.module_from_spec(root)
@@ -77,8 +78,28 @@ class Namespace:
     def owns(self, name: str) -> bool:
         return name.partition(".")[0] == self._package
 
-    def modules(self) -> list[ModuleType]:
-        return [module for name, module in list(sys.modules.items()) if self.owns(name)]
+    def find(self, name: str) -> object:
+        """The class or function of this name, in whichever of the entry's modules has it."""
+        for module_name, module in list(sys.modules.items()):
+            if self.owns(module_name) and not name.startswith("__"):
+                with suppress(AttributeError):
+                    return attrgetter(name)(module)
+        raise AttributeError(f"none of the entry's files defines {name!r}")
+
+    def publish(self, module: ModuleType) -> None:
+        """In a process, let libraries find the module by its plain name too."""
+        name = module.__name__.partition(".")[2]
+        top = name.partition(".")[0]
+        if self.has_own_process and may_be_own(top) and not _is_library(top):
+            sys.modules.setdefault(name, module)
+
+    def files_named_like(self, module: str) -> list[str]:
+        """The entry's files and folders that have this module's name, capitals aside."""
+        *packages, name = module.removeprefix(f"{self._package}.").split(".")
+        found = (p for folder in self._folders for p in Path(folder, *packages).glob("*"))
+        return [
+            path.name for path in found if path.name.lower().removesuffix(".py") == name.lower()
+        ]
 
     def real_name(self, name: str) -> str:
         """What the module that the entry calls `name` is called in `sys.modules`."""
@@ -111,7 +132,6 @@ class Namespace:
             sys.modules.pop(name, None)
         for folder in list(filter(self._holds, sys.path)):
             sys.path.remove(folder)
-        self._closing.close()
 
     def _holds(self, path: object) -> bool:
         return bool(self.root) and f"{path}{os.sep}".startswith(f"{self.root}{os.sep}")
@@ -145,9 +165,15 @@ class Namespace:
             for module_name in (name, *(f"{name}.{part}" for part in fromlist or ())):
                 self.check_import(module_name)
         if level or (real := self.real_name(name)) == name:
-            return builtins.__import__(name, globals, locals, fromlist, level)
+            module = builtins.__import__(name, globals, locals, fromlist, level)
+            is_proxied = not level and getattr(module, "__name__", "") in PROXIED
+            return proxy_of(module, self) if is_proxied else module
         module = builtins.__import__(real, globals, locals, fromlist)
         return module if fromlist else sys.modules[f"{self._package}.{name.partition('.')[0]}"]
+
+
+def is_an_entrys_process() -> bool:
+    return any(namespace.has_own_process for namespace in list(_FINDER.namespaces.values()))
 
 
 def import_folders(entry: Entry) -> list[Path]:
@@ -193,6 +219,7 @@ class _Loader(SourceFileLoader):
         code = compile(source, self._namespace.shown_path(self.path), "exec", dont_inherit=True)
         vars(module)["__builtins__"] = self._namespace.builtins
         exec(code, vars(module))
+        self._namespace.publish(module)
 
 
 class _Finder:

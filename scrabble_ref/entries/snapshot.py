@@ -2,7 +2,7 @@
 
 It is held in memory, so an author who edits a file during a tournament changes nothing. Its digest
 identifies the entry in a tournament's database, so what goes into the digest must not change.
-Where a snapshot holds more than the first release kept, that release's digest is recognised too.
+Where it covers more than an earlier release's did, that release's digest is recognised too.
 A folder or zip with a `player.toml` is a program in any language, started by that file's command.
 """
 
@@ -35,7 +35,7 @@ class Snapshot(Entry):
 
     files: Files = field(default_factory=dict, hash=False, repr=False)
     former_digest: str | None = field(default=None, compare=False)
-    """The digest that the first release gave this entry, if that is another."""
+    """The digest that an earlier release gave this entry, if that is another."""
     outer: PurePosixPath = field(default_factory=PurePosixPath)
     """The folders around all the files, which are kept only for an empty folder beside them."""
 
@@ -83,7 +83,10 @@ def _read(entry: Entry) -> Snapshot:
     if entry.player is not None:
         source = source_file(entry.player)
         files = read_neighbours(source) if source else {}
-        return _with_files(replace(entry, player=None, pickled=pickled(entry.player)), files)
+        player = pickled(entry.player)
+        snapshot = _with_files(replace(entry, player=None, pickled=player), files)
+        former = replace(snapshot, pickled=player._replace(digest=player.former_digest))
+        return _succeeding(former, snapshot)
     if entry.module is not None:
         return _with_files(entry, read_module(entry.module))
     if entry.path is None:
@@ -125,8 +128,16 @@ def _with_files(entry: Entry, files: Files) -> Snapshot:
     return Snapshot(**vars(entry), files=files)
 
 
+def needs_a_process(entry: Entry) -> bool:
+    """Threads share one current folder, so an entry with files to open cannot play in one."""
+    if isinstance(entry, Snapshot):
+        has_data = any(not name.lower().endswith(".py") for name in real_files(entry.files))
+        return bool(entry.command or entry.layout or (entry.path and has_data))
+    return entry.command is not None or is_project(entry)
+
+
 def is_program(entry: Entry) -> bool:
-    """Whether the entry is started by a command, and so always has a process of its own."""
+    """Whether the entry is started by a command."""
     if not isinstance(entry, Snapshot) and is_project(entry):
         return take_snapshot(entry).command is not None
     return entry.command is not None

@@ -18,7 +18,7 @@ from scrabble_ref.core.referee_thread import Abort, Messages, RefereeThread
 from scrabble_ref.core.submitter import Deliveries, SolutionSubmitter
 from scrabble_ref.entries.entry import Entry, PlayerSpec, entries_for
 from scrabble_ref.entries.loader import LoadError
-from scrabble_ref.entries.snapshot import is_program
+from scrabble_ref.entries.snapshot import needs_a_process
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Event, Fault, SetUp, Started
 from scrabble_ref.game.moves import Leave
@@ -94,7 +94,7 @@ class Referee:
         self,
         players: Iterable[PlayerSpec],
         *,
-        seed: int | None = None,
+        seed: int | str | None = None,
         on_event: Callable[[Event], object] | None = None,
     ) -> GameResult:
         """Play one game. `on_event` runs in the caller's thread, so it never delays the game."""
@@ -118,9 +118,7 @@ class Referee:
 
     def close(self) -> None:
         """End every child process, and let go of every player that has been loaded."""
-        self._notice_fork()
-        self._trim_pool(0)
-        self._imports.close()
+        self._unload()
         vars(self).pop("_builds", None)
 
     def __enter__(self) -> Self:
@@ -128,6 +126,11 @@ class Referee:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _unload(self) -> None:
+        self._notice_fork()
+        self._trim_pool(0)
+        self._imports.close()
 
     @contextmanager
     def _table(self, entries: list[Entry], seed: int) -> Iterator[_Table]:
@@ -210,9 +213,8 @@ class Referee:
         )
 
     def _runs_in_thread(self, entry: Entry) -> bool:
-        # is_program reads a folder or zip whole, so it is not asked of what is known to be Python.
-        is_python = entry.player is not None or entry in self._imports
-        return self._mode.isolation == "thread" and (is_python or not is_program(entry))
+        is_object = entry.player is not None
+        return self._mode.isolation == "thread" and (is_object or not needs_a_process(entry))
 
     def _runner_factory(
         self, entry: Entry, seed: int, timer: PausableTimer, in_thread: bool

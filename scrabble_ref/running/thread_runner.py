@@ -8,7 +8,7 @@ import os
 import threading
 import weakref
 from concurrent.futures import Future, wait
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -60,15 +60,17 @@ class _CannotCopy(ScrabbleError):
 class Imports:
     """The entries that a referee has imported into its own process, each just once."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, changing_folder: bool = False) -> None:
+        """With `changing_folder`, an entry's copy is the current folder until `close`.
+
+        That is only for a caller with one entry, as all threads share the current folder.
+        """
+        self._changing_folder = changing_folder
         self._loaded: dict[Entry, tuple[Player, float]] = {}
         self._copies: dict[Entry, WorkingCopy] = {}
         self._held = ExitStack()
         self.left_behind: dict[Entry, PlayerThreads] = {}
         """The threads of each entry's last game, which its modules may use again."""
-
-    def __contains__(self, entry: Entry) -> bool:
-        return entry in self._loaded
 
     def load(self, entry: Entry) -> tuple[Player, float]:
         """The entry's player, and the seconds that importing it took."""
@@ -103,6 +105,8 @@ class Imports:
                     copy = source.unpacked_in and WorkingCopy(source.unpacked_in, snapshot.files)
                 except OSError as error:
                     raise _CannotCopy.of(entry, error) from None
+            if self._changing_folder and source.start_folder:
+                holding.enter_context(chdir(source.start_folder))
             if source.layout and source.layout.warning:
                 say_once(f"{entry.name}: {source.layout.warning}")
             namespace = Namespace(source, original=entry)

@@ -197,7 +197,6 @@ class Contest:
                 f"{name} has been improved since its stored games, which still count. To play "
                 f"them again, add --replay {for_shell([name])}."
             )
-        self._warn_of_unchecked(stored.keys() - changed - self._replay)
         return stored
 
     def _refuse_newly_forbidden(self, resumed: set[str], store: Store) -> None:
@@ -210,15 +209,6 @@ class Contest:
                 f"again, or add {replay} to strike out their games, or start afresh with another "
                 "--db." + "".join(f"\n  {entry.name}: {entry.set_aside}" for entry in entries)
             )
-
-    def _warn_of_unchecked(self, resumed: set[str]) -> None:
-        for name, snapshot in self.intake.snapshots.items():
-            if name in resumed and snapshot.pickled and snapshot.pickled.unchecked:
-                _log.warning(
-                    f"{name} is taken to be unchanged, but a change inside an object that it uses "
-                    f"({', '.join(snapshot.pickled.unchecked)}) would go unnoticed. If you have "
-                    f"changed one, pass replay=[{name!r}] to play its games again."
-                )
 
     def _to_strike_out(self, stored: dict[str, StoredEntry]) -> set[str]:
         return _changed(self.intake, stored) | (self._replay & stored.keys())

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from scrabble_ref.entries.pickling import fingerprint, pickled
+from scrabble_ref.entries.fingerprint import fingerprint, former_fingerprint
 
 SCRIPT = """
 import functools
@@ -51,7 +51,7 @@ class Class(PlayScrabble, Mixin):
 def fingerprint_in(script, name):
     names = {"__name__": "notebook"}
     exec(script, names)
-    return fingerprint(names[name])[0]
+    return fingerprint(names[name])
 
 
 @pytest.mark.parametrize("name", ["function", "Class"])
@@ -72,40 +72,109 @@ def test_the_rest_of_its_script_does_not(name):
     assert fingerprint_in(changed, name) == fingerprint_in(SCRIPT, name)
 
 
-def test_a_fingerprint_is_the_same_in_every_run():
-    script = (
-        f"{SCRIPT}\nfrom scrabble_ref.entries.pickling import fingerprint\n"
-        "print(fingerprint(function)[0], fingerprint(Class)[0])"
-    )
-    command = [sys.executable, "-c", script]
-    runs = [subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": n}) for n in "12"]
-    assert runs[0] == runs[1]
+OBJECTS = """
+import collections, contextlib, dataclasses, enum, math, random, re, types
+from random import shuffle
 
+import numpy
 
-SETTINGS = """
-import dataclasses, math
+from scrabble_ref import Dictionary
+from scrabble_ref.solver import Solver
+
+class Level(enum.Enum):
+    LOW = 11
+    HIGH = 12
+    TOP = "top"
+
+class Pair(collections.namedtuple("Pair", "left right")):
+    def size(self):
+        return 13
 
 @dataclasses.dataclass
 class Config:
-    depth: int | None
-    words: list[str] = dataclasses.field(default_factory=list)
+    depth: int
+    order: object = lambda tiles: 14
 
-CONFIG = Config(1)
+class Doubled:
+    def __init__(self, factor):
+        self.factor = factor
 
-class Careful(Class):
-    def think(self, tiles):
-        return math.floor(Config(1).depth)
+    def __get__(self, instance, owner):
+        return self.factor
 
-class Configured(Class):
-    def think(self, tiles):
-        return CONFIG.depth
+class Slotted:
+    __slots__ = ["value"]
+
+    def __init__(self, value):
+        self.value = value
+
+    def get(self):
+        return self.value
+
+@contextlib.contextmanager
+def timed():
+    yield 15
+
+helper = types.ModuleType("helper")
+exec("def width(): return 16", vars(helper))
+timed.limit = 17
+USED = [
+    set(Level), Pair(1, 2), Config(18), Slotted(19).get, numpy.array([20]), re.compile("21"),
+    collections.defaultdict(lambda: 22), collections.deque([23]), bytearray(b"24"), 25j,
+    Dictionary(["AA", "A" * 26]), helper, timed, math.floor, (27,), shuffle, random.Random(),
+    collections.Counter(VOWELS), numpy.random.default_rng(), 2**99_999,
+    Solver(Dictionary(["AB", "BA", "A" * 32])),
+]
+for _ in range(99):
+    USED = [Slotted(USED)]
+
+class Whole(Class):
+    twice = Doubled(28)
+    deep = functools.partialmethod(Mixin.think, 29)
+
+    @functools.cached_property
+    def index(self):
+        return USED and 30
+
+    @property
+    def depth(self):
+        return self._depth
+
+    @depth.setter
+    def depth(self, value):
+        self._depth = value + 31
 """
 
 
 @pytest.mark.parametrize(
-    ("name", "unchecked"), [("function", ()), ("Careful", ()), ("Configured", ("Config",))]
+    ("old", "new"),
+    [
+        *((str(number), f"{number}0") for number in range(11, 33)),
+        ("math.floor", "math.ceil"),
+        ("helper, timed", "math, timed"),
+        ("(27,)", "[27]"),
+        ("def size(self)", "def size(self, /)"),
+    ],
 )
-def test_objects_that_it_cannot_look_into_are_named(name, unchecked):
-    names = {"__name__": "__main__"}
-    exec(SCRIPT.replace("@functools.cache", "") + SETTINGS, names)
-    assert pickled(names[name]).unchecked == unchecked
+def test_a_change_inside_any_object_or_descriptor_is_noticed(old, new):
+    assert OBJECTS.count(old) == 1
+    changed = SCRIPT + OBJECTS.replace(old, new)
+    assert fingerprint_in(changed, "Whole") != fingerprint_in(SCRIPT + OBJECTS, "Whole")
+
+
+def test_a_fingerprint_is_the_same_in_every_run_and_after_pickling():
+    script = (
+        f"{SCRIPT}{OBJECTS}\nfrom scrabble_ref.entries.pickling import fingerprint, pickled\n"
+        "print(fingerprint(Whole), pickled(Whole).digest, fingerprint(Whole))"
+    )
+    command = [sys.executable, "-c", script]
+    runs = [subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": n}) for n in "123"]
+    assert len({digest for printed in runs for digest in printed.split()}) == 1
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="each Python has its own bytecode")
+def test_the_fingerprint_that_earlier_databases_hold_can_still_be_worked_out():
+    names = {"__name__": "notebook"}
+    exec(SCRIPT, names)
+    stored = ["3c9d08a714eec80e", "20d82667af53af90"]
+    assert [former_fingerprint(names[name])[:16] for name in ("function", "Class")] == stored

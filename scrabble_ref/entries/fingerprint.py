@@ -1,0 +1,186 @@
+"""Telling whether a class or function from a script is still the player that played before.
+
+Its pickle will not do for that, as it differs from run to run. So this hashes what the pickle
+carries: the player's code, and all the functions, classes and objects that the code names. Left out
+is what may differ while the player is the same: line numbers, the order of sets and dicts, and the
+state of random generators. Stored tournaments depend on the value.
+"""
+
+import dis
+import hashlib
+import inspect
+import random
+import sys
+from collections import OrderedDict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from enum import Enum
+from functools import partial
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from typing import Any, TypeGuard
+
+from scrabble_ref.core.faults import Origin, origin_of
+from scrabble_ref.core.function_player import FunctionPlayer, Player
+from scrabble_ref.entries.policy import SOLVER
+from scrabble_ref.words.dictionary import Dictionary
+
+_LOCATION = ("__module__", "__firstlineno__")
+"""Attributes of a class that say only where it is defined. Moving a player does not change it."""
+_INCIDENTAL = (*_LOCATION, "__doc__", "__slotnames__")
+"""A dataclass's docstring may hold an address, and pickling an instance adds the slots' names."""
+
+
+def fingerprint(player: Player) -> str:
+    return _hash(player, _parts_of, lambda thing: type(thing) in (str, int, float, bool))
+
+
+def former_fingerprint(player: Player) -> str:
+    """As database formats 1 and 2 hold it. It saw only functions, classes and plain data."""
+    root = [player.function, player.setup] if isinstance(player, FunctionPlayer) else player
+    return _hash(root, _former_parts_of, lambda thing: isinstance(thing, (str, bytes, int, float)))
+
+
+def is_authors(definition: type | FunctionType) -> bool:
+    name = str(definition.__module__)
+    if name == "__main__":  # under a profiler or a debugger, its file is that tool's
+        return True
+    return is_authors_module(name, getattr(sys.modules.get(name), "__file__", None))
+
+
+def is_authors_module(name: str, file: str | None) -> bool:
+    # Built-in modules have no file to go by. Any other without one was made at run time.
+    top = name.partition(".")[0]
+    if top in sys.stdlib_module_names or top == "scrabble_ref":
+        return False
+    return not file or origin_of(str(file)) is Origin.AUTHOR
+
+
+def _hash(
+    root: object, parts_of: Callable[[Any], list[object]], is_plain: Callable[[object], bool]
+) -> str:
+    """Hash each thing by its parts. With a stack, as a trie may be too deep for recursion."""
+    known: dict[int, tuple[str, object]] = {}  # holding a thing keeps its id from being used again
+    result: list[str] = []
+    stack: list[tuple[object, Iterator[object], list[str]]] = [(None, iter([root]), result)]
+    while not result:
+        thing, parts, hashes = stack[-1]
+        for part in parts:
+            if is_plain(part):
+                hashes.append(hex(part) if _is_too_long_to_print(part) else repr(part))
+            elif id(part) in known:
+                hashes.append(known[id(part)][0])
+            else:
+                known[id(part)] = ("itself", part)  # for code or data that names itself
+                stack.append((part, iter(parts_of(part)), []))
+                break
+        else:
+            if isinstance(thing, (set, frozenset, dict)):  # their order may differ between runs
+                hashes.sort()
+            known[id(thing)] = (hashlib.sha256(repr(hashes).encode()).hexdigest(), thing)
+            stack.pop()
+            stack[-1][2].append(known[id(thing)][0])
+    return result[0]
+
+
+def _is_too_long_to_print(value: object) -> TypeGuard[int]:
+    """Python refuses to write over 4,300 decimal digits, and a bit set may have more."""
+    return isinstance(value, int) and value.bit_length() > 14_000
+
+
+def _parts_of(thing: Any) -> list[object]:
+    kind = type(thing)
+    if kind in (list, tuple, dict):
+        return [kind.__name__, *(thing.items() if kind is dict else thing)]
+    if kind in (set, frozenset):
+        # A class may hold its own instances, as an Enum does. It is hashed before them, or the
+        # result would depend on which of them the set happens to give first.
+        return [kind.__name__, *sorted(set(map(type, thing)), key=repr), *thing]
+    if kind is bytes:  # it may be the whole of a large array
+        return [kind.__name__, hashlib.sha256(thing).hexdigest()]
+    if thing is None:
+        return []
+    if isinstance(thing, random.Random) or kind.__module__.startswith("numpy.random"):
+        return [kind]
+    if any(base.__module__ == f"{SOLVER}.solver" for base in kind.__mro__):
+        return [kind, getattr(thing, "_words", None)]  # all else is worked out from these
+    match thing:
+        case FunctionPlayer():
+            return [thing.function, thing.setup]
+        case Dictionary():
+            return [thing.digest, thing.language]
+        case Enum():
+            return [kind, thing._name_, thing._value_, vars(thing)]
+        case CodeType():
+            counts = (thing.co_argcount, thing.co_posonlyargcount, thing.co_kwonlyargcount)
+            signature = [counts, thing.co_varnames[: counts[0] + counts[2]], thing.co_flags]
+            return [*_former_parts_of(thing), thing.co_exceptiontable, signature]
+        case ModuleType() if is_authors_module(thing.__name__, vars(thing).get("__file__")):
+            return [{name: value for name, value in vars(thing).items() if name[:2] != "__"}]
+        case ModuleType():
+            return [thing.__name__]
+        case type() if is_authors(thing):
+            members = {name: v for name, v in vars(thing).items() if name not in _INCIDENTAL}
+            return [kind, thing.__bases__, members]
+        # A function that a library has made at run time may hold the author's code or settings.
+        case FunctionType() if is_authors(thing) or "<locals>" in thing.__qualname__:
+            return [*_parts_of_function(thing), vars(thing)]
+        case type() | FunctionType():
+            return [thing.__module__, thing.__qualname__]
+    # Looked up first: that gives some objects a `__dict__`, which changes how they are pickled.
+    wrapped = inspect.getattr_static(thing, "__wrapped__", None)
+    return [kind, wrapped, _reduced(thing)]
+
+
+def _reduced(thing: Any) -> list[object]:
+    """How pickle would make the object again. What it cannot take apart, it does not carry."""
+    import cloudpickle
+
+    reduce = cloudpickle.Pickler.dispatch_table.get(type(thing))
+    try:
+        recipe = reduce(thing) if reduce else thing.__reduce_ex__(4)
+    except Exception:
+        return []
+    if isinstance(recipe, str):  # it is found by this name
+        return [getattr(thing, "__module__", None), recipe]
+    make, arguments, state, items, pairs = (*recipe, None, None, None)[:5]
+    keyed = list if isinstance(thing, OrderedDict) else dict
+    return [make, arguments, state, list(items or ()), keyed(pairs or ())]
+
+
+def _parts_of_function(function: FunctionType) -> list[object]:
+    parts: list[object] = [function.__code__, function.__defaults__, function.__kwdefaults__]
+    for cell in function.__closure__ or ():  # players made by one factory differ only in these
+        with suppress(ValueError):  # not yet assigned
+            parts.append(cell.cell_contents)
+    codes = [function.__code__]
+    for code in codes:  # nested code appended below is searched in its turn
+        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
+    steps = [step for code in codes for step in dis.get_instructions(code)]
+    names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    return parts + [function.__globals__.get(name) for name in sorted(names)]
+
+
+def _former_parts_of(thing: object) -> list[object]:
+    match thing:
+        case dict():
+            return list(thing.items())
+        case list() | tuple() | set() | frozenset():
+            return list(thing)
+        case slice():
+            return [thing.start, thing.stop, thing.step]
+        case CodeType():
+            return [thing.co_code, thing.co_names, thing.co_consts]
+        case property():
+            return [thing.fget]
+        case staticmethod() | classmethod():
+            return [thing.__func__]
+        case partial():
+            return [thing.func, thing.args, thing.keywords]
+        case type() if is_authors(thing):
+            members = [item for item in vars(thing).items() if item[0] not in _LOCATION]
+            return [thing.__bases__, *members]
+        case FunctionType() if is_authors(thing):
+            return _parts_of_function(thing)
+        case type() | FunctionType() | BuiltinFunctionType():  # a library's
+            return [thing.__qualname__, getattr(thing, "__wrapped__", "")]
+    return [inspect.getattr_static(thing, "__wrapped__", "")]
