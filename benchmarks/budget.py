@@ -1,7 +1,7 @@
 """What `--budget` saves, whether its intervals are honest, and whether it stops in time.
 
-In `fields`, only who wins a game is simulated. The pairing, the stopping and the ratings are the
-real ones. `overrun` plays real games.
+In `fields` and `deals`, only who wins a game is simulated. The pairing, the stopping and the
+ratings are the real ones. `overrun` plays real games.
 """
 
 import os
@@ -12,7 +12,7 @@ import argparse
 import math
 import tempfile
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import combinations
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from common import TOY_RULES, TOY_WORDS, report
 from scrabble_ref import Tournament
 from scrabble_ref.tournament.pairing import Pairing
 from scrabble_ref.tournament.ratings import ELO, Estimate, rate
+from scrabble_ref.tournament.schedule import Fixture
 
 ROUND_ROBIN = 20
 SHARES = np.arange(1, 9) * 0.05
@@ -40,31 +41,41 @@ def slow(turn):
 
 
 class Field:
-    """Players whose true ratings are normal, with `spread` as the standard deviation."""
+    """Players whose true ratings are normal, with `spread` as the standard deviation.
 
-    def __init__(self, players: int, spread: int, seed: int) -> None:
-        self.seed = seed
+    If all tables played the same deals, `carried` would be the share of the games that are decided
+    by how well the deal suits each player. Such luck would follow a player from table to table.
+    """
+
+    def __init__(self, players: int, spread: int, seed: int, carried: float = 0.0) -> None:
+        self.seed, self.carried = seed, carried
         self.random = np.random.default_rng([players, spread, seed])
         truth = self.random.normal(0, spread, players)
         self.truth = {f"p{at:03}": value for at, value in enumerate(truth - truth.mean())}
         self.tables = list(combinations(self.truth, 2))
+        self.forget_deals()
 
-    def chances(self, tables) -> np.ndarray:
-        """That the first at each table wins."""
-        leads = np.array([self.truth[first] - self.truth[second] for first, second in tables])
-        return 1 / (1 + np.exp(-leads / ELO))
+    def forget_deals(self) -> None:
+        self.suits = defaultdict(self.random.gumbel)
+        """By player and deal."""
+
+    def winner(self, fixture: Fixture) -> str:
+        """The highest strength plus Gumbel noise wins, which is the Bradley-Terry model exactly."""
+        if self.random.random() < self.carried:
+            noise = {name: self.suits[name, fixture.number] for name in fixture.table}
+        else:
+            noise = {name: self.random.gumbel() for name in fixture.table}
+        return max(fixture.table, key=lambda name: self.truth[name] / ELO + noise[name])
 
     def rank_error(self, outcomes: Counter) -> float:
         found = Estimate(self.truth, outcomes).best_first(self.truth)
         ranks = np.argsort(np.argsort([-self.truth[name] for name in found]))
         return float(np.abs(ranks - np.arange(len(found))).mean())
 
-    def round_robin(self) -> Counter:
-        wins = self.random.binomial(ROUND_ROBIN, self.chances(self.tables)).tolist()
-        outcomes = Counter()
-        for table, won in zip(self.tables, wins, strict=True):
-            outcomes[0, table, table[0]], outcomes[0, table, table[1]] = won, ROUND_ROBIN - won
-        return outcomes
+    def round_robin(self, games: int = ROUND_ROBIN) -> Counter:
+        self.forget_deals()
+        fixtures = (Fixture(table, number) for table in self.tables for number in range(games))
+        return Counter((None, fixture.table, self.winner(fixture)) for fixture in fixtures)
 
     def under_budgets(self, shares):
         """The outcomes after each budget, as one tournament is resumed with ever larger ones."""
@@ -72,16 +83,15 @@ class Field:
         for share in shares:
             budget = round(share * ROUND_ROBIN * len(self.tables))
             while played < budget and (fixtures := pairing.next_pass(budget - played)):
-                lost = self.random.random(len(fixtures)) > self.chances(f.table for f in fixtures)
-                for fixture, seat in zip(fixtures, lost.tolist(), strict=True):
-                    winner = fixture.table[seat]
+                for fixture in fixtures:
+                    winner = self.winner(fixture)
                     pairing.add(fixture, winner, [winner])
-                    outcomes[fixture.number, fixture.table, winner] += 1
+                    outcomes[None, fixture.table, winner] += 1
                 played += len(fixtures)
             yield outcomes
 
     def coverage(self, outcomes: Counter) -> float:
-        ratings = rate(list(self.truth), outcomes)
+        ratings = rate(outcomes)
         return float(np.mean([r.low <= self.truth[r.name] <= r.high for r in ratings]))
 
 
@@ -112,6 +122,31 @@ def measure(players: int, spread: int, repeats: int, target: float) -> None:
         report(f"  covered, with {share:.0%}", with_error(values, ".1%"), "90% to 98%", met)
 
 
+def cost_of_new_deals(spread: int, repeats: int) -> None:
+    """The games that deals of their own need, for the rank error of deals that all tables share."""
+    scales = np.array([0.25, 0.5, 1, 1.5])
+    ways = {
+        "round robin": lambda f, scales: (f.round_robin(round(ROUND_ROBIN * s)) for s in scales),
+        "budget of 30%": lambda f, scales: f.under_budgets(0.3 * np.array(scales)),
+    }
+
+    def errors(play, scales, carried: float) -> np.ndarray:
+        fields = (Field(30, spread, seed, carried) for seed in range(repeats))
+        return np.array([[f.rank_error(outcomes) for outcomes in play(f, scales)] for f in fields])
+
+    print(f"30 players, spread by {spread}, {repeats} fields; ± is a standard error")
+    for name, play in ways.items():
+        own = errors(play, scales, 0.0)
+        report(f"  {name}, deals of their own", f"rank error {with_error(own[:, 2], '.3f')}")
+        for carried in (0.25, 0.5, 1.0):
+            shared = errors(play, [1], carried)[:, 0]
+            # The error falls as a power of the games, so its logarithm is nearly a straight line.
+            line = np.polyfit(np.log(own.mean(axis=0)), np.log(scales), 1)
+            needed = np.exp(np.polyval(line, np.log(shared.mean())))
+            measured = f"{with_error(shared, '.3f')}, as with {needed:.0%} of the games"
+            report(f"    the same deals, {carried:.0%} of luck carried", measured)
+
+
 def overrun(seconds: int, workers: int, cluster: str | None) -> None:
     """From the call of `run` to its return, so with the set-up, the shut-down and the standings."""
     with tempfile.TemporaryDirectory() as folder:
@@ -130,13 +165,15 @@ def overrun(seconds: int, workers: int, cluster: str | None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("command", choices=["fields", "overrun"])
+    parser.add_argument("command", choices=["fields", "deals", "overrun"])
     parser.add_argument("--repeats", type=int, default=30, help="fields of 120 players")
     parser.add_argument("--cluster", help="a scheduler that has two workers")
     arguments = parser.parse_args()
     if arguments.command == "fields":
         measure(30, 800, 5 * arguments.repeats, 0.4)
         measure(120, 800, arguments.repeats, 0.3)
+    elif arguments.command == "deals":
+        cost_of_new_deals(800, 5 * arguments.repeats)
     else:
         for seconds, workers in (30, 1), (31, 1), (30, 2), (31, 2):
             if workers == 2 or not arguments.cluster:

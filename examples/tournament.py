@@ -3,7 +3,7 @@
 from scrabble_ref import Dictionary, Tournament
 
 players = ["novice", "greedy", "incremental"]  # add your own, such as "bots/ada.py"
-tournament = Tournament(players, Dictionary.load("english"), games=10)
+tournament = Tournament(players, Dictionary.load("english-clean"), games=10)
 result = tournament.run()
 
 for row in result.standings:

@@ -29,7 +29,7 @@ def check_writable(path: Path) -> None:
 
 def save(path: Path, content: bytes) -> None:
     with _explained(path):
-        if (descriptor := _standard_stream_at(path)) is not None:
+        if (descriptor := standard_stream_at(path)) is not None:
             # Opening it by name would start at the top, over what has been printed there.
             with open(descriptor, "wb", closefd=False) as stream:
                 stream.write(content)
@@ -37,7 +37,7 @@ def save(path: Path, content: bytes) -> None:
             path.write_bytes(content)
 
 
-def _standard_stream_at(path: Path) -> int | None:
+def standard_stream_at(path: Path) -> int | None:
     for descriptor in (1, 2):
         with suppress(OSError):
             status = path.stat()

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import closing
 
 from scrabble_ref import Tournament
+from tests.platforms import IS_UNCONFINED
 from tests.toys import RULES, WORDS
 
 QUICK = """\
@@ -40,7 +41,8 @@ def hand_in(folder, files=(), **sources):
 
 def tournament(players, **changes):
     """In threads unless told otherwise, as they start sooner."""
-    keywords = {"rules": RULES, "games": 2, "isolation": "thread", "workers": 1} | changes
+    keywords = {"rules": RULES, "games": 2, "isolation": "thread", "workers": 1}
+    keywords |= {"unconfined": IS_UNCONFINED} | changes
     return Tournament(players, keywords.pop("dictionary", WORDS), **keywords)
 
 

@@ -41,6 +41,8 @@ needs_thread_clock = pytest.mark.skipif(
 needs_dask_clock = pytest.mark.skipif(
     WINE, reason="Dask waits for ever for Windows' coarse clock, and Wine's is fine"
 )
+IS_UNCONFINED = host.why_files_are_exposed() is not None
+needs_confinement = pytest.mark.skipif(IS_UNCONFINED, reason="needs Landlock and seccomp")
 needs_symlinks = pytest.mark.skipif(not _links_work(), reason="cannot make symbolic links")
 
 OWN_TERMINAL = (

@@ -12,7 +12,7 @@ import sys
 import pytest
 
 from tests.classroom import counted, sql
-from tests.commands import COMMAND, ROOT
+from tests.commands import COMMAND, ROOT, trusting
 from tests.platforms import WINDOWS
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -38,6 +38,12 @@ def for_the_shell(code):
     """For sh, or on Windows for cmd. It stops at the first command that fails."""
     program = subprocess.list2cmdline(COMMAND) if WINDOWS else shlex.join(COMMAND)
     lines = [line.partition(" #")[0] for line in code.replace("\\\n", "").splitlines() if line]
+    lines = [
+        " ".join(["scrabble-ref", *trusting(line.split(" ")[1:])])
+        if line.startswith("scrabble-ref ")
+        else line
+        for line in lines
+    ]
     return " && ".join(re.sub("^scrabble-ref", lambda _: program, line) for line in lines)
 
 

@@ -2,7 +2,7 @@
 
 The two first race, on a tournament's workers, until a sequential test has its answer. A race says
 who wins but little about why, because the loser of each round is interrupted. So each then plays
-the first deals again alone, which shows its own speed and which racks it can solve.
+some deals alone, which shows its own speed and which racks it can solve.
 """
 
 import statistics
@@ -24,7 +24,7 @@ from scrabble_ref.tournament.executors.jobs import Executor, JobResult, SetUpChe
 from scrabble_ref.tournament.executors.local import LocalExecutor
 from scrabble_ref.tournament.intake import take_in
 from scrabble_ref.tournament.record import Record
-from scrabble_ref.tournament.schedule import Fixture
+from scrabble_ref.tournament.schedule import Fixture, Table
 from scrabble_ref.tournament.settings import Settings
 from scrabble_ref.words.dictionary import Dictionary
 
@@ -52,7 +52,7 @@ class Side:
     first_fault: FirstFault | None = None
     """In a race or alone."""
     alone: list[list[Attempt]] = field(default_factory=list)
-    """One list for each deal. Both sides have the same deals."""
+    """One list for each deal. Both sides have the same, unless a game had to be played again."""
 
     @property
     def attempts(self) -> list[Attempt]:
@@ -70,7 +70,11 @@ class Side:
     def missed(self, rival: "Side") -> list[Attempt]:
         """Its attempts at the racks that only the rival solved, the largest first."""
         both = zip(self.attempts, rival.attempts, strict=False)
-        missed = [mine for mine, theirs in both if theirs.solved and not mine.solved]
+        missed = [
+            mine
+            for mine, theirs in both
+            if mine.rack == theirs.rack and theirs.solved and not mine.solved
+        ]
         return sorted(missed, key=lambda attempt: -attempt.round)
 
 
@@ -168,13 +172,13 @@ def in_order(fixtures: list[Fixture], results: Iterable[JobResult | None]) -> It
     Short games come back first, and who wins may depend on how long a game is. A test that took
     the games as they came, and stopped early, would favour whoever wins the short ones.
     """
-    arrived: dict[Fixture, Record] = {}
+    arrived: dict[tuple[Table, int], Record] = {}
     due = 0
     for record in results:
         if isinstance(record, Record):
-            arrived[record.fixture] = record
-        while due < len(fixtures) and fixtures[due] in arrived:
-            yield arrived.pop(fixtures[due]).result()
+            arrived[record.fixture.slot] = record
+        while due < len(fixtures) and fixtures[due].slot in arrived:
+            yield arrived.pop(fixtures[due].slot).result()
             due += 1
 
 

@@ -20,7 +20,7 @@ from scrabble_ref.views.text import printable
 
 Result = TypeVar("Result", covariant=True)
 
-FLAGS = ("seed", "workers", "cluster", "replay_changed", "replay")
+FLAGS = ("seed", "workers", "cluster", "replay_changed", "replay", "unconfined")
 """Those of `run_options` that go to the contest as they are."""
 
 run_options = options.together(
@@ -48,6 +48,12 @@ run_options = options.together(
         help="Games to play at once. Default: one for each core, if memory allows.",
     ),
     click.option("--cluster", metavar="ADDRESS", help="Play on this dask.distributed scheduler."),
+    click.option(
+        "--unconfined",
+        is_flag=True,
+        help="Run a folder of entries even where they cannot be kept from your files, as on "
+        "Windows and macOS.",
+    ),
     options.seed_option,
 )
 

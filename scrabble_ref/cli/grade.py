@@ -51,7 +51,7 @@ def grade(
     refuse_two_formats(csv, as_json)
     path = contest_run.database_for("grades", players, db, report)
     people = None if roster is None else read_roster(Path(roster))
-    dictionary = word_lists.dictionary_from(flags)
+    dictionary = word_lists.dictionary_for_run(flags, path)
     # A marathon's racks are those of a table of two, as in `check`.
     rules = variant(TOURNAMENT_RULES, dictionary.language, 2, **options.variant_from(flags))
     word_lists.warn_about_bag(dictionary, rules)

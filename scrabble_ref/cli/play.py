@@ -13,6 +13,7 @@ import click
 from scrabble_ref.cli import options, solo, word_lists
 from scrabble_ref.cli.output import note, reserve_stdout, say_json
 from scrabble_ref.entries.entry import PlayerSpec, bundled_players, entry_for
+from scrabble_ref.entries.snapshot import is_program, is_project
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Event, Faulted
 from scrabble_ref.game.game_log import check_log_path, read_log, write_log
@@ -55,7 +56,8 @@ def play(
     champion. With none, those four play. FILE.py:Name and package.module:Name choose one player of
     several, and exec:COMMAND starts a program in any language.
 
-    A player can use print and breakpoint(), unless it runs in a process.
+    A player can use print and breakpoint(), unless it runs in a process. A folder or zip always
+    does, so to debug one, name its .py file.
     """
     seated = players or bundled_players()
     side = solo.side_from(flags, len(seated))
@@ -65,9 +67,20 @@ def play(
     word_lists.warn_about_bag(dictionary, rules)
     if log is not None:
         check_log_path(log)
+    if flags["isolation"] == "thread":
+        _say_who_has_no_debugger(seated)
     mode = {"rules": rules, **options.mode_from(flags)}
     referee = SoloReferee(dictionary, side, **mode) if side else Referee(dictionary, **mode)
     _play(referee, seated, flags["seed"], flags["isolation"], pace, as_json, log)
+
+
+def _say_who_has_no_debugger(players: Iterable[str]) -> None:
+    for entry in map(entry_for, players):
+        if is_project(entry) and not is_program(entry):
+            note(
+                f"{entry.name} plays in a process, in a copy of its files. For breakpoint(), run "
+                "this in its folder and name its .py file."
+            )
 
 
 def _play(
@@ -200,7 +213,7 @@ def _say_game(result: GameResult, stream: TextIO | None = None) -> None:
         {
             "players": result.players,
             "winner": result.winner,
-            "seed": result.seed,
+            "seed": str(result.seed),
             "faults": {name: asdict(fault) for name, fault in result.faults.items()},
             "events": [event.to_dict() for event in result.events],
         },

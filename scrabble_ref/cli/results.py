@@ -3,6 +3,7 @@
 import os
 import sys
 import unicodedata
+from contextlib import suppress
 from dataclasses import astuple, fields
 from pathlib import Path
 
@@ -19,10 +20,11 @@ from scrabble_ref.cli.output import (
     say_standings,
 )
 from scrabble_ref.collect.roster import read_roster
+from scrabble_ref.decoding import read_file_past
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.grading.gradebook import Gradebook
 from scrabble_ref.grading.grades import grades_of
-from scrabble_ref.saving import check_writable, save
+from scrabble_ref.saving import check_writable, save, standard_stream_at
 from scrabble_ref.tournament.database_file import is_database
 from scrabble_ref.tournament.standings import Standing, Standings, standings_of
 from scrabble_ref.tournament.store import open_store
@@ -130,7 +132,7 @@ def write_report(db: str, path: str, player: str | None = None) -> None:
 
 
 def check_report_path(path: str, db: str) -> None:
-    """Refuse a path for the report that is unwritable or a database, before any game is played."""
+    """Before any game is played, refuse a path that is unwritable or holds some other file."""
     real = os.path.realpath(path)
     own_files = [os.path.realpath(db) + suffix for suffix in ("", "-journal", "-lock")]
     if real in own_files or is_database(path):
@@ -139,6 +141,19 @@ def check_report_path(path: str, db: str) -> None:
             "Name another file, such as report.html."
         )
     check_writable(Path(path))
+    if os.path.isfile(path) and not _may_hold_a_page(Path(path)):
+        raise ScrabbleError(
+            f"{path} exists and is not a web page, so the report does not replace it. "
+            "Name another file, such as report.html."
+        )
+
+
+def _may_hold_a_page(path: Path) -> bool:
+    if path.suffix.lower() in (".html", ".htm") or standard_stream_at(path):
+        return True
+    with suppress(OSError):
+        return read_file_past(100, path).lstrip()[:15] in (b"", b"<!doctype html>")
+    return False
 
 
 @click.command()

@@ -50,7 +50,7 @@ def tournament(
     if flags["budget"] is not None and source is not click.core.ParameterSource.DEFAULT:
         raise ScrabbleError(GAMES_OR_BUDGET)
     path = contest_run.database_for("tournament", players, db, report)
-    dictionary = word_lists.dictionary_from(flags)
+    dictionary = word_lists.dictionary_for_run(flags, path)
     make = partial(
         Tournament,
         players or bundled_players(),

@@ -1,5 +1,7 @@
 """The flags that choose a word list, what they load, and the warnings about it."""
 
+from contextlib import suppress
+
 import click
 
 from scrabble_ref.cli.options import Flags, together
@@ -9,7 +11,7 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.tiles import bag_for
 from scrabble_ref.tournament.database_file import is_database
 from scrabble_ref.tournament.store import open_store
-from scrabble_ref.words.dictionary import Dictionary
+from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary
 from scrabble_ref.words.index import BLANK
 from scrabble_ref.words.languages import LANGUAGES, language_for
 from scrabble_ref.words.reading.reader import read_list
@@ -48,8 +50,8 @@ dictionary_options = together(
     click.option(
         "--dictionary",
         metavar="LIST",
-        help="The word list: a file, english, or english-clean, which omits offensive words. "
-        "Default: the language's own list.",
+        help="The word list: a file, english-clean, or english, which has offensive words too. "
+        "Default: english-clean, or another language's own list.",
     ),
     reading_options,
 )
@@ -70,7 +72,8 @@ def read(flags: Flags) -> tuple[Dictionary, Reading]:
         return dictionary, Reading(source, ["a tournament database"], words=list(dictionary))
     language = language_for(flags["language"] or language_named(source or "") or "en")
     options = {name: flags[name] for name in _READING_FLAGS}
-    reading = read_list(language.name if source is None else source, language, **options)
+    default = DEFAULT_LIST if language.code == "en" else language.name
+    reading = read_list(default if source is None else source, language, **options)
     return Dictionary(reading.words, language=language.code), reading
 
 
@@ -82,6 +85,17 @@ def language_named(source: str) -> str | None:
 
 def dictionary_from(flags: Flags) -> Dictionary:
     return read(flags)[0]
+
+
+def dictionary_for_run(flags: Flags, db: str) -> Dictionary:
+    """Unless a list is named, a database that was begun with `english` goes on with it."""
+    dictionary = dictionary_from(flags)
+    if flags["dictionary"] is None and dictionary.language == "en" and is_database(db):
+        with suppress(ScrabbleError), open_store(db) as store:  # the run will say what is wrong
+            if store.settings.dictionary != dictionary.digest:
+                full = dictionary_from(flags | {"dictionary": "english"})
+                return full if full.digest == store.settings.dictionary else dictionary
+    return dictionary
 
 
 def warn_about_bag(dictionary: Dictionary, rules: Rules) -> None:

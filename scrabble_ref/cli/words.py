@@ -19,8 +19,8 @@ from scrabble_ref.views.text import count
 def words(as_list: bool, as_json: bool, bag: str | None, **flags: Any) -> None:
     """Say how a word list is read: what is kept, what is dropped, and why.
 
-    LIST is a file, english, english-clean or a tournament's database. Without it, the language's
-    own list is read.
+    LIST is a file, english, english-clean or a tournament's database. Without it, the default
+    list is read.
     """
     rules = Rules(bag=bag)
     dictionary, reading = word_lists.read(flags)

@@ -53,6 +53,9 @@ class Started(Event):
     rules: Rules
     clock: str
 
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"seed": str(self.seed)}  # see `seeds.seed_from`
+
 
 @dataclass(frozen=True)
 class SetUp(Event):

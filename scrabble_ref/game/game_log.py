@@ -21,11 +21,13 @@ from scrabble_ref.game.board import Board, Square
 from scrabble_ref.game.events import Event, Fault
 from scrabble_ref.game.result import GameResult, result_of
 from scrabble_ref.game.rules import MOST_TILES, Rules
+from scrabble_ref.game.seeds import seed_from
 from scrabble_ref.game.solution import SPARE_TILES
 from scrabble_ref.saving import check_writable, save
 
 FORMAT = "scrabble-ref game log"
-VERSION = 1
+VERSION = 2
+"""In version 1 the seed is a number, not a string."""
 MOST_BYTES = 256 * 2**20
 
 T = TypeVar("T")
@@ -147,8 +149,9 @@ def _event_from(record: object) -> Event | None:
         return None
     values = {}
     for field in fields(kind):
+        read = _seed if field.name == "seed" else _READERS[field.type]
         try:
-            values[field.name] = _READERS[field.type](record[field.name])
+            values[field.name] = read(record[field.name])
         except (KeyError, TypeError, ValueError, OverflowError):
             raise ScrabbleError(f"a {kind.kind} event has no valid {field.name!r}") from None
     return kind(**values)
@@ -167,6 +170,13 @@ def _only(kind: type[T], value: object) -> T:
 
 def _text(value: Any) -> str:
     return _only(str, value)
+
+
+def _seed(value: Any) -> int:
+    try:
+        return seed_from(value)
+    except ScrabbleError:
+        raise ValueError from None
 
 
 def _seconds(value: Any) -> float:

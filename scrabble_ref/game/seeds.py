@@ -2,6 +2,7 @@
 
 import hashlib
 import random
+import re
 import secrets
 from collections.abc import Iterable
 from typing import TypeVar
@@ -11,13 +12,18 @@ from scrabble_ref.errors import ScrabbleError
 T = TypeVar("T")
 
 
-def seed_or_new(seed: int | None) -> int:
+def seed_or_new(seed: int | str | None) -> int:
     """A new seed has 128 bits, because a player could guess a small one from its rack."""
-    if seed is None:
-        return secrets.randbits(128)
-    if isinstance(seed, bool) or not isinstance(seed, int):
-        raise ScrabbleError(f"seed must be a whole number, not {seed!r}.")
-    return seed
+    return secrets.randbits(128) if seed is None else seed_from(seed)
+
+
+def seed_from(value: object) -> int:
+    """In JSON a seed is a string of digits, as JavaScript and jq would round so large a number."""
+    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,4000}", value):
+        return int(value)
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise ScrabbleError(f"seed must be a whole number, not {value!r}.")
+    return value
 
 
 def derive(seed: int, *purpose: str | int) -> int:

@@ -31,7 +31,7 @@ class Gradebook:
         self.no_entry = [row for row in rows if row not in found]
 
     def to_dict(self) -> dict[str, Any]:
-        plain = asdict(self.grades)
+        plain: dict[str, Any] = asdict(self.grades) | {"seed": str(self.grades.seed)}
         del plain["rivals"]  # each grade's `against` names them
         if self.roster is not None:
             plain["grades"] = [

@@ -87,7 +87,7 @@ class _Tally:
         self.faults: list[FaultReport] = []
         self._store = store
         self._commands = PlayCommands(store)
-        # Everyone meets the same racks, so each is searched once, however large the class.
+        # A cohort meets the same racks, so each is searched once, however large the class.
         self._solvable = cache(partial(is_solvable, Solver(store.dictionary), store.settings.rules))
         with store.reading("its list of games"):
             rows = list(store.rows())

@@ -1,8 +1,8 @@
 """A grading: a stored contest in which every entry plays the same deals alone.
 
-Game number n has the same deal for everyone, and a game deals all its racks whatever the player
-does. So every entry meets the same racks. It may also race fixed rivals on those deals, but it
-never meets a classmate.
+Game number n has the same deal for a whole cohort, and a game deals all its racks whatever the
+player does. So the entries that are graded together meet the same racks. Each may also race fixed
+rivals, on other deals, but it never meets a classmate.
 """
 
 import logging
@@ -80,7 +80,7 @@ class Grading:
         if self._games < earlier.games:
             _log.warning(
                 f"This grading began with --games {earlier.games}, and keeps that number so that "
-                "all entries meet the same racks. For fewer, start afresh with another --db."
+                "all entries meet as many racks. For fewer, start afresh with another --db."
             )
         return max(self._games, earlier.games)
 

@@ -144,8 +144,9 @@ class _Overview:
 
 def _player(row: Standing) -> dict[str, Any]:
     # JavaScript rounds halves another way, and would disagree with the standings.
-    rounded = {"rating": round(row.rating), "low": round(row.low), "high": round(row.high)}
-    return vars(row) | rounded
+    figures = {"rating": row.rating, "low": row.low, "high": row.high}
+    rounded = {name: round(value) for name, value in figures.items() if value is not None}
+    return vars(row) | rounded | {"why_unranked": row.why_unranked}
 
 
 @cache
@@ -185,7 +186,7 @@ class Scale:
 
     @classmethod
     def of(cls, rows: Sequence[Standing]) -> "Scale":
-        values = [value for row in rows for value in (row.low, row.rating, row.high)]
+        values = [value for row in rows for value in (row.low, row.high) if value is not None]
         low, high = min([-10, *values]), max([10, *values])
         margin = (high - low) * 0.04
         return cls(low - margin, high + margin)

@@ -27,7 +27,7 @@ from scrabble_ref.game.seeds import seed_or_new
 from scrabble_ref.isolation import access, capacity, host
 from scrabble_ref.running.referee import mode_for
 from scrabble_ref.tournament.copies import copies_in
-from scrabble_ref.tournament.executors.jobs import Executor, SetUpCheck
+from scrabble_ref.tournament.executors.jobs import Executor, SetUpCheck, require_confinement
 from scrabble_ref.tournament.executors.local import LocalExecutor
 from scrabble_ref.tournament.forecast import Forecast
 from scrabble_ref.tournament.intake import Intake, StoredEntry, take_in
@@ -73,7 +73,7 @@ class Contest:
         rules: Rules,
         *,
         table: int,
-        seed: int | None = None,
+        seed: int | str | None = None,
         db: str | os.PathLike[str] | None = None,
         replay_changed: bool = False,
         replay: Iterable[str] = (),
@@ -82,9 +82,12 @@ class Contest:
         isolation: str = "process",
         clock: str | None = None,
         memory: int | str | None = None,
+        unconfined: bool = False,
         policy: Policy = NO_POLICY,
         rivals: Sequence[Entry] = (),
     ) -> None:
+        if not isinstance(unconfined, bool):
+            raise ScrabbleError(f"unconfined must be true or false, not {unconfined!r}.")
         if workers is not None:
             check_count("workers", workers, least=1)
         if cluster is not None and (workers is not None or isolation != "process"):
@@ -105,6 +108,7 @@ class Contest:
         )
         self._seed_is_chosen = seed is not None
         self.intake = take_in(players, policy, rivals)
+        self._must_confine = bool(self.intake.folders) and not unconfined
         self._dictionary = dictionary
         self._db = db
         self._replay_changed = replay_changed
@@ -121,10 +125,12 @@ class Contest:
     @contextmanager
     def open(self) -> Iterator[Store]:
         """Open the database, and check that today's entries and settings continue it."""
+        if self._must_confine and self._cluster is None:
+            require_confinement()
         self._require_a_table(self.intake.entries.values())
         self._warn_of_names()
         if self.settings.isolation == "process" and self._cluster is None:
-            self._warn_of_exposure()
+            self._check_exposure()
         with open_store(self._db, writing=True) as store:
             self._stored = self._resume(store)
             yield store
@@ -155,15 +161,19 @@ class Contest:
             if snapshot.layout and snapshot.layout.warning:
                 host.say_once(f"{name}: {snapshot.layout.warning}")
 
-    def _warn_of_exposure(self) -> None:
+    def _check_exposure(self) -> None:
         """Say what this machine cannot hide from a player's process."""
         if warning := host.warning():
             host.say_once(warning)
+        if host.why_files_are_exposed():
             return
         private = [e.source for e in self.intake.entries.values() if os.path.isabs(e.source)]
         for path in map(Path, [*private[:1], *([self._db] if self._db else [])]):
             if access.is_readable_by_all(path):
-                _log.warning(f"Every player can read {path}, as it lies among installed software.")
+                problem = f"Every player can read {path}, as it lies among installed software."
+                if self._must_confine:
+                    raise ScrabbleError(f"{problem} Keep it elsewhere, or add --unconfined.")
+                _log.warning(problem)
 
     def _resume(self, store: Store) -> dict[str, StoredEntry]:
         """Check that this run continues the stored one. Return the entries that have games."""
@@ -221,7 +231,11 @@ class Contest:
         from scrabble_ref.tournament.executors.cluster import ClusterExecutor
 
         return ClusterExecutor(
-            self.settings, self._dictionary, self.intake.snapshots, self._cluster
+            self.settings,
+            self._dictionary,
+            self.intake.snapshots,
+            self._cluster,
+            self._must_confine,
         )
 
     def _check_set_ups(
@@ -255,11 +269,21 @@ class Contest:
     ) -> None:
         if store.is_new:
             store.create(self.settings, self._dictionary)
+        store.migrate()
         if absent := sorted(stored.keys() - entries.keys()):
             _log.warning(
                 f"Not entered this time, but their games still count: {', '.join(absent)}."
             )
-        store.enter((stored | entries).values(), voided=sorted(self._to_strike_out(stored)))
+        before, cohort = store.entries(), store.next_cohort()
+        afresh = _changed(self.intake, before) | self._replay
+        entered = {name: before[name] for name in stored}
+        for name, entry in entries.items():
+            if name in before and name not in afresh and before[name].set_aside is None:
+                entry = replace(entry, cohort=before[name].cohort)
+            elif entry.set_aside is None:  # its author may have seen any deal played so far
+                entry = replace(entry, cohort=cohort)
+            entered[name] = entry
+        store.enter(entered.values(), voided=sorted(self._to_strike_out(stored)))
 
 
 class Run:
@@ -272,6 +296,7 @@ class Run:
         self.kills = Kills()
         self._store = store
         self._executor = executor
+        self._cohorts = {name: entry.cohort for name, entry in store.entries().items()}
 
     def play(
         self,
@@ -285,6 +310,10 @@ class Run:
         At the `deadline`, on `time.monotonic`, the games in play are given up and the run must end.
         """
         forecast = forecast or Forecast(len(fixtures))
+        fixtures = [
+            fixture._replace(cohort=max(self._cohorts[name] for name in fixture.table))
+            for fixture in fixtures
+        ]
         unsaved: list[Record] = []
         saved_at = time.monotonic()
         try:

@@ -5,12 +5,10 @@ from typing import Any
 from scrabble_ref.core.faults import TRACEBACK, with_output
 from scrabble_ref.entries.entry import Entry
 from scrabble_ref.entries.loader import LoadError
-from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.isolation.build import BuildFailed
 from scrabble_ref.isolation.build_cache import BuildCache
-from scrabble_ref.isolation.process import ATTEMPTS
 from scrabble_ref.running.pauses import heartbeat
 from scrabble_ref.running.process_runner import ProcessRunner
 from scrabble_ref.running.referee import Referee
@@ -25,17 +23,15 @@ class ContestReferee(Referee):
         super().__init__(dictionary, **options)
         self._builds = builds or self._builds
 
-    def play_undisturbed(self, entries: list[Entry], seed: int) -> GameResult:
-        """A suspended game is played again: the little that the clock counts can lose a round."""
-        for _ in range(ATTEMPTS):
-            before = heartbeat.suspensions()
-            result = self.play(entries, seed=seed)
-            if heartbeat.suspensions() == before:
-                return result
-        raise ScrabbleError(
-            f"A game of {' and '.join(result.players)} was suspended {ATTEMPTS} times, so it was "
-            "not stored. Keep the machine awake or try fewer --workers, and run this again."
-        )
+    def play_undisturbed(self, entries: list[Entry], seed: int) -> GameResult | None:
+        """None if the game was suspended: the little that the clock counts can lose a round."""
+        before = heartbeat.suspensions()
+        result = self.play(entries, seed=seed)
+        return result if heartbeat.suspensions() == before else None
+
+    def wipe_memories(self) -> None:
+        """Every player is loaded afresh for its next game, but none is built again."""
+        self._unload()
 
     def check_set_up(self, entry: Entry) -> str | None:
         """Build the entry and set it up, without playing a game. If that fails, say why."""

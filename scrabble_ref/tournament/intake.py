@@ -35,6 +35,8 @@ class StoredEntry:
     source: str
     uses_solver: bool = False
     set_aside: str | None = None
+    cohort: int = 0
+    """Entries that were entered by the same run have the same one. See `Fixture`."""
 
     def refused(self, reason: str) -> "StoredEntry":
         return replace(self, set_aside=_storable(reason))
@@ -48,6 +50,8 @@ class Intake:
     namesakes: list[str] = field(default_factory=list)
     """The entries that share a name, as they are called once numbered."""
     rivals: list[str] = field(default_factory=list)
+    folders: list[Path] = field(default_factory=list)
+    """The folders of entries. They hold other people's code, which nobody may have read."""
 
     def changed_since(self, stored: Mapping[str, StoredEntry]) -> set[str]:
         """The entries whose files differ from those that their stored digests were made of."""
@@ -89,7 +93,8 @@ def take_in(
             and os.path.isdir(spec)
             and spec not in bundled_players()
         ):
-            entries += _entries_in(Path(os.path.abspath(spec)), intake.ignored)
+            intake.folders.append(Path(os.path.abspath(spec)))
+            entries += _entries_in(intake.folders[-1], intake.ignored)
         else:
             entries.append(entry_for(spec))
     entries = [replace(entry, name=_storable(entry.name)) for entry in entries]

@@ -2,8 +2,8 @@
 
 Nothing tells who sent a SIGKILL. If each such game were simply played again, a player could kill
 itself whenever it was losing. So these games are held back until the rest have been played, and are
-then played again on trial. An entry is to blame if it is killed there too, or has been killed in
-too many games. Then all its games stand as they were first played, whatever the replays gave.
+then played again on trial, on new deals. An entry is to blame if it is killed there too, or has
+been killed in too many games. Then all its games stand as first played, whatever the replays gave.
 """
 
 import json
@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from scrabble_ref.isolation.process import was_killed
 from scrabble_ref.tournament.executors.jobs import Executor
 from scrabble_ref.tournament.record import Record
-from scrabble_ref.tournament.schedule import Fixture
+from scrabble_ref.tournament.schedule import Fixture, Table
 
 MOST_KILLS = 3
 """In how many games of one run an entry may be killed and still be taken for unlucky."""
@@ -33,29 +33,30 @@ class Kills:
         self, executor: Executor, fixtures: Sequence[Fixture]
     ) -> Iterator[Record | None]:
         """One record for each fixture, with None in between as from `Executor.run`."""
-        attempts: dict[Fixture, list[Record]] = {}
+        attempts: dict[tuple[Table, int], list[Record]] = {}
         kills, blamed = self._counts, self._blamed
 
-        def settled(fixture: Fixture) -> Record | None:
+        def settled(records: list[Record]) -> Record | None:
             """The first attempt in which nobody was killed without being to blame."""
-            return next((each for each in attempts[fixture] if _killed_in(each) <= blamed), None)
+            return next((each for each in records if _killed_in(each) <= blamed), None)
 
         while fixtures:
             for record in executor.run(fixtures):
                 if not isinstance(record, Record):
                     yield None
                     continue
-                killed, earlier = _killed_in(record), attempts.get(record.fixture, [])
+                killed, earlier = _killed_in(record), attempts.get(record.fixture.slot, [])
                 kills.update(killed)
                 blamed |= {name for name in killed if kills[name] > MOST_KILLS}
                 blamed |= {name for each in earlier for name in killed & _killed_in(each)}
                 if earlier or not killed <= blamed:
-                    attempts[record.fixture] = [*earlier, record]
+                    attempts[record.fixture.slot] = [*earlier, record]
                     yield None
                 else:
                     yield record
-            fixtures = [fixture for fixture in attempts if settled(fixture) is None]
-        yield from map(settled, attempts)
+            unsettled = [records for records in attempts.values() if settled(records) is None]
+            fixtures = [records[-1].fixture.again("killed") for records in unsettled]
+        yield from map(settled, attempts.values())
 
     def warn(self) -> None:
         for name, count in sorted(self._counts.items()):

@@ -50,7 +50,7 @@ class Pairing:
 
     def add(self, fixture: Fixture, winner: str | None, finished: Iterable[str]) -> None:
         """`finished` are the players who made a board in the last round."""
-        self._outcomes[0, fixture.table, winner] += 1  # the fit itself has no use for the deal
+        self._outcomes[None, fixture.table, winner] += 1  # the fit itself has no use for the deal
         for name in fixture.table:
             self._games[name] += 1
             self._undecided[name] += winner is None

@@ -11,7 +11,7 @@ from scrabble_ref.running.solo import Side
 from scrabble_ref.tournament.schedule import Fixture
 from scrabble_ref.tournament.settings import flag
 from scrabble_ref.tournament.store import Store
-from scrabble_ref.words.dictionary import Dictionary
+from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary
 
 DIGEST_LENGTH = 12
 
@@ -60,16 +60,23 @@ class PlayCommands:
             words.remove("--no-contest")  # with --seat, the file gives nothing but its word list
         return for_shell(words)
 
-    @cached_property
+    @property
     def _has_own_list(self) -> bool:
+        return self._bundled_list is None
+
+    @cached_property
+    def _bundled_list(self) -> str | None:
         settings = self._store.settings
-        return settings.language != "en" or settings.dictionary != Dictionary.load("english").digest
+        names = [DEFAULT_LIST, "english"] if settings.language == "en" else []
+        return next((n for n in names if Dictionary.load(n).digest == settings.dictionary), None)
 
     @cached_property
     def _mode(self) -> dict[str, object]:
-        """The settings for running players that are not the defaults of `play`."""
+        """The settings, other than rules and a list of its own, that `play` does not assume."""
         settings = self._store.settings
         values: dict[str, object] = {}
+        if self._bundled_list not in (DEFAULT_LIST, None):
+            values["dictionary"] = self._bundled_list
         if settings.isolation == "process":
             values |= {"isolation": "process", "clock": settings.clock}
         elif settings.clock == "cpu":

@@ -1,15 +1,16 @@
-"""Ratings from a Bradley-Terry (Luce) fit, with intervals from resampled deals.
+"""Ratings from a Bradley-Terry (Luce) fit, with profile-likelihood intervals.
 
 A player of strength s wins at a table with probability exp(s) / the sum of exp(s) there. The
 fit is of all games at once, so their order cannot matter. It minimises the negative
 log-likelihood (NLL).
 
-Resampling sets the size of an interval and the likelihood its shape. Resampling alone would call
-an unbeaten player's rating certain, as it is unbeaten in every resample.
+Games on deals of their own are independent, so the likelihood alone gives their intervals. Games
+on the same deal share some luck. For those, leaving out each deal in turn (a jackknife) shows how
+much wider or narrower an interval should be.
 """
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,8 +24,10 @@ PENALTY = 0.02
 NORMAL = 1.96
 
 Floats = NDArray[np.float64]
-Outcome = tuple[int, Table, str | None]
-"""A deal, a table, and who won there."""
+Outcome = tuple[int | None, Table, str | None]
+"""A deal, a table, and who won there. The deal is None if no other game can have it."""
+_DEALS_AT_ONCE = 4096
+"""Bounds the memory of the jackknife, which has a number for each deal and player."""
 
 
 class Rating(NamedTuple):
@@ -36,21 +39,29 @@ class Rating(NamedTuple):
     """The 95% interval of its lead over the next player includes zero."""
 
 
-def rate(names: Sequence[str], outcomes: Mapping[Outcome, int]) -> list[Rating]:
-    """Best first, centred on 0. `outcomes` counts how often each came about."""
+def rate(outcomes: Mapping[Outcome, int]) -> list[Rating]:
+    """Best first, centred on 0. `outcomes` counts how often each came about.
+
+    Only those who have been in a game with a winner are rated. Of the rest, nothing is known.
+    """
+    decided = {table for (_, table, winner), n in outcomes.items() if n and winner is not None}
+    names = sorted({name for table in decided for name in table})
     if not names:
         return []
-    names = sorted(names)
-    games = _Games(names, outcomes)
-    fit = _Fit(games)
+    fit = _Fit(_Games(names, outcomes))
+    shared = _SharedLuck(
+        fit, _Games(names, {o: n for o, n in outcomes.items() if o[0] is not None})
+    )
     strengths, player = fit.strengths, np.eye(len(names))
-    # Players with no decided game stay out of the mean, or their uncertainty would spread to all.
-    mean = games.has_played / max(1, games.has_played.sum())
+
+    def interval_of(weights: Floats) -> _ProfileInterval:
+        return _ProfileInterval(fit, weights, shared.threshold(weights))
+
     order = sorted(range(len(names)), key=lambda at: -round(float(strengths[at]), 6))
     ratings = []
     for at, below in zip(order, [*order[1:], None], strict=True):
-        interval = _ProfileInterval(fit, player[at] - mean)
-        tied = below is not None and _ProfileInterval(fit, player[at] - player[below]).contains(
+        interval = interval_of(player[at] - 1 / len(names))
+        tied = below is not None and interval_of(player[at] - player[below]).contains(
             strengths[below] - strengths[at]
         )
         rating, low, high = (
@@ -101,19 +112,18 @@ class _Games:
         decided = {key: count for key, count in outcomes.items() if key[2] is not None and count}
         player = {name: at for at, name in enumerate(names)}
         tables = {table: at for at, table in enumerate(sorted({key[1] for key in decided}))}
-        deals = {deal: at for at, deal in enumerate(sorted({key[0] for key in decided}))}
+        deals = {deal: at for at, deal in enumerate(sorted({key[0] or 0 for key in decided}))}
         self.players, self.deals = len(names), len(deals)
         seats = [[player[name] for name in table] for table in tables]
         self.seats = np.array(seats or np.empty((0, 2)), dtype=np.intp).T.copy()
-        self.has_played = np.bincount(self.seats.ravel(), minlength=self.players) > 0
         rows = [
-            (deals[deal], tables[table], player[winner], count)
+            (deals[deal or 0], tables[table], player[winner], count)
             for (deal, table, winner), count in decided.items()
             if winner is not None
         ]
         columns = np.array(rows, dtype=np.intp).reshape(-1, 4).T
-        # Sorted, so that not even rounding depends on the order of the games.
-        self._deal, self._table, self._winner, self._count = columns[:, np.lexsort(columns)]
+        # Sorted by deal and the rest, so that not even rounding depends on the order of the games.
+        self._deal, self._table, self._winner, self._count = columns[:, np.lexsort(columns[::-1])]
         self._at_table = _totals(self._table, self._count, len(tables))
         self._wins = _totals(self._winner, self._count, self.players)
 
@@ -133,13 +143,17 @@ class _Games:
         own = _totals(self.seats, expected, size) + 2 * PENALTY
         return np.diag(own) - shared.reshape(size, size)
 
-    def residuals(self, strengths: Floats) -> Floats:
-        """For each deal and player, the wins less the wins expected."""
-        row, size = self._deal * self.players, self.deals * self.players
-        expected = self._count * self._chances(strengths)[0][:, self._table]
-        residuals = _totals(row + self._winner, self._count, size)
-        residuals -= _totals(row + self.seats[:, self._table], expected, size)
-        return residuals.reshape(self.deals, self.players)
+    def residuals(self, strengths: Floats) -> Iterator[Floats]:
+        """For each deal and player, the wins less the wins expected. Some deals at a time."""
+        chances = self._chances(strengths)[0]
+        for first in range(0, self.deals, _DEALS_AT_ONCE):
+            deals = min(_DEALS_AT_ONCE, self.deals - first)
+            part = slice(*np.searchsorted(self._deal, [first, first + deals]))
+            row, size = (self._deal[part] - first) * self.players, deals * self.players
+            table, count = self._table[part], self._count[part]
+            residuals = _totals(row + self._winner[part], count, size)
+            residuals -= _totals(row + self.seats[:, table], count * chances[:, table], size)
+            yield residuals.reshape(deals, self.players)
 
     def _chances(self, strengths: Floats) -> tuple[Floats, Floats]:
         """Each seat's chance of winning, and the log of each table's total odds."""
@@ -165,8 +179,42 @@ class _Fit:
         self.nll = games.negative_log_likelihood(strengths)[0]
         self.covariance = np.linalg.inv(games.hessian(strengths))
         """As it would be if every game were independent."""
-        self.resamples = -games.residuals(strengths) @ self.covariance
-        """How the strengths move, to first order, when each deal in turn is left out."""
+
+
+class _SharedLuck:
+    """How far the NLL may rise within an interval, given the `games` that may share a deal."""
+
+    def __init__(self, fit: _Fit, games: _Games) -> None:
+        self._covariance = fit.covariance
+        size = games.players
+        self._expected = games.hessian(fit.strengths) - 2 * PENALTY * np.eye(size)
+        """The covariance of their residuals, if they were independent."""
+        self._seen, total, deals = np.zeros((size, size)), np.zeros(size), np.zeros(size)
+        """The same, from how the residuals vary from deal to deal."""
+        for residuals in games.residuals(fit.strengths):
+            self._seen += residuals.T @ residuals
+            total += residuals.sum(axis=0)
+            deals += (residuals != 0).sum(axis=0)
+        self._freedom = float(np.median(deals[deals > 0])) - 1 if deals.any() else 0.0
+        """Degrees of freedom: one fewer than the deals that a typical player has had."""
+        if self._freedom:
+            self._seen -= np.outer(total, total) / games.deals
+            self._seen *= games.deals / (games.deals - 1)
+
+    def threshold(self, weights: Floats) -> float:
+        """For a weighted sum of the strengths. Independent games allow NORMAL² / 2.
+
+        That is scaled by the variance which the deals show. They show little when they or the
+        upsets are few, and then count for less: an unbeaten player is unbeaten on every deal.
+        """
+        if self._freedom < 1:
+            return NORMAL**2 / 2
+        direction = self._covariance @ weights
+        variance = float(weights @ direction)
+        seen = _student(self._freedom) ** 2 * float(direction @ self._seen @ direction)
+        expected = NORMAL**2 * float(direction @ self._expected @ direction)
+        trust = 1 / (1 + 1 / self._freedom + variance)
+        return (NORMAL**2 + trust * (seen - expected) / variance) / 2
 
 
 class _ProfileInterval:
@@ -176,13 +224,13 @@ class _ProfileInterval:
     every shift that raises the NLL by no more than a threshold.
     """
 
-    def __init__(self, fit: _Fit, weights: Floats, threshold: float | None = None) -> None:
+    def __init__(self, fit: _Fit, weights: Floats, threshold: float) -> None:
         self._fit, self._weights = fit, weights
         direction = fit.covariance @ weights
         self._variance = float(weights @ direction)
         self._path = direction / self._variance
         """How all the strengths follow, to first order, when the sum is shifted by 1."""
-        self._threshold = threshold or _threshold(fit.resamples @ weights, self._variance)
+        self._threshold = threshold
 
     def contains(self, shift: float) -> bool:
         return self._excess(shift)[0] <= 0
@@ -220,21 +268,7 @@ def _damped(step: NDArray[np.floating[Any]]) -> Floats:
     return step.astype(np.float64) * (math.log1p(longest) / longest if longest else 1)
 
 
-def _threshold(resamples: Floats, variance: float) -> float:
-    """How far the NLL may rise above its minimum within an interval.
-
-    Independent games allow NORMAL² / 2. But luck goes by deal, so that is scaled by the variance
-    that the resamples show. They show little when deals or upsets are few, and then count for less.
-    """
-    deals = len(resamples)
-    if deals < 2:
-        return NORMAL**2 / 2
-    resampled = deals * float(resamples.var(ddof=1))
-    trust = 1 / (1 + 1 / (deals - 1) + variance)
-    return (trust * _student(deals - 1) ** 2 * resampled / variance + (1 - trust) * NORMAL**2) / 2
-
-
-def _student(freedom: int) -> float:
+def _student(freedom: float) -> float:
     """The 97.5% point of Student's t, by its Cornish-Fisher series."""
     return NORMAL + 2.37 / freedom + 2.82 / freedom**2 + 2.56 / freedom**3 + 1.59 / freedom**4
 

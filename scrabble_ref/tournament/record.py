@@ -10,7 +10,7 @@ from scrabble_ref.game import events
 from scrabble_ref.game.game_log import events_from
 from scrabble_ref.game.result import GameResult, result_of
 from scrabble_ref.game.rules import rack_sizes
-from scrabble_ref.tournament.schedule import Fixture
+from scrabble_ref.tournament.schedule import SHARED_BY_ALL_TABLES, Fixture
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class Record:
 
     @property
     def checksum(self) -> str:
-        text = "\n".join([as_json(self.fixture), self.summary, self.events])
+        fixture = self.fixture
+        key = fixture.slot if fixture.cohort == SHARED_BY_ALL_TABLES else fixture
+        text = "\n".join([as_json(key), self.summary, self.events])
         return hashlib.sha256(text.encode()).hexdigest()
 
     def result(self) -> GameResult:

@@ -1,5 +1,6 @@
-"""Who plays whom, on which deal, in which seat. It depends on the names and the seed alone."""
+"""Who plays whom, on which deal, in which seat. Nothing here depends on a result."""
 
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -15,20 +16,51 @@ Table = tuple[str, ...]
 """Its players' names, sorted."""
 
 MOST_GAMES = 2_000_000
+SHARED_BY_ALL_TABLES = 0
+"""The cohort of the games of database formats 1 and 2, where every table had the same deals."""
 
 
 class Fixture(NamedTuple):
-    """A table's game. `number` counts from 0, and means the same deal at every table."""
+    """A table's game, and all that decides its deal.
+
+    An entry's code can remember racks, and its author can read them in a report. So no entry gets
+    a deal twice, and none gets a deal that was played before its present code was entered.
+    """
 
     table: Table
     number: int
+    """From 0."""
+    cohort: int = 1
+    """That of the table's newest entry. Those that one run enters, new or changed, are a cohort."""
+    replays: tuple[str, ...] = ()
+    """Why each earlier attempt at this game was given up."""
 
-    def deal(self, settings: Settings) -> int:
-        """A shared deal is played once for each seat, so that everyone gets every rack."""
-        return self.number // len(self.table) if settings.rules.deal == "shared" else self.number
+    @property
+    def slot(self) -> tuple[Table, int]:
+        """Its place in the schedule, which is the same for every attempt."""
+        return self.table, self.number
+
+    def again(self, cause: str) -> "Fixture":
+        """The same game on a new deal.
+
+        A count would not do. A worker may begin a second attempt and die, and its executor, which
+        never heard of that, would then deal the second attempt again.
+        """
+        return self._replace(replays=(*self.replays, cause))
 
     def seed(self, settings: Settings) -> int:
-        return derive(settings.seed, "deal", self.deal(settings))
+        # A shared deal is played once from each seat: everyone gets every rack, and nobody twice.
+        deal = self.number // len(self.table) if settings.rules.deal == "shared" else self.number
+        if self.cohort == SHARED_BY_ALL_TABLES:
+            return derive(settings.seed, "deal", deal)
+        # Entries that are measured side by side, and never meet, share their deals.
+        is_measured = settings.is_grading or len(self.table) == 1
+        names = json.dumps(self.table[1:] if is_measured else self.table)
+        return derive(settings.seed, "deal", self.cohort, names, deal, *self.replays)
+
+    def may_share_its_deal(self, settings: Settings) -> bool:
+        """Whether other games of a tournament have the same tiles, and so some of the same luck."""
+        return self.cohort == SHARED_BY_ALL_TABLES or settings.rules.deal == "shared"
 
     def seating(self) -> tuple[str, ...]:
         turn = self.number % len(self.table)

@@ -5,6 +5,7 @@ from typing import Any
 
 from scrabble_ref.game.game_log import rules_from
 from scrabble_ref.game.rules import Rules
+from scrabble_ref.game.seeds import seed_from
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,13 @@ class Settings:
         return "grading" if self.is_grading else "tournament"
 
     def flat(self) -> dict[str, Any]:
-        values = asdict(self)
+        """As JSON values."""
+        values: dict[str, Any] = asdict(self) | {"seed": str(self.seed)}
         return dict(values.pop("rules"), **values)
 
     @classmethod
     def from_flat(cls, values: dict[str, Any]) -> "Settings":
+        values = values | {"seed": seed_from(values["seed"])}
         kinds = {field.name: field.type for field in fields(cls) if field.name != "rules"}
         if any(type(values[name]) is not kind for name, kind in kinds.items()):
             raise ValueError("a setting has the wrong type")

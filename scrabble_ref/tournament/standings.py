@@ -21,11 +21,12 @@ RESOLUTION = {"cpu": 0.00001, "wall": 0.001}
 
 @dataclass(frozen=True)
 class Standing:
-    rank: int
+    rank: int | None
+    """None, like the rating and its interval, if none of its games had a winner."""
     name: str
-    rating: float
-    low: float
-    high: float
+    rating: float | None
+    low: float | None
+    high: float | None
     games: int
     wins: int
     no_winner: int
@@ -36,6 +37,12 @@ class Standing:
     uses_solver: bool
     last_round_time: float | None = None
     """Like `median_time`, but for the round that decides the game."""
+
+    @property
+    def why_unranked(self) -> str | None:
+        if self.rank is not None:
+            return None
+        return "no game had a winner" if self.games else "no games yet"
 
 
 @dataclass(frozen=True)
@@ -67,12 +74,12 @@ class Standings:
     """Why the run that has just ended stopped, if it had a budget: "budget" or "settled"."""
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | {"seed": str(self.seed)}
 
 
 class _Tally:
     def __init__(self, store: Store) -> None:
-        self.outcomes: Counter[tuple[int, Table, str | None]] = Counter()
+        self.outcomes: Counter[tuple[int | None, Table, str | None]] = Counter()
         self.microseconds: dict[str, array[int]] = defaultdict(lambda: array("q"))
         self.last_round: dict[str, array[int]] = defaultdict(lambda: array("q"))
         self.faults: list[FaultReport] = []
@@ -93,7 +100,9 @@ class _Tally:
             raise ValueError(f"the winner of game {row.id} did not play in it")
         if not 0 <= summary["timeouts"] <= summary["rounds"]:
             raise ValueError(f"game {row.id} has more time-outs than rounds")
-        self.outcomes[int(fixture.deal(self._settings)), fixture.table, summary["winner"]] += 1
+        settings = self._settings
+        deal = fixture.seed(settings) if fixture.may_share_its_deal(settings) else None
+        self.outcomes[deal, fixture.table, summary["winner"]] += 1
         self.rounds += summary["rounds"]
         self.timeouts += summary["timeouts"]
         if summary["timeouts"] or summary["winner"] is None:
@@ -105,6 +114,10 @@ class _Tally:
         for name, (kind, message) in summary["faults"].items():
             command = self._commands.command(fixture)
             self.faults.append(FaultReport(row.id, name, str(kind), str(message), command))
+
+    def deals(self) -> int:
+        alone = sum(count for (deal, _, _), count in self.outcomes.items() if deal is None)
+        return alone + len({deal for deal, _, _ in self.outcomes} - {None})
 
     def never_finished(self) -> list[str]:
         """One that was only ever outrun is not named, as it may have been about to finish."""
@@ -128,12 +141,16 @@ def standings_of(store: Store) -> Standings:
     faults = Counter(fault.name for fault in tally.faults)
     playing = {name for name, entry in entries.items() if entry.set_aside is None}
     rows: list[Standing] = []
-    for place, rating in enumerate(rate(list(playing | set(games)), tally.outcomes), start=1):
-        name = rating.name
-        value, low, high = (round(x, 1) + 0.0 for x in (rating.rating, rating.low, rating.high))
+    ratings = {rating.name: rating for rating in rate(tally.outcomes)}
+    unrated = sorted((playing | games.keys()) - ratings.keys())
+    for place, name in enumerate([*ratings, *unrated], start=1):
+        rank = value = low = high = None
+        if rating := ratings.get(name):
+            value, low, high = (round(x, 1) + 0.0 for x in (rating.rating, rating.low, rating.high))
+            rank = rows[-1].rank if rows and rows[-1].rating == value else place
         rows.append(
             Standing(
-                rank=rows[-1].rank if rows and rows[-1].rating == value else place,
+                rank=rank,
                 name=name,
                 rating=value,
                 low=low,
@@ -143,7 +160,7 @@ def standings_of(store: Store) -> Standings:
                 no_winner=won[name, None],
                 faults=faults[name],
                 median_time=_median_seconds(tally.microseconds[name]),
-                tied_with_next=rating.tied_with_next,
+                tied_with_next=rating is not None and rating.tied_with_next,
                 uses_solver=name in entries and entries[name].uses_solver,
                 last_round_time=_median_seconds(tally.last_round[name]),
             )
@@ -156,7 +173,8 @@ def standings_of(store: Store) -> Standings:
         fault_reports=tally.faults,
         warnings=[
             *_warnings(tally, store),
-            *_without_boards(rows, tally, store.settings.rules.round_timeout),
+            *_without_boards(tally, store.settings.rules.round_timeout),
+            *_unranked(rows),
             *_too_close_to_time(rows, store.settings.clock),
         ],
         seed=store.settings.seed,
@@ -168,16 +186,21 @@ def _median_seconds(microseconds: Sequence[int]) -> float | None:
     return statistics.median(microseconds) / 1e6 if microseconds else None
 
 
-def _without_boards(rows: list[Standing], tally: _Tally, round_timeout: float) -> list[str]:
-    warnings = []
-    if names := tally.never_finished():
-        warnings.append(
-            f"Never finished a board within the round's time ({round_timeout:g} s): "
-            f"{', '.join(names)}. `scrabble-ref check` tries an entry alone, and shows why."
-        )
-    if tally.outcomes and (names := [row.name for row in rows if not row.games]):
-        warnings.append(f"No games yet, so their ratings mean nothing: {', '.join(names)}.")
-    return warnings
+def _without_boards(tally: _Tally, round_timeout: float) -> list[str]:
+    if not (names := tally.never_finished()):
+        return []
+    return [
+        f"Never finished a board within the round's time ({round_timeout:g} s): "
+        f"{', '.join(names)}. `scrabble-ref check` tries an entry alone, and shows why."
+    ]
+
+
+def _unranked(rows: list[Standing]) -> list[str]:
+    names = defaultdict(list)
+    for row in rows:
+        if row.why_unranked:
+            names[row.why_unranked].append(row.name)
+    return [f"No rank ({why}): {', '.join(names[why])}." for why in names]
 
 
 def _too_close_to_time(rows: list[Standing], clock: str) -> list[str]:
@@ -219,6 +242,6 @@ def _warnings(tally: _Tally, store: Store) -> list[str]:
             f"{tally.timeouts / tally.rounds:.0%} of the rounds ran out of time, so the result may "
             f"depend on --round-timeout ({store.settings.rules.round_timeout:g} s)."
         )
-    if 0 < len({deal for deal, _, _ in tally.outcomes}) < FEW_DEALS:
+    if 0 < tally.deals() < FEW_DEALS:
         warnings.append(f"With under {FEW_DEALS} deals the intervals are rough. Play more games.")
     return warnings

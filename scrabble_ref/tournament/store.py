@@ -6,6 +6,7 @@ traceback.
 """
 
 import json
+import secrets
 import sqlite3
 import zlib
 from collections import defaultdict
@@ -22,13 +23,13 @@ from scrabble_ref.game.result import GameResult
 from scrabble_ref.tournament.database_file import connect, not_ours
 from scrabble_ref.tournament.intake import StoredEntry
 from scrabble_ref.tournament.record import Record, as_json
-from scrabble_ref.tournament.schedule import Fixture, Table
+from scrabble_ref.tournament.schedule import SHARED_BY_ALL_TABLES, Fixture, Table
 from scrabble_ref.tournament.settings import Settings
 from scrabble_ref.words.dictionary import Dictionary
 
 APPLICATION_ID = int.from_bytes(b"SCRB", "big")
-FORMAT = 2
-"""Format 1 has the same tables. Its games lack the last round's late boards: see `summary_from`."""
+FORMAT = 3
+"""An earlier format is read as it is, and `migrate` brings it up to date when it is resumed."""
 
 SCHEMA = [
     f"PRAGMA application_id = {APPLICATION_ID}",
@@ -36,15 +37,16 @@ SCHEMA = [
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE word_list (words BLOB NOT NULL)",
     """CREATE TABLE entries (name TEXT PRIMARY KEY, digest TEXT NOT NULL, source TEXT NOT NULL,
-        uses_solver INTEGER NOT NULL, set_aside TEXT)""",
+        uses_solver INTEGER NOT NULL, set_aside TEXT, cohort INTEGER NOT NULL DEFAULT 0)""",
     """CREATE TABLE changes (name TEXT NOT NULL, old_digest TEXT NOT NULL,
         after_game INTEGER NOT NULL)""",
-    "CREATE TABLE progress (scheduled INTEGER NOT NULL)",
-    "INSERT INTO progress VALUES (0)",
+    "CREATE TABLE progress (scheduled INTEGER NOT NULL, cohort INTEGER NOT NULL DEFAULT 0)",
+    "INSERT INTO progress VALUES (0, 0)",
     "CREATE TABLE sampled_tables (players TEXT PRIMARY KEY)",
     """CREATE TABLE games (id INTEGER PRIMARY KEY AUTOINCREMENT, players TEXT NOT NULL,
         number INTEGER NOT NULL, summary TEXT NOT NULL, checksum TEXT NOT NULL,
-        void INTEGER NOT NULL DEFAULT 0)""",
+        void INTEGER NOT NULL DEFAULT 0, cohort INTEGER NOT NULL DEFAULT 0,
+        replays TEXT NOT NULL DEFAULT '[]')""",
     # SQLite itself refuses to count a game twice, even if a bug of ours stores it again.
     "CREATE UNIQUE INDEX played_once ON games (players, number) WHERE void = 0",
     "CREATE TABLE records (game INTEGER PRIMARY KEY REFERENCES games, events TEXT NOT NULL)",
@@ -65,10 +67,12 @@ class Row(NamedTuple):
     summary: str
     checksum: str
     void: int
+    cohort: int
+    replays: str
 
     @property
     def fixture(self) -> Fixture:
-        return Fixture(_table(self.players), self.number)
+        return Fixture(_names(self.players), self.number, self.cohort, _names(self.replays))
 
 
 class GradingPlan(NamedTuple):
@@ -89,8 +93,8 @@ class GradingPlan(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _table(players: str) -> Table:
-    return tuple(json.loads(players))
+def _names(json_list: str) -> tuple[str, ...]:
+    return tuple(json.loads(json_list))
 
 
 @contextmanager
@@ -157,11 +161,15 @@ class Store:
     def is_new(self) -> bool:
         return not self._all("its schema", "SELECT * FROM sqlite_master")
 
+    def _format(self) -> int:
+        """Not cached, as a run may migrate the file while another command reads it."""
+        return int(self._run("PRAGMA user_version").fetchone()[0])
+
     def check_format(self, writing: bool) -> None:
         """Refuse a file that is not ours to read. A writer may also begin in an empty one."""
         assert self.path is not None
         [owner] = self._run("PRAGMA application_id").fetchone()
-        [version] = self._run("PRAGMA user_version").fetchone()
+        version = self._format()
         # The size is checked as well, since SQLite takes a file of one byte for an empty database.
         if writing and self.is_new and not (owner or version or self.path.stat().st_size):
             return
@@ -173,6 +181,22 @@ class Store:
                 f"reads up to format {FORMAT}. Upgrade scrabble-ref to open it."
             )
         self._all("its schema", "SELECT * FROM sqlite_master")
+
+    def migrate(self) -> None:
+        """Bring a file of format 1 or 2 up to date. Its games stay as they are."""
+        if self._format() == FORMAT:
+            return
+        # The reports of those formats gave the seed away, so the deals to come need another secret.
+        # The cohort goes into every deal, and so it is counted on from a number that nobody knows.
+        cohort, seed = 1 + secrets.randbits(62), as_json(str(self.settings.seed))
+        with self._transaction():
+            for table in ("entries", "progress", "games"):
+                self._run(f"ALTER TABLE {table} ADD cohort INTEGER NOT NULL DEFAULT 0")
+            self._run("ALTER TABLE games ADD replays TEXT NOT NULL DEFAULT '[]'")
+            for table in ("entries", "progress"):
+                self._run(f"UPDATE {table} SET cohort = ?", [cohort])
+            self._run("UPDATE settings SET value = ? WHERE name = 'seed'", [seed])
+            self._run(f"PRAGMA user_version = {FORMAT}")
 
     def create(self, settings: Settings, dictionary: Dictionary) -> None:
         values = [(name, as_json(value)) for name, value in settings.flat().items()]
@@ -196,19 +220,28 @@ class Store:
             return Dictionary(zlib.decompress(row[0]).decode().split("\n"), language=language)
 
     def entries(self) -> dict[str, StoredEntry]:
-        query = "SELECT name, digest, source, uses_solver, set_aside FROM entries"
+        added = "cohort" if self._format() == FORMAT else "0"
+        query = f"SELECT name, digest, source, uses_solver, set_aside, {added} FROM entries"
         rows = self._all("its entries", query)
-        return {
-            str(name): StoredEntry(
-                str(name), digest, str(source), bool(solver), reason and str(reason)
-            )
-            for name, digest, source, solver, reason in rows
-        }
+        with self.reading("its entries", of_games=False):
+            return {
+                str(name): StoredEntry(
+                    str(name), digest, str(source), bool(solver), why and str(why), int(cohort)
+                )
+                for name, digest, source, solver, why, cohort in rows
+            }
+
+    def next_cohort(self) -> int:
+        """One that no entry has had, not even one that has since been taken out."""
+        row = self._run("SELECT cohort FROM progress").fetchone()
+        with self.reading("its progress", of_games=False):
+            return int(row[0]) + 1
 
     def enter(self, entries: Collection[StoredEntry], voided: Collection[str]) -> None:
         """Replace the list of entries, and void the games of some, in one step."""
         with self._transaction():
-            self._run(f"PRAGMA user_version = {FORMAT}")  # that of the games about to be added
+            newest = max((entry.cohort for entry in entries), default=0)
+            self._run("UPDATE progress SET cohort = max(cohort, ?)", [newest])
             for name in voided:
                 self._run(
                     "INSERT INTO changes SELECT name, digest, ? FROM entries WHERE name = ?",
@@ -227,7 +260,7 @@ class Store:
                     )
             self._run("DELETE FROM entries")
             self._connection.executemany(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?)", map(astuple, entries)
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", map(astuple, entries)
             )
 
     def changes(self) -> dict[str, int]:
@@ -252,7 +285,7 @@ class Store:
     def sampled_tables(self) -> list[Table]:
         rows = self._run("SELECT players FROM sampled_tables ORDER BY rowid").fetchall()
         with self.reading("its schedule", of_games=False):
-            return [_table(players) for [players] in rows]
+            return [_names(players) for [players] in rows]
 
     def schedule(self, games: int, sampled: Iterable[Table]) -> None:
         with self._transaction():
@@ -279,20 +312,23 @@ class Store:
         with self.reading("its list of games"):
             for players, number, void in rows:
                 if not int(void):
-                    numbers[_table(players)].add(int(number))
+                    numbers[_names(players)].add(int(number))
         return dict(numbers)
 
     def add(self, records: Iterable[Record]) -> None:
         """Store games, all or none. One that is stored already is left out."""
         with self._transaction():
             for record in records:
-                key = [as_json(record.fixture.table), record.fixture.number]
+                fixture = record.fixture
+                key = [as_json(fixture.table), fixture.number]
                 query = "SELECT 1 FROM games WHERE players = ? AND number = ? AND void = 0"
                 if self._run(query, key).fetchone():
                     continue
+                deal = [fixture.cohort, as_json(fixture.replays)]
                 game = self._run(
-                    "INSERT INTO games (players, number, summary, checksum) VALUES (?, ?, ?, ?)",
-                    [*key, record.summary, record.checksum],
+                    """INSERT INTO games (players, number, cohort, replays, summary, checksum)
+                    VALUES (?, ?, ?, ?, ?, ?)""",
+                    [*key, *deal, record.summary, record.checksum],
                 ).lastrowid
                 self._run("INSERT INTO records VALUES (?, ?)", [game, record.events])
 
@@ -313,7 +349,9 @@ class Store:
         return rows[0]
 
     def _rows(self, where: str, *values: Any) -> list[Row]:
-        query = f"SELECT {', '.join(Row._fields)} FROM games WHERE {where}"
+        added = "cohort, replays" if self._format() == FORMAT else f"{SHARED_BY_ALL_TABLES}, '[]'"
+        columns = f"id, players, number, summary, checksum, void, {added}"
+        query = f"SELECT {columns} FROM games WHERE {where}"
         return list(map(Row._make, self._run(query, values)))
 
     def last_id(self) -> int:

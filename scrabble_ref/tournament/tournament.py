@@ -51,7 +51,7 @@ class Tournament:
         table: int = 2,
         opponents: int | None = None,
         budget: str | None = None,
-        seed: int | None = None,
+        seed: int | str | None = None,
         db: str | os.PathLike[str] | None = None,
         replay_changed: bool = False,
         replay: Iterable[str] = (),
@@ -60,6 +60,7 @@ class Tournament:
         isolation: str = "process",
         clock: str | None = None,
         memory: int | str | None = None,
+        unconfined: bool = False,
         forbid_solver: bool = False,
         forbid_other_languages: bool = False,
         allowed_packages: Sequence[str] | None = None,
@@ -90,6 +91,7 @@ class Tournament:
             isolation=isolation,
             clock=clock,
             memory=memory,
+            unconfined=unconfined,
             policy=Policy(forbid_solver, forbid_other_languages, allowed_packages),
         )
         self._games = games

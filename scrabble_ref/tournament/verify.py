@@ -12,7 +12,7 @@ from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.audit import Discrepancy, audit
 from scrabble_ref.game.events import Started
 from scrabble_ref.tournament.record import summary_from, summary_of
-from scrabble_ref.tournament.schedule import Fixture
+from scrabble_ref.tournament.schedule import Table
 from scrabble_ref.tournament.store import UNREADABLE, Row, Store
 
 
@@ -52,7 +52,7 @@ class _Counting:
         self._changes = store.changes()
         self._entered = store.entries()
         self._plan = store.grading_plan() if store.settings.is_grading else None
-        self._counted: set[Fixture] = set()
+        self._counted: set[tuple[Table, int]] = set()
 
     def check(self, row: Row) -> None:
         table = row.fixture.table
@@ -66,9 +66,9 @@ class _Counting:
         fits = len(table) == self._size if self._plan is None else self._plan.includes(row.fixture)
         if not fits or not self._entered.keys() >= set(table):
             raise Discrepancy("its players are not one of the tournament's tables")
-        if row.fixture in self._counted:
+        if row.fixture.slot in self._counted:
             raise Discrepancy("it is counted twice")
-        self._counted.add(row.fixture)
+        self._counted.add(row.fixture.slot)
 
 
 def _missing(first: int, last: int) -> list[Finding]:

@@ -154,7 +154,7 @@ def comparison_as_json(comparison: Comparison) -> dict[str, Any]:
         "deals_alone": len(comparison.old.alone),
         "old": _side_as_json(comparison.old, comparison.new),
         "new": _side_as_json(comparison.new, comparison.old),
-        "seed": comparison.settings.seed,
+        "seed": str(comparison.settings.seed),
     }
 
 

@@ -22,7 +22,7 @@ def show_grades(book: Gradebook, console: Console, *, all_faults: bool = False) 
         say("A win rate is of the games that had a winner, and has its 95% interval.", "dim")
     if any(grade.uses_solver for grade in grades.grades):
         say(f"{SOLVER} imports scrabble_ref.solver", "dim")
-    say(f"{count(grades.deals, 'deal')} for each entry, seed {grades.seed}", "dim")
+    say(f"{count(grades.deals, 'deal')} for each entry", "dim")
     aside = [SetAside(g.name, g.set_aside) for g in grades.grades if g.set_aside is not None]
     show_problems(aside, grades.fault_reports, grades.db, console, all_faults=all_faults)
 

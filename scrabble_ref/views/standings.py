@@ -13,7 +13,7 @@ from scrabble_ref.tournament.standings import FaultReport, SetAside, Standing, S
 from scrabble_ref.views.terminal import printed_output
 from scrabble_ref.views.text import count, duration, printable
 
-TIED, SOLVER = "=", "*"
+TIED, SOLVER, UNRANKED = "=", "*", "-"
 FIGURES = ("Rating", "95% interval", "Wins", "No winner", "Faults", "Per board", "Last round")
 STOPPED = {
     "budget": "Stopped because the budget is spent.",
@@ -28,7 +28,9 @@ def show_standings(standings: Standings, console: Console, *, all_faults: bool =
         say(f"{TIED} cannot be told apart from the next player", "dim")
     if any(row.uses_solver for row in rows):
         say(f"{SOLVER} imports scrabble_ref.solver", "dim")
-    say(f"{count(standings.games, 'game')}, seed {standings.seed}", "dim")
+    if any(row.rank is None for row in rows):
+        say(f"{UNRANKED} has no rank, as it has been in no game with a winner", "dim")
+    say(count(standings.games, "game"), "dim")
     if standings.stopped:
         say(STOPPED[standings.stopped])
         say("Near neighbours met most often, so go by the ratings and not by the wins.", "dim")
@@ -90,10 +92,12 @@ def _table(rows: list[Standing], console: Console) -> Table:
         table.add_column(title, justify="right", no_wrap=True)
     for row in rows:
         table.add_row(
-            f"{row.rank}{TIED * row.tied_with_next}",
+            UNRANKED if row.rank is None else f"{row.rank}{TIED * row.tied_with_next}",
             Text(printable(row.name) + f" {SOLVER}" * row.uses_solver, "bold"),
-            f"{round(row.rating)}",
-            f"{round(row.low)} to {round(row.high)}",
+            "-" if row.rating is None else f"{round(row.rating)}",
+            "-"
+            if row.low is None or row.high is None
+            else f"{round(row.low)} to {round(row.high)}",
             f"{row.wins}/{row.games}",
             f"{row.no_winner}",
             Text(f"{row.faults}", "red" if row.faults else ""),

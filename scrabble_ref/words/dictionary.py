@@ -12,6 +12,9 @@ from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.words.index import LetterIndex, index_by_length
 from scrabble_ref.words.languages import LANGUAGES, Language, language_for
 
+DEFAULT_LIST = "english-clean"
+"""The words of a command that is given none."""
+
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Dictionary:

@@ -54,7 +54,7 @@ def test_a_closed_pipe_loses_no_report_and_is_no_entrys_fault(game, tmp_path):
 def test_the_standings_do_not_wait_for_the_report(game):
     command = [*COMMAND, "tournament", *game, "--games", "2", "--report", "r.html"]
     said = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
-    assert said.index("2 games, seed") < said.index("The report is in r.html")
+    assert said.index("2 games\n") < said.index("The report is in r.html")
 
 
 @linux_only
@@ -78,7 +78,12 @@ def test_a_game_is_saved_whatever_the_standard_streams_are(game, tmp_path, strea
 def test_a_write_that_fails_halfway_leaves_the_folder_as_it_was(game, tmp_path, command):
     store_games(tmp_path / "r.db", [])
     (tmp_path / "old").write_text('{"format": "scrabble-ref game log"}')
-    arguments = {"play": [*game, "--log", "old"], "report": ["r.db", "-o", "old"], "new": ["cy"]}
+    (tmp_path / "old.html").write_text("<p>")
+    arguments = {
+        "play": [*game, "--log", "old"],
+        "report": ["r.db", "-o", "old.html"],
+        "new": ["cy"],
+    }
 
     def files():
         return {path: path.read_bytes() for path in tmp_path.iterdir() if path.is_file()}

@@ -47,6 +47,15 @@ def test_a_report_never_overwrites_a_database(db, tmp_path):
         assert target.read_bytes() == before
 
 
+def test_a_report_replaces_only_a_web_page(db, tmp_path):
+    (roster := tmp_path / "roster.csv").write_text("entry,id,name")
+    assert "is not a web page" in run("report", db, "-o", roster, status=2).stderr
+    assert roster.read_text() == "entry,id,name"
+    for author in ("ada", "bob"):
+        run("report", db, "-o", tmp_path / "page", "--player", author)
+    assert "report for bob" in (tmp_path / "page").read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize(
     ("file", "problem"),
     [("./new.db", "is a database"), ("absent/r.html", "cannot be written"), (".", "cannot be")],

@@ -1,7 +1,10 @@
-"""Projects play as people lay them out, in threads and in processes alike."""
+"""Projects play as people lay them out: always in a process, but in `rehearse`."""
 
 import bz2
+import importlib
 import io
+import os
+import pickle
 import sys
 import unicodedata
 import zipfile
@@ -10,6 +13,8 @@ from textwrap import dedent
 import pytest
 
 from scrabble_ref import Referee, ScrabbleError
+from scrabble_ref.testing import rehearse
+from tests.classroom import tournament
 from tests.entries.kit import CLASS, FUNCTION, IMPORTS, ONE_ROUND, WORDS, play
 from tests.platforms import linux_only, posix_only
 
@@ -36,9 +41,9 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
-@pytest.fixture(scope="module", params=["thread", "process"])
-def referee(request):
-    with Referee(WORDS, rules=ONE_ROUND, isolation=request.param) as referee:
+@pytest.fixture(scope="module")
+def referee():
+    with Referee(WORDS, rules=ONE_ROUND) as referee:
         yield referee
 
 
@@ -135,7 +140,8 @@ PROJECTS = {
 
 @pytest.mark.parametrize("layout", PROJECTS)
 def test_a_project_plays(referee, tmp_path, layout):
-    assert_plays(referee, lay_out(tmp_path / "ada", PROJECTS[layout]))
+    assert_plays(referee, entry := lay_out(tmp_path / "ada", PROJECTS[layout]))
+    assert rehearse(entry, "AA", WORDS)[0].solved
 
 
 def test_entries_with_modules_and_files_of_the_same_names_stay_apart(referee, tmp_path):
@@ -200,7 +206,7 @@ def test_what_an_entry_writes_is_gone_by_the_next_game(referee, tmp_path, monkey
     assert contents(tmp_path) == before
 
 
-def test_copy2_in_a_thread_copies_within_the_entrys_own_files(here):
+def test_copy2_copies_within_the_entrys_own_files(here):
     source = "import shutil\nshutil.copy2('a.txt', 'b.txt')\nassert open('b.txt').read() == 'a'\n"
     entry = lay_out(here / "ada", {"bot.py": source + FUNCTION, "a.txt": "a"})
     before = contents(here)
@@ -250,15 +256,61 @@ def test_a_database_that_stays_open_is_put_back_too(referee, tmp_path):
         assert_plays(referee, entry)
 
 
-def test_in_threads_a_file_that_only_the_user_has_is_still_found(here):
-    lay_out(here, {"ada/bot.py": "open('shared.txt').close()\n" + CLASS, "shared.txt": ""})
-    assert play("ada").winner == "ada"
+OVERWRITES = FUNCTION.replace(
+    "    return", "    import io\n    io.FileIO('notes.txt', 'w').close()\n    return"
+)
+WAYS_TO_PLAY = {
+    "a game": lambda: play("class/ada").winner,
+    "a zip": lambda: play("ada.zip").winner,
+    "a rehearsal": lambda: rehearse("class/ada", "AA", WORDS)[0].solved,
+    "a tournament in threads": lambda: tournament("class").run().fault_reports == [],
+}
 
 
-def test_in_threads_a_debugger_is_given_the_authors_own_file(here):
-    source = IMPORTS + "@player\ndef mine(turn):\n    raise ValueError"
-    lay_out(here, {"ada/src/bot.py": source})
-    assert str(here / "ada/src/bot.py") in play("ada").faults["ada"].traceback
+@pytest.mark.parametrize("way", WAYS_TO_PLAY)
+def test_an_entry_writes_in_its_own_copy_and_never_over_a_file_of_the_users(here, way):
+    files = {"class/ada/bot.py": OVERWRITES, "class/bob.py": OVERWRITES, "notes.txt": "mine"}
+    before = contents(lay_out(here, {**files, "ada.zip": zip_of({"bot.py": OVERWRITES})}))
+    assert WAYS_TO_PLAY[way]()
+    assert contents(here) == before and here.samefile(".")
+
+
+def test_a_lone_file_finds_its_data_in_a_tournament_in_threads(tmp_path):
+    lay_out(tmp_path, {"ada.py": "open('w.txt').close()\n" + FUNCTION, "w.txt": ""})
+    assert tournament([tmp_path / "ada.py", "greedy"]).run().set_aside == []
+
+
+def test_the_hosts_own_functions_are_left_alone_while_an_entry_plays(here):
+    def functions():
+        return [open, os.stat, os.getcwd, pickle.loads, pickle.Unpickler, importlib.import_module]
+
+    before = list(map(id, functions()))
+    with Referee(WORDS, rules=ONE_ROUND) as referee:
+        referee.play([lay_out(here, {"a.py": CLASS, "b/b.py": CLASS}) / "a.py", "b"])
+        assert list(map(id, functions())) == before
+
+
+def test_in_a_process_a_library_finds_the_entrys_own_classes(referee, tmp_path):
+    source = dedent("""
+        import shelve, trie
+        class Leaf: pass
+        shelf = shelve.Shelf({b"a": b"ctrie\\nNode\\n.", b"b": b"c__main__\\nLeaf\\n."})
+        assert shelf["a"] is trie.Node and shelf["b"] is Leaf
+    """)
+    files = {"bot.py": source + CLASS, "trie.py": "class Node: pass"}
+    assert_plays(referee, lay_out(tmp_path / "ada", files))
+
+
+def test_a_breakpoint_in_a_folder_says_how_to_reach_the_debugger(here):
+    lay_out(here, {"ada/bot.py": IMPORTS + "@player\ndef mine(turn):\n    breakpoint()"})
+    assert "play FILE.py --isolation thread" in play("ada").faults["ada"].message
+
+
+def test_in_a_rehearsal_a_debugger_is_given_the_authors_own_file(here):
+    lay_out(here, {"ada/src/bot.py": IMPORTS + "@player\ndef mine(turn):\n    raise ValueError"})
+    with pytest.raises(ValueError) as raised:
+        rehearse("ada", "AA", WORDS)
+    assert raised.traceback[-1].path == here / "ada/src/bot.py"
 
 
 @pytest.mark.parametrize("zipped", [True, False], ids=["zip", "folder"])
@@ -289,7 +341,22 @@ def test_a_player_in_a_deeper_folder_is_not_passed_over_in_silence(referee, tmp_
     assert "demo.py, src/player.py. Of those that do, demo.py plays." in caplog.text
 
 
+@pytest.mark.parametrize("name", ["player.toml.txt", "Player.toml"])
+def test_a_manifest_under_another_name_is_not_passed_over_in_silence(
+    referee, tmp_path, caplog, name
+):
+    assert_plays(referee, lay_out(tmp_path / tmp_path.name, {"player.py": CLASS, name: ""}))
+    assert f"{name} is not read. Rename it to player.toml." in caplog.text
+
+
+OWN_QUEUE = {"queue.py": "class Racks: pass"}
+CLASH = "The entry's queue.py has the name of the standard library's queue"
 REFUSED = {
+    f"AttributeError.*{CLASH}": {"a.py": "import queue\nqueue.Racks\n" + CLASS, **OWN_QUEUE},
+    f"ImportError.*{CLASH}": {"a.py": "from queue import Racks\n" + CLASS, **OWN_QUEUE},
+    "entry's json has the name": {"a.py": "import json.kit\n" + CLASS, "json/kit.py": ""},
+    "has Helper.py. In an import, capitals": {"a.py": "import helper\n" + CLASS, "Helper.py": ""},
+    "has Trie.py. In an import": {"a.py": "import kit.trie\n" + CLASS, "kit/Trie.py": ""},
     "^As collect said": {"SET-ASIDE.txt": "As collect said.", "a.ipynb": "{}"},
     "lacks hidden files": {"a.py": "open('.cache')\n" + CLASS, ".cache": ""},
     "a.ipynb is not Python source. Hand in": {"a.ipynb": "{}", "helper.py": ""},

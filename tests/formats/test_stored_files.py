@@ -9,15 +9,16 @@ import pytest
 from scrabble_ref import Rules
 from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.entries.snapshot import take_snapshot
+from scrabble_ref.tournament.standings import standings_of
 from scrabble_ref.tournament.store import open_store
-from tests.classroom import QUICK, hand_in, toy_flags
+from tests.classroom import QUICK, hand_in, sql, toy_flags
 from tests.commands import run
 from tests.platforms import linux_only
 
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=[1, 2])
+@pytest.fixture(params=[1, 2, 3])
 def version(request):
     return request.param
 
@@ -38,8 +39,9 @@ def test_a_database_opens_whole(database, stored):
         assert [row[key] for row in standings["standings"]] == [
             row[key] for row in stored["standings"]
         ]
-    for key in ("games", "seed", "set_aside"):
+    for key in ("games", "set_aside"):
         assert standings[key] == stored[key]
+    assert standings["seed"] == str(stored["seed"])
     assert len(standings["fault_reports"]) == len(stored["fault_reports"]) > 0
 
 
@@ -51,7 +53,7 @@ def test_a_database_passes_its_audit_and_can_be_shown(database, tmp_path):
 
 
 @linux_only  # its games were timed by the CPU clocks of processes
-@pytest.mark.parametrize(("version", "budgeted"), [(1, False), (2, False), (1, True)])
+@pytest.mark.parametrize(("version", "budgeted"), [(1, False), (2, False), (3, False), (1, True)])
 def test_a_database_can_be_resumed(database, stored, budgeted):
     more = ["--budget", f"{stored['games'] + 2}games"] if budgeted else ["--games", 2]
     flags = ["--dictionary", database, *more, "--blanks", "--deal", "shared", "--json"]
@@ -62,28 +64,45 @@ def test_a_database_can_be_resumed(database, stored, budgeted):
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings(database):
+    def columns(db):
+        query = "SELECT m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c"
+        return sorted(sql(db, query), key=str)
+
+    with open_store(database, writing=True) as store:
+        before = standings_of(store)
+        store.migrate()
+    with open_store(database) as store:
+        assert standings_of(store) == before
+    assert columns(database) == columns(shutil.copy(HERE / "tournament-3.db", f"{database}3"))
+
+
 def test_every_winner_in_a_database_has_a_last_round_time(database):
     rows = json.loads(run("standings", database, "--json").stdout)["standings"]
     assert all(0 < row["last_round_time"] < 1 for row in rows if row["wins"])
 
 
-def test_a_grading_opens_whole_passes_its_audit_and_takes_a_late_entry(tmp_path):
-    database = shutil.copy(HERE / "grading-2.db", tmp_path)
-    stored = json.loads((HERE / "grading-2.json").read_bytes())
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_grading_opens_whole_passes_its_audit_and_takes_a_late_entry(tmp_path, version):
+    database = shutil.copy(HERE / f"grading-{version}.db", tmp_path)
+    stored = json.loads((HERE / f"grading-{version}.json").read_bytes())
     flags = [*toy_flags(tmp_path), "--isolation", "thread", "--db", database, "--json"]
     now = json.loads(run("grade", hand_in(tmp_path / "entries", late=QUICK), *flags).stdout)
     rows = {row["name"]: row for row in now["grades"]}
     assert (rows["late"]["solved"], rows["late"]["games"]) == (1, stored["deals"])
     assert all(old.items() <= rows[old["name"]].items() for old in stored["grades"] if old["games"])
-    assert now["seed"] == stored["seed"]
+    assert now["seed"] == str(stored["seed"])
     assert [against["rival"] for against in rows["late"]["against"]] == ["idle"]
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
-def test_a_version_1_game_log_opens_whole():
-    lines = (HERE / "game-1.jsonl").read_text(encoding="utf-8").splitlines()
-    shown = json.loads(run("replay", HERE / "game-1.jsonl", "--json").stdout)["events"]
+@pytest.mark.parametrize("log", ["game-1.jsonl", "game-2.jsonl"])
+def test_a_game_log_opens_whole(log):
+    lines = (HERE / log).read_text(encoding="utf-8").splitlines()
+    shown = json.loads(run("replay", HERE / log, "--json").stdout)["events"]
     stored = [json.loads(line) for line in lines[1:]]
+    stored[0]["seed"] = str(stored[0]["seed"])
     assert len(shown) == len(stored)
     assert all(old.items() <= new.items() for old, new in zip(stored, shown, strict=True))
 

@@ -21,7 +21,10 @@ RULES = {
 }
 SOLVED = {"player": "ada", "round": 1, "board": CELLS, "took": 0.25}
 EXAMPLES = {
-    "start": (START, {"players": ["ada", "bob"], "seed": 2**127, "rules": RULES, "clock": "wall"}),
+    "start": (
+        START,
+        {"players": ["ada", "bob"], "seed": str(2**127), "rules": RULES, "clock": "wall"},
+    ),
     "deal": (events.Dealt(0.5, 1, ("A?", "TO")), {"round": 1, "racks": ["A?", "TO"]}),
     "go": (events.Go(0.5, "ada", 1, BOARD, 0.25), SOLVED),
     "late": (events.Late(0.5, "ada", 1, BOARD, 0.25), SOLVED),

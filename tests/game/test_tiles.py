@@ -47,10 +47,14 @@ def test_a_seed_is_kept_even_when_zero_and_a_new_one_is_long():
     assert seed_or_new(None).bit_length() > 64
 
 
-@pytest.mark.parametrize("seed", ["1", 1.0, True])
+@pytest.mark.parametrize("seed", ["1.0", "", "١", 1.0, True])
 def test_a_seed_is_a_whole_number(seed):
     with pytest.raises(ScrabbleError, match="seed must be a whole number"):
         seed_or_new(seed)
+
+
+def test_a_seed_may_be_given_as_json_holds_it():
+    assert seed_or_new(str(2**127 + 1)) == 2**127 + 1
 
 
 def test_each_purpose_has_a_seed_of_its_own():

@@ -82,7 +82,7 @@ def test_stored_games_count_and_a_late_entry_catches_up(tmp_path, caplog):
     before = counted(db)
     result = budgeted(folder, "8games", db=db).run()
     assert "there are 8 already" in caplog.text
-    assert "No games yet, so their ratings mean nothing: cy." in result.warnings
+    assert "No rank (no games yet): cy." in result.warnings
     assert games_of(budgeted(folder, "14games", db=db).run())["cy"] == 6
     assert set(before) < set(counted(db))
     with open_store(db) as store:

@@ -37,6 +37,12 @@ def test_a_kill_that_does_not_repeat_is_nobodys_fault(caplog):
     assert "ada was killed in 2 games, which were played again" in caplog.text
 
 
+def test_each_replay_is_on_a_deal_of_its_own():
+    executor, fixture = Scripted([["ada", "bob", ""]]), Fixture(("ada", "bob"), 0)
+    [record] = filter(None, Kills().records_that_count(executor, [fixture]))
+    assert record.fixture == fixture.again("killed").again("killed")
+
+
 def test_a_kill_in_one_replay_cancels_all_of_that_entrys_replays(caplog):
     assert stored_faults(["ada", ""], ["ada", "ada"], ["bob", ""]) == ["ada", "ada", ""]
     assert "--replay" in caplog.text

@@ -27,7 +27,7 @@ def hold(tmp_path):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
         players = [tmp_path / "class", *rivals]
-        options |= {"rules": RULES, "games": 2, "isolation": isolation}
+        options |= {"rules": RULES, "games": 2, "isolation": isolation, "unconfined": True}
         return Tournament(players, WORDS, **policy, **options).run()
 
     return hold
@@ -105,12 +105,10 @@ def test_a_hidden_import_in_mid_game_is_a_fault(hold, isolation):
     assert all(SOLVER in fault.message for fault in standings.fault_reports)
 
 
-def test_an_allowed_package_may_import_what_it_needs(hold, tmp_path, monkeypatch):
-    (tmp_path / "a_library.py").write_text("import importlib, yaml\nimportlib.import_module('bs4')")
-    monkeypatch.syspath_prepend(tmp_path)
+def test_an_allowed_package_may_import_what_it_needs(hold):
     # The C code of pickle imports on behalf of its caller, as that of numpy does.
-    top = "import a_library, pickle\npickle.dumps(a_library.yaml.YAMLError)"
-    standings = hold({"bot.py": source(top)}, policy={"allowed_packages": ["a_library"]})
+    top = "import bs4.css, pickle\npickle.dumps(bs4.css.soupsieve.SoupSieve)"
+    standings = hold({"bot.py": source(top)}, policy={"allowed_packages": ["bs4"]})
     assert standings.set_aside == standings.fault_reports == []
 
 

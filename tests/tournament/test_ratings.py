@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 from scrabble_ref.tournament.ratings import ELO, PENALTY, rate
 
 
-def simulated(strengths, size, deals, seed):
+def simulated(strengths, size, deals, seed, shared=True):
     source, outcomes = random.Random(seed), Counter()
     for table in combinations(sorted(strengths), size):
         odds = [math.exp(strengths[name]) for name in table]
         for deal in range(deals):
-            outcomes.update((deal, table, name) for name in source.choices(table, odds, k=size))
+            winners = source.choices(table, odds, k=size)
+            outcomes.update((deal if shared else None, table, name) for name in winners)
     return outcomes
 
 
@@ -43,18 +44,18 @@ def test_the_fit_agrees_with_choix(size):
         expected = choix.opt_pairwise(5, [(won, lost) for won, (lost,) in games], alpha=PENALTY)
     else:
         expected = choix.opt_top1(5, games, alpha=PENALTY)
-    fitted = [rating.rating for rating in sorted(rate(list(FIVE), outcomes))]
+    fitted = [rating.rating for rating in sorted(rate(outcomes))]
     assert fitted == pytest.approx(ELO * expected, abs=0.1)
 
 
-def test_the_order_of_games_and_names_changes_nothing():
+def test_the_order_of_games_changes_nothing():
     outcomes = simulated(FIVE, 3, 8, seed=1)
     mixed = dict(random.Random(0).sample(list(outcomes.items()), len(outcomes)))
-    assert rate("edcba", mixed) == rate("abcde", outcomes)
+    assert rate(mixed) == rate(outcomes)
 
 
 def test_twenty_to_nil_is_told_apart_and_may_be_better_still():
-    winner, loser = rate("ab", strict_order("ab", 10))
+    winner, loser = rate(strict_order("ab", 10))
     assert (winner.name, winner.tied_with_next) == ("a", False)
     assert 0 < winner.rating - winner.low < winner.high - winner.rating < 1500
     assert loser.high < 0 < winner.low
@@ -62,51 +63,56 @@ def test_twenty_to_nil_is_told_apart_and_may_be_better_still():
 
 
 def test_a_strict_order_is_told_apart():
-    ratings = rate("abcd", strict_order("abcd", 3))
+    ratings = rate(strict_order("abcd", 3))
     assert [rating.name for rating in ratings] == list("abcd")
     assert not any(rating.tied_with_next for rating in ratings)
     assert all(rating.low + 100 < rating.rating < rating.high - 100 for rating in ratings)
 
 
 def test_one_deal_tells_nobody_apart():
-    assert [rating.tied_with_next for rating in rate("ab", strict_order("ab", 1))] == [True, False]
+    assert [rating.tied_with_next for rating in rate(strict_order("ab", 1))] == [True, False]
 
 
 def test_a_pair_that_splits_every_deal_is_tied_and_still_uncertain():
-    first, _ = rate("ab", {(deal, ("a", "b"), name): 1 for deal in range(10) for name in "ab"})
+    first, _ = rate({(deal, ("a", "b"), name): 1 for deal in range(10) for name in "ab"})
     assert first.tied_with_next
     assert first.low < -20 and first.high > 20
 
 
-@pytest.mark.parametrize("outcomes", [{}, {(0, ("a", "b"), None): 2, (1, ("b", "c"), None): 2}])
-def test_without_a_decided_game_nothing_is_known(outcomes):
-    ratings = rate("abc", outcomes)
-    assert [rating.tied_with_next for rating in ratings] == [True, True, False]
-    assert all(r.rating == 0 and r.low < -1000 and r.high > 1000 for r in ratings)
+@pytest.mark.parametrize("outcomes", [{}, {(0, ("a", "b"), None): 2, (None, ("b", "c"), None): 2}])
+def test_without_a_decided_game_nobody_is_rated(outcomes):
+    assert rate(outcomes) == []
 
 
-def test_no_players_have_no_ratings():
-    assert rate([], {}) == []
-
-
-def test_a_player_with_no_games_is_unknown_and_moves_nobody():
+def test_a_player_with_no_decided_game_moves_nobody():
     outcomes = simulated(FIVE, 2, 10, seed=2)
-    *others, absent = sorted(rate([*FIVE, "z"], outcomes))
-    assert absent.rating == 0 and width(absent) > 2000
-    for with_it, without in zip(others, sorted(rate(list(FIVE), outcomes)), strict=True):
-        assert with_it[1:4] == pytest.approx(without[1:4])
+    assert rate(outcomes + Counter({(0, ("a", "z"), None): 9})) == rate(outcomes)
+
+
+def test_four_times_the_games_on_deals_of_their_own_halve_an_interval():
+    outcomes = simulated(FIVE, 2, 20, seed=3, shared=False)
+    more = {outcome: 4 * count for outcome, count in outcomes.items()}
+    for few, many in zip(rate(outcomes), rate(more), strict=True):
+        assert width(many) == pytest.approx(width(few) / 2, rel=0.05)
+
+
+def test_an_interval_does_not_depend_on_how_many_deals_are_worked_on_at_once(monkeypatch):
+    outcomes = simulated(FIVE, 2, 10, seed=4)
+    whole = rate(outcomes)
+    monkeypatch.setattr("scrabble_ref.tournament.ratings._DEALS_AT_ONCE", 3)
+    assert list(map(width, rate(outcomes))) == pytest.approx(list(map(width, whole)))
 
 
 def test_groups_that_never_met_cannot_be_compared():
     tables = [("a", "b"), ("c", "d")]
     outcomes = {(deal, t, name): 1 for deal in range(20) for t in tables for name in t}
-    assert all(width(rating) > 1000 for rating in rate("abcd", outcomes))
+    assert all(width(rating) > 1000 for rating in rate(outcomes))
 
 
 def test_repeating_the_same_deals_adds_little_certainty():
     outcomes = simulated(FIVE, 2, 20, seed=3)
     repeated = {outcome: 9 * count for outcome, count in outcomes.items()}
-    for once, often in zip(rate("abcde", outcomes), rate("abcde", repeated), strict=True):
+    for once, often in zip(rate(outcomes), rate(repeated), strict=True):
         assert width(often) == pytest.approx(width(once), rel=0.15)
 
 
@@ -114,7 +120,9 @@ def test_repeating_the_same_deals_adds_little_certainty():
 def any_outcomes(draw):
     tables = list(combinations("abcdef", draw(st.integers(2, 4))))
     outcome = st.sampled_from(tables).flatmap(
-        lambda table: st.tuples(st.integers(0, 4), st.just(table), st.sampled_from([None, *table]))
+        lambda table: st.tuples(
+            st.none() | st.integers(0, 4), st.just(table), st.sampled_from([None, *table])
+        )
     )
     return draw(st.dictionaries(outcome, st.sampled_from([1, 2, 50, 5000]), max_size=25))
 
@@ -122,15 +130,16 @@ def any_outcomes(draw):
 @settings(deadline=None, derandomize=True)
 @given(any_outcomes())
 def test_every_rating_is_finite_and_inside_its_interval(outcomes):
-    ratings = rate("abcdef", outcomes)
+    ratings = rate(outcomes)
     assert all(-math.inf < r.low < r.rating < r.high < math.inf for r in ratings)
     assert sum(rating.rating for rating in ratings) == pytest.approx(0, abs=1e-3)
 
 
-def test_intervals_cover_the_truth_about_95_times_in_100():
+@pytest.mark.parametrize("shared", [False, True])
+def test_intervals_cover_the_truth_about_95_times_in_100(shared):
     covered = [
         rating.low < ELO * FIVE[rating.name] < rating.high
         for seed in range(200)
-        for rating in rate(list(FIVE), simulated(FIVE, 2, 10, seed))
+        for rating in rate(simulated(FIVE, 2, 10, seed, shared))
     ]
     assert 0.92 <= sum(covered) / len(covered) <= 0.98

@@ -3,10 +3,13 @@ import shutil
 import pytest
 
 from scrabble_ref import Dictionary, ScrabbleError, player
+from scrabble_ref.entries.entry import entry_for
+from scrabble_ref.entries.snapshot import take_snapshot
 from scrabble_ref.tournament.standings import standings_of
 from scrabble_ref.tournament.store import open_store
 from scrabble_ref.tournament.verify import findings
 from tests.classroom import IDLE, QUICK, counted, games_of, hand_in, sql, tournament
+from tests.toys import Idle, quick
 
 
 @pytest.fixture(scope="module")
@@ -125,7 +128,7 @@ def test_only_entries_can_be_replayed(folder, replay, message):
         resume(folder, replay=replay)
 
 
-def test_resuming_warns_of_an_object_whose_change_would_go_unnoticed(tmp_path, caplog):
+def test_a_change_inside_an_object_of_the_organisers_script_is_noticed(tmp_path):
     class Config:
         def __init__(self, depth):
             self.depth = depth
@@ -136,9 +139,17 @@ def test_resuming_warns_of_an_object_whose_change_would_go_unnoticed(tmp_path, c
         tournament([ada, hand_in(tmp_path / "class", bob=QUICK)], db=tmp_path / "r.db").run()
 
     run(Config(1))
-    assert "unnoticed" not in caplog.text
-    run(Config(9))
-    assert "(Config) would go unnoticed" in caplog.text
+    run(Config(1))
+    with pytest.raises(ScrabbleError, match="Changed since"):
+        run(Config(9))
+
+
+def test_a_scripts_player_is_known_by_the_digest_that_an_earlier_release_stored(tmp_path):
+    tournament([quick, Idle], db=(db := tmp_path / "r.db")).run()
+    former = take_snapshot(entry_for(quick)).former_digest
+    assert sql(db, "UPDATE entries SET digest = ? WHERE name = 'quick' RETURNING 1", former)
+    assert tournament([quick, Idle], db=db, games=4).run().games == 4
+    assert sql(db, "SELECT 1 FROM entries WHERE digest = ?", former) == []
 
 
 def test_an_upgrade_that_changes_a_bundled_player_does_not_stop_a_tournament(tmp_path, caplog):

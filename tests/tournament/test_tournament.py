@@ -6,6 +6,8 @@ import pytest
 
 from scrabble_ref import ScrabbleError
 from tests.classroom import FAULTY, IDLE, QUICK, games_of, hand_in, tournament
+from tests.commands import run
+from tests.reports import page_of
 
 SCRIPT = """
 from scrabble_ref import Board, Dictionary, PlayScrabble, Tournament, player
@@ -47,20 +49,33 @@ def test_standings_count_wins_faults_and_games_without_a_winner(tmp_path):
     assert not any("out of time" in warning for warning in result.warnings)
 
 
+def test_an_entry_with_no_decided_game_has_no_rank(tmp_path):
+    db = tmp_path / "r.db"
+    tournament(hand_in(tmp_path / "first", ada=QUICK, bob=IDLE), db=db).run()
+    result = tournament(hand_in(tmp_path / "second", al=IDLE, cy=IDLE), db=db).run()
+    rows = [(row.name, row.rank, row.rating is None) for row in result.standings]
+    assert rows == [("ada", 1, False), ("bob", 2, False), ("al", None, True), ("cy", None, True)]
+    assert not result.standings[1].tied_with_next
+    assert "No rank (no game had a winner): al, cy." in result.warnings
+    assert "- has no rank, as it has been in no game with a winner" in run("standings", db).stdout
+    assert "\n,al,,,,2,0,2," in run("standings", db, "--csv").stdout
+    assert page_of(db).count("No rank: no game had a winner") == 2
+
+
 def test_standings_warn_when_many_rounds_ran_out_of_time(tmp_path):
     dawdler = IDLE.replace("return None", "while True: turn.checkpoint()")
     result = tournament(hand_in(tmp_path, ada=dawdler, bob=IDLE), round_timeout=0.01).run()
     assert any("of the rounds ran out of time" in warning for warning in result.warnings)
 
 
-def test_every_table_gets_each_shared_deal_from_every_seat(tmp_path):
+def test_a_table_plays_each_of_its_shared_deals_from_every_seat(tmp_path):
     results = []
     standings = tournament(field(tmp_path, 4), table=3, games=6, workers=2).run(results.append)
     assert set(games_of(standings).values()) == {18}
     seats = defaultdict(list)
     for result in results:
         seats[result.seed, frozenset(result.players)] += enumerate(result.players)
-    assert len({seed for seed, _ in seats}) == 2
+    assert len({seed for seed, _ in seats}) == 8
     assert [len(set(taken)) for taken in seats.values()] == [9] * 8
 
 

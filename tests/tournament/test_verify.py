@@ -8,7 +8,7 @@ from scrabble_ref.tournament.store import open_store
 from scrabble_ref.tournament.verify import findings
 from tests.classroom import IDLE, QUICK, hand_in, sql, tournament
 
-COLUMNS = "players, number, summary, checksum"
+COLUMNS = "players, number, cohort, replays, summary, checksum"
 
 
 @pytest.fixture(scope="module")

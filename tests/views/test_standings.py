@@ -14,7 +14,7 @@ def test_a_row_has_every_figure_and_its_marks_are_explained(capsys):
     _, line, tied, solver, total = capsys.readouterr().out.splitlines()
     assert " ".join(line.split()) == "1= ada * 100 -20 to 210 31/40 2 0 0.250 ms -"
     assert "cannot be told apart" in tied and "scrabble_ref.solver" in solver
-    assert total == "60 games, seed 7"
+    assert total == "60 games"
 
 
 def test_names_and_reasons_stay_text(capsys):

@@ -25,8 +25,10 @@ function figures(player) {
   return html(
     "dl",
     { class: "figures" },
-    figure("Rank", player.rank, `of ${count(report.players.length, "player")}`),
-    figure("Rating", number(player.rating), `${number(player.low)} to ${number(player.high)}`),
+    player.why_unranked ? figure("Rank", "–", player.why_unranked) : [
+      figure("Rank", player.rank, `of ${count(report.players.filter(({ rank }) => rank).length, "player")}`),
+      figure("Rating", number(player.rating), `${number(player.low)} to ${number(player.high)}`),
+    ],
     figure("Wins", number(player.wins), `of ${count(player.games, "game")}`),
     figure("Per board", time(player.median_time), "median"),
     figure("Last round", time(player.last_round_time), "median"),

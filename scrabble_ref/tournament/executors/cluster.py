@@ -32,6 +32,8 @@ from scrabble_ref.tournament.executors.jobs import (
     TICK,
     Job,
     JobResult,
+    Losses,
+    after_loss,
     names_in,
     next_batch,
 )
@@ -59,15 +61,16 @@ class ClusterExecutor:
         dictionary: Dictionary,
         snapshots: Mapping[str, Snapshot],
         address: str,
+        must_confine: bool,
     ) -> None:
         _refuse_bare_commands(snapshots)
-        self._payloads: dict[Label, object] = {None: (settings, dictionary)}
+        self._payloads: dict[Label, object] = {None: (settings, dictionary, must_confine)}
         self._payloads.update(snapshots.items())
         self._uploaded: dict[Label, Any] = {}
         self._held: dict[str, frozenset[Label]] = {}
         self._batches: dict[Future[bytes | str], _Batch] = {}
         self._done: queue.SimpleQueue[Future[bytes | str]] = queue.SimpleQueue()
-        self._lost = Counter[Job]()
+        self._lost = Losses()
         self._had_no_workers = False
         self._connection = _Connection(address)
 
@@ -107,14 +110,13 @@ class ClusterExecutor:
 
     def _requeue(self, batch: _Batch, waiting: deque[Job]) -> None:
         batch.task.cancel()
-        self._lost[batch.jobs[0]] += 1
-        if self._lost[batch.jobs[0]] == ATTEMPTS:
+        if self._lost.is_one_too_many(batch.jobs[0]):
             raise ScrabbleError(
                 f"{ATTEMPTS} workers were lost while running "
                 f"{', '.join(sorted(names_in(batch.jobs)))}. They may be short of memory: see "
                 "their logs, and start fewer on each machine."
             )
-        waiting.extendleft(reversed(batch.jobs))
+        waiting.extendleft(map(after_loss, reversed(batch.jobs)))
 
     def _hand_out(self, waiting: deque[Job], threads: dict[str, int]) -> None:
         free = Counter(threads) - Counter(batch.worker for batch in self._batches.values())

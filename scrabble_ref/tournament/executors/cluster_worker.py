@@ -12,7 +12,13 @@ from typing import Any, NamedTuple
 
 from scrabble_ref.isolation import host
 from scrabble_ref.isolation.build_cache import remove_builds
-from scrabble_ref.tournament.executors.jobs import Job, JobResult, JobRunner, names_in
+from scrabble_ref.tournament.executors.jobs import (
+    Job,
+    JobResult,
+    JobRunner,
+    names_in,
+    require_confinement,
+)
 
 SLICE = 2.0
 """Results travel only when a task ends, so after this many seconds it starts no further job."""
@@ -69,7 +75,9 @@ class _RunState:
             self._give_back(runner)
 
     def _new_runner(self) -> JobRunner:
-        settings, dictionary = self._payloads[None]
+        settings, dictionary, must_confine = self._payloads[None]
+        if must_confine:
+            require_confinement()
         return JobRunner(settings, dictionary, self._run)
 
     def _give_back(self, runner: JobRunner | None) -> None:

@@ -6,13 +6,15 @@ that it has loaded once starts its next game quickly.
 """
 
 import socket
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from scrabble_ref.entries.entry import Entry
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.result import GameResult
+from scrabble_ref.isolation import host
 from scrabble_ref.isolation.build import BuildFailed
 from scrabble_ref.isolation.build_cache import BuildCache
 from scrabble_ref.running.pauses import heartbeat
@@ -26,7 +28,7 @@ from scrabble_ref.words.dictionary import Dictionary
 TICK = 0.2
 """An executor with no result yields None this often, so that its caller can store games."""
 ATTEMPTS = 3
-"""How many workers one job may be lost with before the tournament stops."""
+"""How often one job may be lost with its worker, or suspended, before the tournament stops."""
 
 
 class SetUpCheck(NamedTuple):
@@ -46,6 +48,34 @@ def names_in(jobs: Sequence[Job]) -> set[str]:
     }
 
 
+def require_confinement() -> None:
+    """Call on the machine that is to run or build other people's entries, before it does."""
+    if why := host.why_files_are_exposed():
+        raise ScrabbleError(
+            f"Entries cannot be kept from your files here, because {why}. Any of them could read, "
+            "change or delete whatever you can, so none has been run. Use Linux with Landlock, or "
+            "a container that holds nothing else. Inside one, or if you trust every entry, add "
+            "--unconfined."
+        )
+
+
+class Losses:
+    """Counts how often each job has been lost with its worker."""
+
+    def __init__(self) -> None:
+        self._counts = Counter[object]()
+
+    def is_one_too_many(self, job: Job) -> bool:
+        key = job.slot if isinstance(job, Fixture) else job
+        self._counts[key] += 1
+        return self._counts[key] >= ATTEMPTS
+
+
+def after_loss(job: Job) -> Job:
+    """The job to do in place of one that a lost worker may have begun."""
+    return job.again("lost") if isinstance(job, Fixture) else job
+
+
 class JobRunner:
     def __init__(self, settings: Settings, dictionary: Dictionary, run: str) -> None:
         """`run` is a random name, the same for all of an executor's runners."""
@@ -62,6 +92,8 @@ class JobRunner:
             **mode._asdict(),
         )
         self._entries: dict[str, Entry] = {}
+        self._raced: str | None = None
+        """In a grading, the entry that the loaded rivals have met."""
 
     def run(self, jobs: Sequence[Job], snapshots: Mapping[str, Snapshot]) -> Iterator[JobResult]:
         """`snapshots` must hold the entries that these jobs need and no earlier ones brought."""
@@ -74,9 +106,24 @@ class JobRunner:
                 yield self._play(job)
 
     def _play(self, fixture: Fixture) -> Record:
+        if self._settings.is_grading and len(fixture.table) > 1:
+            # A rival meets every entry on the same deals, so it must remember none of them.
+            if self._raced not in (None, fixture.table[0]):
+                self._referee.wipe_memories()
+            self._raced = fixture.table[0]
+        for _ in range(ATTEMPTS):
+            if result := self._attempt(fixture):
+                return Record.of(fixture, result)
+            fixture = fixture.again("suspended")
+        raise ScrabbleError(
+            f"A game of {' and '.join(fixture.seating())} was suspended {ATTEMPTS} times, so it "
+            "was not stored. Keep the machine awake or try fewer --workers, and run this again."
+        )
+
+    def _attempt(self, fixture: Fixture) -> GameResult | None:
         seated = [self._entries[name] for name in fixture.seating()]
         try:
-            result = self._referee.play_undisturbed(seated, fixture.seed(self._settings))
+            return self._referee.play_undisturbed(seated, fixture.seed(self._settings))
         except BuildFailed as failure:
             # It passed its check, on another machine or in an earlier run, so it is not to blame.
             raise ScrabbleError(
@@ -84,7 +131,6 @@ class JobRunner:
                 "its games cannot be played. Mend that machine or take the entry out, and run "
                 f"this again to resume. {failure.reason}"
             ) from None
-        return Record.of(fixture, result)
 
     def close(self) -> None:
         self._referee.close()

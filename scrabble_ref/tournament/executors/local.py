@@ -18,13 +18,16 @@ import pickle
 import queue
 import subprocess
 import sys
+import tempfile
 import threading
 import uuid
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import IO
 
+from scrabble_ref.entries import folders
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation.build_cache import remove_builds
@@ -38,7 +41,9 @@ from scrabble_ref.tournament.executors.jobs import (
     Job,
     JobResult,
     JobRunner,
+    Losses,
     SetUpCheck,
+    after_loss,
     names_in,
     next_batch,
 )
@@ -62,14 +67,17 @@ Message = tuple["_Worker", JobResult | ScrabbleError | None]
 class _Worker:
     """One worker process. Its results and errors go to `inbox`, and then None when it dies."""
 
-    def __init__(self, config: bytes, inbox: queue.SimpleQueue[Message]) -> None:
+    def __init__(
+        self, config: bytes, inbox: queue.SimpleQueue[Message], folder: Path | None
+    ) -> None:
         self.pending: deque[Job] = deque()
         self._sent: set[str] = set()
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._outbox.put(config)
         try:
             self._process = subprocess.Popen(
-                [sys.executable, "-c", _START, *sys.path],
+                [sys.executable, "-c", _START, *map(os.path.abspath, sys.path)],
+                cwd=folder,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 start_new_session=True,  # Ctrl-C is for the organiser's process alone
@@ -131,9 +139,18 @@ class LocalExecutor:
         self._run = uuid.uuid4().hex
         self._workers: list[_Worker] = []
         self._inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._folder: Path | None = None
+        """The workers' current folder, if it is not the caller's."""
+        # In threads, whatever an entry writes lands there. Only a player that was given as an
+        # object, a module or a command may rely on the caller's.
+        if settings.isolation == "thread" and all(each.path for each in snapshots.values()):
+            try:
+                self._folder = Path(tempfile.mkdtemp(prefix="scrabble-ref-"))
+            except OSError as error:
+                raise ScrabbleError(f"Cannot make a folder in TMPDIR: {explained(error)}") from None
 
     def run(self, jobs: Sequence[Job]) -> Iterator[JobResult | None]:
-        waiting, lost = deque(jobs), Counter[Job]()
+        waiting, lost = deque(jobs), Losses()
         while len(self._workers) < min(self._size, len(jobs)):
             self._workers.append(self._start_worker(len(self._workers)))
         while waiting or any(worker.pending for worker in self._workers):
@@ -159,24 +176,21 @@ class LocalExecutor:
         # With cores to spare, the system knows better which of them are free.
         pin = self._size >= len(cores) and self._settings.clock == "cpu"
         core = cores[place % len(cores)] if pin else None
-        return _Worker(
-            pickle.dumps((self._settings, self._dictionary, core, self._run)), self._inbox
-        )
+        config = pickle.dumps((self._settings, self._dictionary, core, self._run))
+        return _Worker(config, self._inbox, self._folder)
 
-    def _replace(
-        self, worker: _Worker, waiting: deque[Job], lost: Counter[Job]
-    ) -> SetUpCheck | None:
+    def _replace(self, worker: _Worker, waiting: deque[Job], lost: Losses) -> SetUpCheck | None:
         """Start another worker and requeue the jobs. Give up one that keeps ending workers."""
         worker.wait()
         place = self._workers.index(worker)
         self._workers[place] = self._start_worker(place)
         if not worker.pending:
             return None
+        job = worker.pending.popleft()  # the only one that it can have begun
         waiting.extendleft(reversed(worker.pending))
-        lost[waiting[0]] += 1
-        if lost[waiting[0]] < ATTEMPTS:
+        if not lost.is_one_too_many(job):
+            waiting.appendleft(after_loss(job))
             return None
-        job = waiting.popleft()
         # Only in threads does an entry's code run in the worker.
         if isinstance(job, SetUpCheck) and self._settings.isolation == "thread":
             return SetUpCheck(job.name, _FATAL_SETUP)
@@ -193,6 +207,8 @@ class LocalExecutor:
         while self._workers:
             self._workers.pop().wait()
         remove_builds(self._run)
+        if self._folder is not None:
+            folders.remove(self._folder)
 
 
 def main() -> None:
