@@ -12,10 +12,11 @@ from itertools import pairwise
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation import access
 from scrabble_ref.isolation.linux import landlock, procfs
+from scrabble_ref.isolation.linux.probe import probe
+from scrabble_ref.isolation.linux.support import Support
 
 COARSEST_STEP = 0.00005
 """A CPU clock that moves in larger steps than this cannot order the boards of good players."""
-_TCP_SINCE, _SIGNALS_SINCE = 4, 6  # versions of Landlock
 _FEWEST_OPEN_FILES = 64
 
 SHORTAGES = {
@@ -57,11 +58,11 @@ def thread_time_is_fine() -> bool:
 
 
 @cache
-def landlock_support() -> landlock.Support:
+def landlock_support() -> Support:
     if sys.platform != "linux":
-        return landlock.Support()
+        return Support()
     try:
-        return landlock.probe(access.python_folders())
+        return probe(access.python_folders())
     except OSError as error:
         raise ScrabbleError(f"Cannot try out Landlock in TMPDIR: {explained(error)}") from None
 
@@ -82,14 +83,14 @@ def why_files_are_exposed() -> str | None:
         return f"Landlock does not work on the file system of {support.ungrantable}"
     if not support.hides_files:
         return "this kernel has no Landlock"
-    if not support.stops_truncation:
-        return "seccomp filters do not work on this machine"
+    if not (support.filters and support.stops_truncation):
+        return "the seccomp filter does not work on this machine"
     return None
 
 
 def warning() -> str | None:
     if is_contest_platform():
-        return _landlock_warning(landlock_support())
+        return _sandbox_warning(landlock_support())
     cause, way_out = "lacks Linux's fork or CPU clocks", "Hold contests on Linux."
     if _can_follow_forks():
         cause = "counts CPU time in steps that are too coarse to time a round, as gVisor does"
@@ -101,12 +102,17 @@ def warning() -> str | None:
     )
 
 
-def _landlock_warning(support: landlock.Support) -> str | None:
+def _sandbox_warning(support: Support) -> str | None:
+    parts = [_landlock_warning(support), _filter_warning(support)]
+    return " ".join(filter(None, parts)) or None
+
+
+def _landlock_warning(support: Support) -> str | None:
     protections = {
         "reading other entries or writing outside its scratch folder": support.hides_files,
         "emptying any file of yours, such as the results": support.stops_truncation,
-        "opening TCP connections": support.version >= _TCP_SINCE,
-        "signalling other processes": support.version >= _SIGNALS_SINCE,
+        "opening TCP connections": support.filters or support.version >= landlock.TCP_SINCE,
+        "signalling other processes": support.version >= landlock.SIGNALS_SINCE,
     }
     missing = ", or ".join(what for what, works in protections.items() if not works)
     if not missing:
@@ -122,16 +128,28 @@ def _landlock_warning(support: landlock.Support) -> str | None:
             f"a player from {missing}. Keep Python, scrabble-ref and TMPDIR on Linux's own disk, "
             "not on a Windows drive or in a folder that is shared with a container."
         )
-    message = (
+    return (
         f"This kernel's Landlock cannot keep a player from {missing}. Linux 6.12 and later can, "
         "with Landlock enabled; otherwise run entries that you do not trust in a container."
     )
-    if support.stops_truncation and support.version < landlock.TRUNCATION_SINCE:
-        message += (
-            " Nor can it stop truncation, so to keep the results safe, players may not truncate "
-            "any file by its name, even their own."
+
+
+def _filter_warning(support: Support) -> str | None:
+    if not support.filters:
+        return (
+            "The seccomp filter does not work here, so a player can change the permissions and "
+            "times of your files, slow your other processes, and open sockets. It needs x86-64 or "
+            "ARM64, and a container that allows the seccomp call."
         )
-    return message
+    if support.listens:
+        return None
+    moves = ", and can move one to another folder only by copying" if support.denies_moves else ""
+    return (
+        "This machine does not let the referee answer a player's system calls, so a player or a "
+        f"build changes nothing when it sets the permissions or times of its own files{moves}. "
+        "In WSL2, turn off mirrored networking. Elsewhere, look for a container that intercepts "
+        "system calls, or a kernel.yama.ptrace_scope above 1."
+    )
 
 
 def explained(error: OSError) -> str:

@@ -82,18 +82,39 @@ def test_the_results_cannot_be_emptied_before_linux_6_2(version, tmp_path, monke
             except PermissionError:
                 print("denied")
         """
+    play = "open('notes', 'w').truncate(3); os.truncate('notes', 1)"
+    play += "; assert os.path.getsize('notes') == 1"
     with isolated() as referee:
-        result = referee.play([write_player(tmp_path, "open('notes', 'w').truncate(0)", set_up)])
+        result = referee.play([write_player(tmp_path, play, set_up)])
     assert (result.winner, printed(result).split()) == ("ada", ["denied"] * 3)
     assert results.read_text() == "standings"
-    assert "truncation" in caplog.text
+    assert "results" not in caplog.text and "TCP" not in caplog.text
 
 
 @needs_landlock
 def test_truncation_that_nothing_stops_is_warned_of(monkeypatch):
     monkeypatch.setattr("landlockpy.abi_version", lambda: 2)
-    monkeypatch.setattr("scrabble_ref.isolation.linux.seccomp.install", lambda program: None)
+    monkeypatch.setattr("scrabble_ref.isolation.linux.seccomp.install", lambda *_: None)
     assert "emptying any file of yours, such as the results" in host.warning()
+
+
+@needs_landlock
+def test_a_filter_that_does_nothing_is_found_out(monkeypatch):
+    monkeypatch.setattr("scrabble_ref.isolation.linux.seccomp.install", lambda *_: None)
+    assert "can change the permissions and times of your files" in host.warning()
+    assert host.why_files_are_exposed() == "the seccomp filter does not work on this machine"
+
+
+@needs_landlock
+@pytest.mark.parametrize(("version", "why"), [(0, "this kernel has no Landlock"), (1, None)])
+def test_files_are_exposed_only_without_landlock(version, why, monkeypatch):
+    monkeypatch.setattr("landlockpy.abi_version", lambda: version)
+    assert host.why_files_are_exposed() == why
+
+
+def test_files_are_exposed_in_the_fallback(monkeypatch):
+    monkeypatch.delattr("os.fork", raising=False)
+    assert "Linux" in host.why_files_are_exposed()
 
 
 @needs_landlock
@@ -106,6 +127,7 @@ def test_games_go_on_where_landlock_is_refused(call, tmp_path, monkeypatch, capl
 
     monkeypatch.setattr(f"landlockpy.{call}", refuse)
     assert "seccomp profile" in wins_with_one_warning(tmp_path, caplog)
+    assert host.why_files_are_exposed() == "this machine refuses Landlock"
 
 
 @needs_landlock

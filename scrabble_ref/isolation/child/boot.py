@@ -26,9 +26,13 @@ def main() -> None:
     if role == "supervisor":
         from scrabble_ref.isolation.child.supervisor import start_fork_server
 
-        start_fork_server(settings)
+        settings["handover"] = start_fork_server(settings)
     assert spec.loader is not None
     spec.loader.exec_module(sys.modules[spec.name])
+    if settings.get("moves_by_copying"):
+        from scrabble_ref.isolation.child.moves import fall_back_on_copying
+
+        fall_back_on_copying()
     name = "fork_server" if role == "supervisor" else "player_main"
     importlib.import_module(f"scrabble_ref.isolation.child.{name}").main(settings)
 

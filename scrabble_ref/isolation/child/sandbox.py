@@ -1,10 +1,13 @@
 """Confining this process, and all that it starts, before any of an entry's code runs."""
 
 import ctypes
+import os
 import resource
+import socket
 from typing import Any
 
 from scrabble_ref.isolation.linux import landlock
+from scrabble_ref.isolation.linux.support import Support
 
 _PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
@@ -12,12 +15,10 @@ _CAP_DAC_OVERRIDE = 1
 
 
 def confine(settings: dict[str, Any]) -> None:
+    """In the fork server, after `drop_privileges`."""
     # RLIMIT_AS would stop Node and Java, which reserve far more address space than they use.
     _limit(resource.RLIMIT_DATA, settings["memory"])
-    _limit(resource.RLIMIT_FSIZE, settings["largest_file"])
-    _limit(resource.RLIMIT_CORE, 0)
-    _drop_privileges()
-    support = landlock.Support(*settings["landlock"])
+    support = Support(*settings["landlock"])
     if support.version:
         landlock.restrict(
             settings["readable"],
@@ -26,6 +27,16 @@ def confine(settings: dict[str, Any]) -> None:
             support.hides_files,
             settings["listable"],
         )
+    with settings["handover"] as supervisor:
+        if support.filters and (listener := support.apply_filter()) is not None:
+            socket.send_fds(supervisor, [b"!"], [listener])
+            os.close(listener)  # with it, the entry's code could answer its own calls
+
+
+def drop_privileges(settings: dict[str, Any]) -> None:
+    _limit(resource.RLIMIT_FSIZE, settings["largest_file"])
+    _limit(resource.RLIMIT_CORE, 0)
+    _drop_capabilities()
 
 
 def _limit(kind: int, most: int) -> None:
@@ -34,7 +45,7 @@ def _limit(kind: int, most: int) -> None:
     resource.setrlimit(kind, (most, most))
 
 
-def _drop_privileges() -> None:
+def _drop_capabilities() -> None:
     """Root could lift its own limits. It keeps only its access to files, which Landlock bounds."""
     libc = ctypes.CDLL(None, use_errno=True)
     libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)

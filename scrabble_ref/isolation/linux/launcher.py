@@ -65,6 +65,7 @@ class ForkServer:
         self.broken = False
         self._workspace = workspace
         self._cold = cold
+        support = host.landlock_support()
         ours, theirs = socket.socketpair()
         printed, printing = os.pipe()
         self._shared = ServerPipes(ours, printed, now)
@@ -73,6 +74,7 @@ class ForkServer:
                 control=theirs.fileno(),
                 readable=workspace.readable(),
                 listable=access.toolchains(),
+                moves_by_copying=support.denies_moves and not support.listens,
                 command=workspace.cold_command() if cold else None,
             )
             with _fixed_addresses():
