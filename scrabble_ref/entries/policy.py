@@ -3,6 +3,7 @@
 A `Policy` is applied twice, in the same words. Before any code runs, `tournament.screening` reads
 an entry's imports, so that it is set aside with a reason. An import that the source does not show,
 such as one of a computed name, is refused by the entry's `Namespace` when it happens.
+A confined process cannot read a forbidden solver at all: see `isolation.solver_files`.
 """
 
 import sys
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from scrabble_ref.errors import ScrabbleError
 
 SOLVER = "scrabble_ref.solver"
+NO_SOLVER = f"This contest forbids the solver, {SOLVER}. Write a search of your own."
 _CHAMPION = "scrabble_ref.players.champion"
 """It is built on the solver, and can be imported by this name from an installed wheel."""
 _ALWAYS_ALLOWED = {*sys.stdlib_module_names, "__main__", "scrabble_ref"}
@@ -35,7 +37,7 @@ class Policy:
         """Why an entry may not import `module`, which is not one of its own."""
         is_solver = f"{module}.".startswith((f"{SOLVER}.", f"{_CHAMPION}."))
         if self.forbid_solver and is_solver:
-            return f"This contest forbids the solver, {SOLVER}. Write a search of your own."
+            return NO_SOLVER
         package = module.partition(".")[0]
         if self.allowed_packages is None or package in _ALWAYS_ALLOWED:
             return None

@@ -11,7 +11,8 @@ import re
 import signal
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Protocol
 
@@ -20,13 +21,16 @@ from scrabble_ref.core.player import SETUP_STAGES
 from scrabble_ref.entries.loader import LoadError
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Fault
-from scrabble_ref.isolation import packing, protocol
+from scrabble_ref.isolation import host, packing, protocol, whereabouts
+from scrabble_ref.isolation.causes import NO_THREAD, with_cause
 from scrabble_ref.isolation.protocol import Message, broke_protocol
 from scrabble_ref.isolation.workspace import Workspace
 
 MOST_PROCESSES = 64
 _SCRATCH_INTERVAL = 0.05
 """The fewest seconds between two measurements of a scratch folder."""
+_LAST_WORDS = 0.25
+"""Seconds for a player that has passed its memory limit to print where it is."""
 ATTEMPTS = 3
 """How often a player's process is started for one game, if it is killed before it is ready."""
 
@@ -64,6 +68,16 @@ class Output:
         self._head += data[:room]
         self._tail = (self._tail + data[room:])[-KEPT:]
 
+    @contextmanager
+    def diverted(self) -> Iterator[None]:
+        """Within the block, this holds only what is added there, which is then forgotten."""
+        before = self.total, self._head, self._tail
+        self.total, self._head, self._tail = 0, b"", b""
+        try:
+            yield
+        finally:
+            self.total, self._head, self._tail = before
+
     def text(self) -> str:
         left_out = self.total - len(self._head) - len(self._tail)
         gap = f"\n[{left_out:,} bytes left out]\n".encode() if left_out else b""
@@ -95,6 +109,10 @@ class PlayerProcess(ABC):
         self.output = output
         self.is_python = not workspace.entry.command
         """A Python player's messages have a pipe to themselves, so nothing on it is stray."""
+        self.last_checked = time.perf_counter()
+        """When its limits were last checked."""
+        self.passed_memory_limit = False
+        """Set by a watchdog, before it kills the player for that."""
         self._scratch_due = time.perf_counter() + _SCRATCH_INTERVAL
 
     @abstractmethod
@@ -139,21 +157,40 @@ class PlayerProcess(ABC):
             fault = self.scratch_fault(f"{fault.message} {fault.traceback}") or fault
         if fault.kind == "memory":
             fault = self._out_of_memory(fault.traceback)
+        elif fault.kind in ("exception", "exit", "crash"):
+            fault = replace(fault, message=self.with_cause(fault.message, fault.traceback))
         tidied = self.workspace.tidied
         return replace(fault, message=tidied(fault.message), traceback=tidied(fault.traceback))
 
+    def with_cause(self, message: str, traceback: str) -> str:
+        evidence = f"{traceback}\n{self.output.text()[-4000:]}"
+        return with_cause(message, evidence, self.workspace.entry)
+
     def _enforce_limits(self, processes: int, over_memory: bool) -> None:
+        self.last_checked = time.perf_counter()
         if processes > MOST_PROCESSES:
             cause = f"ran more than {MOST_PROCESSES} processes at once"
             raise PlayerFailed(Fault("processes", cause))
-        if over_memory:
-            raise PlayerFailed(self._out_of_memory())
+        if over_memory or self.passed_memory_limit:
+            raise PlayerFailed(self._out_of_memory(self._whereabouts()))
         if (started := time.perf_counter()) > self._scratch_due:
             if fault := self.scratch_fault():
                 raise PlayerFailed(fault)
             # Many files take long to measure, so that is given a tenth of the time at most.
             took = time.perf_counter() - started
             self._scratch_due = started + max(_SCRATCH_INTERVAL, min(10 * took, 1.0))
+
+    def _whereabouts(self) -> str:
+        """End a Python player, and return a traceback of where it was."""
+        if not (self.is_python and host.is_contest_platform()):
+            return ""
+        deadline = time.perf_counter() + _LAST_WORDS
+        with self.output.diverted():
+            self.signal(whereabouts.SIGNAL)
+            with suppress(PlayerFailed):  # raised when it has gone
+                while (left := deadline - time.perf_counter()) > 0:
+                    self._next_line(left)
+            return whereabouts.traceback_in(self.output.text())
 
     def scratch_fault(self, failure: str | None = None) -> Fault | None:
         return self.workspace.scratch_limit.check(self._unlinked_bytes(), failure)
@@ -187,12 +224,15 @@ class PlayerProcess(ABC):
 
     def _death(self, status: int | None) -> PlayerFailed:
         """Why the process ended, from its exit status and the last that it printed."""
+        if self.passed_memory_limit:
+            return PlayerFailed(self._out_of_memory())
         if status is None:
             return broke_protocol("it closed its pipe to the referee")
         final_output = self.output.text()[-4000:]
         # Python reports its own MemoryError; only a C library would abort over one.
         suspect = status == -signal.SIGABRT if self.is_python else status != 0
-        if suspect and _OUT_OF_MEMORY.search(final_output):
+        # Java calls it an OutOfMemoryError when it cannot start a thread.
+        if suspect and _OUT_OF_MEMORY.search(final_output) and not NO_THREAD.search(final_output):
             return PlayerFailed(self._out_of_memory(final_output))
         if status >> 28 == 0xC:  # the range of Windows' own errors
             cause = f"crashed with {_WINDOWS_CRASHES.get(status, 'an error')} (0x{status:X})"
@@ -233,7 +273,8 @@ class SetUpWatch:
         except LoadError as error:
             if fault := process.scratch_fault(str(error)):
                 raise PlayerFailed(fault) from None
-            raise
+            message = process.with_cause(str(error), error.traceback)
+            raise LoadError(message, error.traceback) from None
 
     def printed(self) -> str:
         """What the last process followed has printed. It is still here if that one failed."""

@@ -24,7 +24,7 @@ from scrabble_ref.entries.loader import LoadError
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.entries.working_copy import WorkingCopy
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.isolation import access, host
+from scrabble_ref.isolation import access, host, solver_files
 from scrabble_ref.isolation.scratch import ScratchLimit
 
 _BOOT = Path(__file__).parent / "child" / "boot.py"
@@ -149,10 +149,19 @@ class Workspace:
             "largest_file": self.scratch_limit.most_bytes,
             "landlock": host.landlock_support(),
             "entry": self._entry_file,
+            "forbid_solver": solver_files.are_withheld_from(self.entry),
         }
         self._settings.write_text(json.dumps(settings | more, default=str), encoding="utf-8")
 
-    def readable(self) -> list[str]:
+    def grants(self) -> tuple[list[str], list[str]]:
+        """The paths that the entry may read, and the folders that it may only list."""
+        readable, listable = self._needed(), access.toolchains()
+        if solver_files.are_withheld_from(self.entry):
+            readable, split = solver_files.withhold(readable)
+            listable += split
+        return readable, listable
+
+    def _needed(self) -> list[str]:
         paths = [str(self.folder), *access.runtime_paths()]
         if self.entry.command and self._is_bare_command:
             paths += access.command_paths(self.entry.command)

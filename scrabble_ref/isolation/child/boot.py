@@ -4,11 +4,14 @@ A `player` plays one game. A `supervisor` forks, and its child goes on to be the
 The package is imported by its path, because a confined process may not list the folder above it.
 """
 
+import faulthandler
 import importlib.util
 import json
+import signal
 import site
 import sys
 from pathlib import Path
+from typing import Any
 
 
 def main() -> None:
@@ -29,12 +32,24 @@ def main() -> None:
         settings["handover"] = start_fork_server(settings)
     assert spec.loader is not None
     spec.loader.exec_module(sys.modules[spec.name])
+    _prepare_python(settings)
+    name = "fork_server" if role == "supervisor" else "player_main"
+    importlib.import_module(f"scrabble_ref.isolation.child.{name}").main(settings)
+
+
+def _prepare_python(settings: dict[str, Any]) -> None:
+    from scrabble_ref.isolation import whereabouts
+
+    if sys.platform == "linux":
+        faulthandler.register(signal.Signals[whereabouts.SIGNAL], all_threads=False, chain=True)
+    if settings["forbid_solver"]:
+        from scrabble_ref.isolation.child.solver_guard import SolverGuard
+
+        sys.meta_path.insert(0, SolverGuard())
     if settings.get("moves_by_copying"):
         from scrabble_ref.isolation.child.moves import fall_back_on_copying
 
         fall_back_on_copying()
-    name = "fork_server" if role == "supervisor" else "player_main"
-    importlib.import_module(f"scrabble_ref.isolation.child.{name}").main(settings)
 
 
 if __name__ == "__main__":

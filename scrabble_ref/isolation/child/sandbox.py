@@ -6,6 +6,7 @@ import resource
 import socket
 from typing import Any
 
+from scrabble_ref.isolation.limits import STACK_SPACE
 from scrabble_ref.isolation.linux import landlock
 from scrabble_ref.isolation.linux.support import Support
 
@@ -17,7 +18,7 @@ _CAP_DAC_OVERRIDE = 1
 def confine(settings: dict[str, Any]) -> None:
     """In the fork server, after `drop_privileges`."""
     # RLIMIT_AS would stop Node and Java, which reserve far more address space than they use.
-    _limit(resource.RLIMIT_DATA, settings["memory"])
+    _limit(resource.RLIMIT_DATA, settings["memory"] + STACK_SPACE)
     support = Support(*settings["landlock"])
     if support.version:
         landlock.restrict(

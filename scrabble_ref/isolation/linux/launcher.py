@@ -24,6 +24,7 @@ from scrabble_ref.isolation import access, host
 from scrabble_ref.isolation.linux import procfs
 from scrabble_ref.isolation.linux.meter import Meter
 from scrabble_ref.isolation.linux.process import ForkedProcess, PipeReader, ServerPipes
+from scrabble_ref.isolation.linux.watchdog import Watchdog
 from scrabble_ref.isolation.process import (
     ATTEMPTS,
     Output,
@@ -70,10 +71,11 @@ class ForkServer:
         printed, printing = os.pipe()
         self._shared = ServerPipes(ours, printed, now)
         try:
+            readable, listable = workspace.grants()
             workspace.write_settings(
                 control=theirs.fileno(),
-                readable=workspace.readable(),
-                listable=access.toolchains(),
+                readable=readable,
+                listable=listable,
                 moves_by_copying=support.denies_moves and not support.listens,
                 command=workspace.cold_command() if cold else None,
             )
@@ -157,9 +159,11 @@ class ForkServer:
         idle = [self._supervisor.pid, self._pid]
         meter = Meter(self._supervisor.pid, idle, self._shared.now, player=pid)
         pipes = (PipeReader(requests), answers)
-        return ForkedProcess(
+        process = ForkedProcess(
             self._workspace, self._shared, pipes, meter, pid, self._is_supervised, self._end_game
         )
+        self._watchdog = Watchdog(process, self._supervisor.pid, self._pid)
+        return process
 
     def _is_supervised(self) -> bool:
         """If the supervisor has been killed, do its job and kill what was below it."""
@@ -177,6 +181,7 @@ class ForkServer:
         until none is left.
         """
         self._kill_players(procfs.descendants(self._supervisor.pid))
+        self._watchdog.stop()
         if self._is_supervised() and not process.exit_reported:
             self.broken = self._shared.expect("exited", "status", _STEP_TIMEOUT) is None
         deadline = self._shared.now() + 1
