@@ -214,7 +214,7 @@ def test_a_player_has_no_system_v_ipc_queues_or_keyrings(tmp_path):
     # Unfiltered, each of these fails with another error, so nothing is ever made.
     code = """
 for name in "shmget shmat semget semop msgget msgsnd mq_open mq_unlink add_key keyctl".split():
-    try: call(name, -1, -1, 0, 0, 0)
+    try: call(name, -1, 0, 0, 0, 0)
     except OSError as error: print(error.errno)
 """
     assert play_once(tmp_path, code).split() == [str(errno.EPERM)] * 10

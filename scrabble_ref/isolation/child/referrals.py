@@ -1,8 +1,9 @@
 """The supervisor's answers to the calls that the seccomp filter refers to it.
 
-A call on a process is let through if the process is the player's own. A call on a file cannot be
-let through, as another thread could change the path after it had been checked. So the supervisor
-opens the file, checks where the open file lies, and makes the call on that file itself.
+A call on a process is let through if the process is the player's own. That is safe, as the kernel
+has already copied its id. But a path is still in the caller's memory, where another thread could
+change it after the check. So the supervisor opens the file, checks where the open file lies, and
+makes the call on that file itself.
 """
 
 import errno
