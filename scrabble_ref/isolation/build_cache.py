@@ -59,8 +59,8 @@ class BuildCache:
             return self._entries[entry]
 
     def _after_build(self, snapshot: Snapshot) -> Snapshot:
-        # Entries with one digest may still differ in their empty folders.
-        content = ascii([snapshot.digest, *sorted(snapshot.files)])
+        # Entries with one digest may still differ in their empty folders, or in what they may read.
+        content = ascii([snapshot.digest, snapshot.policy, *sorted(snapshot.files)])
         digest = hashlib.sha256(content.encode()).hexdigest()
         if digest not in self._outcomes:
             work = partial(self._outcome_of, snapshot)

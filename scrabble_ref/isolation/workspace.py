@@ -73,6 +73,8 @@ class Workspace:
             self._check_program()
             self._check_programs_can_run()
             self._copy = WorkingCopy(self.code, snapshot.files)
+            if config.is_build:
+                _backdate_binaries(self.code, snapshot)
             self._line_end_advice = _line_end_advice(snapshot)
             self.scratch_limit = ScratchLimit(
                 self.entry.name, self.folder / "scratch", config.memory
@@ -175,6 +177,14 @@ class Workspace:
 
     def remove(self) -> None:
         folders.remove(self.folder)
+
+
+def _backdate_binaries(root: Path, snapshot: Snapshot) -> None:
+    """The copies all have one date, so `make` would take a handed-in program to be up to date."""
+    for name, file in snapshot.files.items():
+        if b"\0" in file.content[:1024]:
+            earlier = (root / name).stat().st_mtime - 60
+            os.utime(root / name, (earlier, earlier))
 
 
 def _line_end_advice(snapshot: Snapshot) -> str | None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -69,6 +70,16 @@ def test_a_line_that_needs_a_shell_gets_one(tmp_path):
     (ada / "player.toml").write_text(f'{command}\nbuild = "cat *.in | ./go > stamp"')
     with isolated() as referee:
         assert printed(referee.play([ada])) == "AB"
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_builds_a_handed_in_program_again_from_its_source(tmp_path):
+    files = {"Makefile": "stamp: source\n\tcp source stamp", "source": "new", "stamp": "\0old"}
+    ada = hand_in(built_entry(tmp_path / "ada"), files)
+    command = (ada / "player.toml").read_text().splitlines()[1]
+    (ada / "player.toml").write_text(f'{command}\nbuild = "make"')
+    with isolated() as referee:
+        assert printed(referee.play([ada])) == "new"
 
 
 def test_a_build_is_not_held_to_the_limits_of_set_up(tmp_path):
