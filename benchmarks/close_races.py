@@ -3,18 +3,26 @@
 Each command takes under two minutes on an idle machine. `--burners 2` adds two busy processes.
 """
 
+import asyncio
 import os
+import queue
 import shlex
 import statistics
 import sys
+import threading
+import time
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import click
-from common import TOY_RULES, Instant, line, report
-from fairness import burners, is_quicker_with_no_referee, steps_in, worker
+from common import TOY_RULES, TOY_WORDS, Instant, line, report
+from fairness import burners, is_quicker_with_no_referee, steps_in, work, worker
 
-from scrabble_ref import Dictionary, Referee, Rules, Turn, player
+from scrabble_ref import Dictionary, PlayScrabble, Referee, Rules, Seat, Turn, player
 
 YARDSTICKS = Path(__file__).parent / "yardsticks"
 
@@ -43,6 +51,108 @@ def race(referee: Referee, steps: int, rival_steps: int, games: int) -> tuple[fl
                 took[event.player].append(event.took * 1e6)
     lead = statistics.median(took["second"]) - statistics.median(took["first"])
     return wins / games, bare / games, lead
+
+
+Job = Callable[[], object]
+
+
+def answer(seat: Seat, job: Job) -> Job:
+    tiles, round = seat.tiles, seat.round
+
+    def solve() -> None:
+        job()
+        seat.submit(line(tiles), round=round)
+
+    return solve
+
+
+def one_thread(seat: Seat, job: Job) -> None:
+    while True:
+        answer(seat, job)()
+        seat.queue.latest()
+
+
+def queue_worker(seat: Seat, job: Job) -> None:
+    jobs: queue.Queue[Job] = queue.Queue()
+
+    def serve() -> None:
+        while True:
+            jobs.get()()
+
+    threading.Thread(target=serve).start()
+    while True:
+        jobs.put(answer(seat, job))
+        seat.queue.latest()
+
+
+def new_threads(seat: Seat, job: Job) -> None:
+    while True:
+        threading.Thread(target=answer(seat, job)).start()
+        seat.queue.latest()
+
+
+def pool(seat: Seat, job: Job) -> None:
+    with ThreadPoolExecutor(2) as executor:
+        while True:
+            executor.submit(answer(seat, job))
+            seat.queue.latest()
+
+
+def event_loop(seat: Seat, job: Job) -> None:
+    async def play() -> None:
+        while True:
+            search = asyncio.create_task(asyncio.to_thread(job))
+            while seat.queue.empty() and not search.done():
+                await asyncio.wait([search], timeout=0.001)
+            seat.submit(line(seat.tiles))
+            await asyncio.to_thread(seat.queue.latest)
+
+    asyncio.run(play())
+
+
+def designed(design: Callable[[Seat, Job], None], job: Job) -> type[PlayScrabble]:
+    methods = {"start_competition": lambda _, seat: design(seat, job)}
+    return type(design.__name__, (PlayScrabble,), methods)
+
+
+class Overtaken(PlayScrabble):
+    """Its worker is still searching when the first tile comes. It then answers at once."""
+
+    def start_competition(self, seat: Seat) -> None:
+        cancel = threading.Event()
+
+        def search() -> None:
+            while not cancel.is_set():
+                work(100)
+
+        threading.Thread(target=search).start()
+        seat.queue.latest()
+        cancel.set()
+        one_thread(seat, int)
+
+
+@contextmanager
+def busy_thread() -> Iterator[None]:
+    """The referee's threads must then wait for the GIL after each system call."""
+    done = threading.Event()
+
+    def spin() -> None:
+        while not done.is_set():
+            pass
+
+    with ThreadPoolExecutor(1) as executor:
+        executor.submit(spin)
+        try:
+            yield
+        finally:
+            done.set()
+
+
+def charge(referee: Referee, players: list[type[PlayScrabble]], games: int) -> float:
+    """The median milliseconds that the first player is charged for a second round that it wins."""
+    events = [event for _ in range(games) for event in referee.play(players).events]
+    goes = [event for event in events if event.kind == "go" and event.round == 2]
+    return statistics.median(go.took * 1e3 for go in goes if go.player == players[0].__name__)
 
 
 @click.group()
@@ -111,6 +221,28 @@ def champion(games: int, deal: str, rival: str) -> None:
     share = wins["champion"] / decided
     measured = f"{share:.1%} of {decided} decided games"
     report(f"champion against {Path(rival).stem}", measured, "at least 65%", share >= 0.65)
+
+
+@main.command()
+@click.option("--games", default=15)
+def slow_referee(games: int) -> None:
+    """What a round is charged while a thread of the host program is busy, against while none is."""
+    designs = (one_thread, queue_worker, new_threads, pool, event_loop)
+    jobs: dict[str, Job] = {"no work": int, "10 ms asleep": lambda: time.sleep(0.01)}
+    tables = {
+        f"{design.__name__}, {name}": [designed(design, job)]
+        for name, job in jobs.items()
+        for design in designs
+    }
+    rival = designed(one_thread, partial(work, steps_in(0.02)))
+    tables["A tile during a search"] = [Overtaken, rival]
+    rules = Rules(bag="A", start_tiles=2, final_tiles=3)
+    with Referee(TOY_WORDS, rules=rules, isolation="process") as referee:
+        for figure, players in tables.items():
+            idle = charge(referee, players, games)
+            with busy_thread():
+                busy = charge(referee, players, games)
+            report(figure, f"{busy / idle:.2f} times ({busy:.2f} ms against {idle:.2f})")
 
 
 if __name__ == "__main__":

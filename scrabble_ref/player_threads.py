@@ -16,6 +16,7 @@ wrapped methods of the standard library. They do nothing extra in any thread but
 """
 
 import concurrent.futures.thread as thread_pool
+import logging
 import math
 import queue
 import sys
@@ -37,7 +38,7 @@ from scrabble_ref.game.events import WORKER_FAILURE
 from scrabble_ref.game.tiles import Draw
 
 POLL_INTERVAL = 0.001
-"""While a player's threads work, the seconds between looks for a tile."""
+"""While a player's threads work, the most seconds between looks for a tile."""
 LONG_SLEEP = 0.5
 """Seconds. A thread that sleeps for less is taken to be in the middle of its work."""
 _ERRORS_KEPT = 20
@@ -283,6 +284,13 @@ def ending_on(*signals: type[BaseException]) -> Iterator[None]:
         pass
 
 
+def is_ours(error: BaseException | None) -> bool:
+    """Whether it is `GameOver` or `Interrupted`, or a group of nothing else. Neither is a bug."""
+    if isinstance(error, BaseExceptionGroup):
+        return all(map(is_ours, error.exceptions))
+    return isinstance(error, (GameOver, Interrupted))
+
+
 def print_no_reported_errors() -> None:
     """For a program that shows `failure()`: Python would print it again from every thread."""
     hook = threading.excepthook
@@ -335,13 +343,23 @@ def _wrap_standard_library() -> None:
         (threading.Thread, "join", reported(join)),
     ):
         setattr(owner, name, wrapper)
+    # asyncio logs whatever ends a callback, or a task that nobody awaits.
+    logging.getLogger("asyncio").addFilter(
+        lambda log: not (log.exc_info and is_ours(log.exc_info[1]))
+    )
 
 
 class ThreadAwareLink:
     """A link whose waits are no pass while another of the player's threads is working."""
 
-    def __init__(self, link: Link, threads: PlayerThreads) -> None:
+    def __init__(
+        self,
+        link: Link,
+        threads: PlayerThreads,
+        time_to_next_look: Callable[[], float] = lambda: POLL_INTERVAL,
+    ) -> None:
         self._link = link
+        self._time_to_next_look = time_to_next_look
         self._threads = threads
         self._turn = threading.Semaphore()
         self._is_waiting = False
@@ -391,7 +409,8 @@ class ThreadAwareLink:
     def _pause(self, end: float) -> float:
         """Return how long it lasted, less any time for which the whole process was stopped."""
         started = time.perf_counter()
-        self._threads.await_change(max(0.0, min(POLL_INTERVAL, end - started)))
+        pause = min(POLL_INTERVAL, self._time_to_next_look(), end - started)
+        self._threads.await_change(max(0.0, pause))
         return min(time.perf_counter() - started, 20 * POLL_INTERVAL)
 
     def outlast_threads(self) -> None:

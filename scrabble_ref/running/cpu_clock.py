@@ -106,15 +106,20 @@ class CpuSubmitter(SolutionSubmitter):
         """For how many seconds nothing new can happen, so that the player need not ask."""
         return max(0.0, self._known.quiet_until - self.time)
 
-    def should_interrupt(self) -> bool:
+    def has_reached_a_tile(self) -> bool:
         """Whether a function player's game time has reached a tile that it has not taken."""
         delivery = self._peek()
-        if delivery is None or self.time < delivery.visible_at:
+        return delivery is not None and self.time >= delivery.visible_at
+
+    def go_back_to_the_deal(self) -> bool:
+        """Forgive the overshoot, which was the referee's delay. False if that has been done.
+
+        From the first signal on, the time is the player's.
+        """
+        if self._turn_started is None or (delivery := self._peek()) is None:
             return False
-        if self._turn_started is not None:
-            # The overshoot was the referee's delay. From the signal on, the time is the player's.
-            self.time = max(self._turn_started, delivery.visible_at)
-            self._turn_started = None
+        self.time = max(self._turn_started, delivery.visible_at)
+        self._turn_started = None
         return True
 
     def empty(self) -> bool:

@@ -88,7 +88,10 @@ class ProcessRunner:
             raise
         workspace = self._process.workspace
         words, language = str(workspace.words), workspace.config.language
-        self._process.send(protocol.hello(words, language, self._rules, self._seed))
+        hello = protocol.hello(words, language, self._rules, self._seed)
+        if self._cpu and self._process.is_python:
+            hello["cpu_clock"] = True
+        self._process.send(hello)
         self._took = inherited + watch(self._process)
         if (layout := workspace.entry.layout) and layout.warning:
             say_once(f"{self._entry.name}: {layout.warning}")
@@ -143,15 +146,18 @@ class ProcessRunner:
     def _quiet(self) -> float:
         return self._cpu.quiet() if self._cpu else WALL_CLOCK_QUIET
 
-    def _should_interrupt(self) -> bool:
-        """True for as long as the rack is stale, not just once.
+    def _interrupt_if_stale(self, process: PlayerProcess) -> None:
+        """It signals for as long as the rack is stale, not just once.
 
         A signal may reach the player before it has read its last draw. It then takes the signal
         to be about that draw, and would work on a stale rack if no other signal followed.
         """
         if not self._interruptible:
-            return False
-        return self._cpu.should_interrupt() if self._cpu else not self._submitter.empty()
+            return
+        if self._cpu.has_reached_a_tile() if self._cpu else not self._submitter.empty():
+            if self._cpu and self._cpu.go_back_to_the_deal():
+                process.resume()  # what it has used since its clock was read is overshoot too
+            process.signal("SIGUSR1")
 
     def _next_request(self, process: PlayerProcess) -> Message:
         submitter, silent = self._submitter, 0.0
@@ -163,8 +169,7 @@ class ProcessRunner:
                 return request
             submitter.raise_if_over()
             silent += seconds
-            if self._should_interrupt():
-                process.signal("SIGUSR1")
+            self._interrupt_if_stale(process)
 
     def _answer(self, process: PlayerProcess, request: Message) -> Message:
         submitter = self._submitter
@@ -217,7 +222,7 @@ class ProcessRunner:
         with suppress(PlayerFailed):  # too late to be a fault
             process.dismiss()
             while self._stage != "stopped":
-                message, seconds = process.listen(LONGEST_POLL)
+                message, seconds = process.listen(SHORTEST_POLL)
                 spent += seconds
                 stage = message and message.get("stage")
                 if stage in _LAST_STAGES[_LAST_STAGES.index(self._stage) + 1 :]:
@@ -228,8 +233,11 @@ class ProcessRunner:
                 unwinding = faults.UNWIND_GRACE if self._stage == "play" else 0.0
                 if spent > unwinding + faults.STOP_GRACE:
                     return
-                if self._stage == "play" and spent > unwinding and process.is_python:
-                    process.signal("SIGUSR2")  # a second one has it call stop_playing from outside
+                if self._stage != "stopped" and process.is_python:
+                    # The first signal may have come where it was not safe to raise GameOver.
+                    # A second SIGUSR2 also has it call stop_playing from outside.
+                    is_overdue = self._stage == "play" and spent > unwinding
+                    process.signal("SIGUSR2" if is_overdue else "SIGUSR1")
         self._stage = "stopped"
 
 

@@ -26,7 +26,7 @@ class FakeProcess(PlayerProcess):
 
     def __init__(self, data, is_python):
         home = SimpleNamespace(
-            entry=SimpleNamespace(command=not is_python, layout=None),
+            entry=SimpleNamespace(command=not is_python, layout=None, policy=None),
             config=SimpleNamespace(language="en", memory=2**30),
             words="words.txt",
             tidied=str,

@@ -23,7 +23,9 @@ needs_landlock = pytest.mark.skipif(not host.landlock_support().hides_files, rea
 
 
 def reasons(entries, *others):
-    contest = tournament([entries, *others], isolation="process", forbid_solver=True)
+    contest = tournament(
+        [entries, *others], isolation="process", forbid_solver=True, unconfined=True
+    )
     standings = contest.run()
     assert standings.fault_reports == []
     return {aside.name: aside.reason for aside in standings.set_aside}

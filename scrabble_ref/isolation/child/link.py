@@ -20,12 +20,16 @@ from scrabble_ref.game.checker import LEGAL, STALE, Verdict
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.solution import Malformed, copy_solution, plain_cells
 from scrabble_ref.game.tiles import Draw, draws
+from scrabble_ref.isolation.child.standstill import standstill
+from scrabble_ref.isolation.linux import with_gil
 from scrabble_ref.isolation.packing import pack_submission, unpack
 from scrabble_ref.isolation.protocol import Message, cells_of, encode
 from scrabble_ref.player_threads import POLL_INTERVAL
 
 _WAIT = encode({"type": "wait"})
 _POLL = encode({"type": "poll"})
+_SHORTEST_PAUSE = 0.0002
+"""Between two looks for a tile. Each look costs the player some CPU."""
 
 
 class Channel:
@@ -34,6 +38,8 @@ class Channel:
     def __init__(self, incoming: int, outgoing: int) -> None:
         self.read: Callable[[], bytes] = partial(os.read, incoming, 4096)
         self.write: Callable[[bytes], int] = partial(os.write, outgoing)
+        self._incoming = incoming
+        self._outgoing = outgoing
         self._unread = b""
 
     def send(self, message: Message) -> None:
@@ -45,6 +51,16 @@ class Channel:
                 line = line[self.write(line) :]
         except BrokenPipeError:
             os._exit(0)  # the referee has gone
+
+    def send_line_and_stand_still(self, line: bytes) -> None:
+        """Return when the answer has come. Until then no other Python thread runs."""
+        try:
+            with standstill():
+                while line:
+                    line = line[with_gil.write(self._outgoing, line) :]
+                self._unread = self._unread or with_gil.read(self._incoming)
+        except BrokenPipeError:
+            os._exit(0)
 
     def receive(self) -> Message:
         line, newline, rest = (self._unread or self.read()).partition(b"\n")
@@ -80,7 +96,9 @@ class RemoteLink:
 
     draw: Draw
 
-    def __init__(self, channel: Channel, rules: Rules, signalled: bool) -> None:
+    def __init__(
+        self, channel: Channel, rules: Rules, signalled: bool, cpu_clock: bool = False
+    ) -> None:
         self.over = False
         self.unwinding = False
         """Whether `GameOver` has been raised in the main thread."""
@@ -88,6 +106,7 @@ class RemoteLink:
         self._channel = channel
         self._rules = rules
         self._signalled = signalled
+        self._cpu_clock = cpu_clock
         self._lock = threading.Lock()  # one request at a time, however many threads ask
         self._round = 0
         self._passed_round = 0
@@ -112,10 +131,10 @@ class RemoteLink:
         """One thread at a time calls this: the `ThreadAwareLink` in front sees to that."""
         if self.over:
             self.raise_game_over()
-        if not self._untaken:
+        if not self._untaken and timeout != 0:
             wait = _WAIT if timeout is None else encode({"type": "wait", "timeout": timeout})
             self._exchange(wait, for_draw=True)
-        elif newest and time.perf_counter() >= self._quiet_until:
+        elif (newest or not self._untaken) and time.perf_counter() >= self._quiet_until:
             self._exchange(_POLL)
         if not self._untaken:
             raise queue.Empty
@@ -123,6 +142,12 @@ class RemoteLink:
         while newest and self._untaken:
             self.draw = self._untaken.popleft()
         return self.draw
+
+    def time_to_next_look(self) -> float:
+        """No tile can come sooner, so a thread that looks then sees a new one without delay."""
+        if not self._cpu_clock:
+            return POLL_INTERVAL
+        return max(_SHORTEST_PAUSE, self._quiet_until - time.perf_counter())
 
     def pass_round(self) -> None:
         round = self.draw.round
@@ -171,7 +196,14 @@ class RemoteLink:
                 return {}
             if self.over:
                 self.raise_game_over()
-            self._channel.send_line(line)
+            elapsed = 0.0
+            if self._cpu_clock and _thread._count():  # the threads besides the main one
+                started = time.process_time()
+                self._channel.send_line_and_stand_still(line)
+                # A worker may have had the GIL since the answer came, and used up its "quiet".
+                elapsed = time.process_time() - started
+            else:
+                self._channel.send_line(line)
             answer = self._channel.receive()
             if answer["type"] == "draw":
                 if answer["round"] == self._round + 1:
@@ -182,7 +214,7 @@ class RemoteLink:
                 self.tile_signalled = False
             elif answer["type"] == "over":
                 self.raise_game_over()
-            self._quiet_until = time.perf_counter() + answer.get("quiet", 0.0)
+            self._quiet_until = time.perf_counter() + answer.get("quiet", 0.0) - elapsed
             return answer
 
 

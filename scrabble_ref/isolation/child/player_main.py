@@ -2,24 +2,28 @@
 
 `prepare` does the set-up, and `play` plays one game: in a fork of the prepared process or, from a
 cold start, in the same one. The referee interrupts the player with two signals: SIGUSR1 for a new
-tile, and SIGUSR2 for the end of the game. Their handlers raise in the player's own code. If
-the player goes on regardless, a second SIGUSR2 has `stop_playing` called from another thread.
+tile, and SIGUSR2 for the end of the game. Their handlers raise in the player's own code. They may
+find it where that is not safe, so the referee repeats SIGUSR1 until the player has reacted to
+either. If it goes on regardless, a second SIGUSR2 has `stop_playing` called from another thread.
 """
 
 import _thread
 import faulthandler
+import logging
 import mmap
 import os
 import pickle
 import signal
 import sys
+import threading
 import time
+import warnings
 from collections import deque
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from random import Random
-from types import TracebackType
+from types import FrameType, TracebackType
 from typing import Any, NamedTuple, NoReturn
 
 from scrabble_ref.core.faults import UNWIND_GRACE, summary
@@ -32,11 +36,16 @@ from scrabble_ref.entries.namespace import Namespace, import_folders
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.isolation import protocol
-from scrabble_ref.isolation.child import warm_up
+from scrabble_ref.isolation.child import safe_points, standstill, warm_up
 from scrabble_ref.isolation.child.link import Channel, RemoteLink
 from scrabble_ref.isolation.child.profiler import Profiler
 from scrabble_ref.isolation.streams import take_standard_streams
-from scrabble_ref.player_threads import PlayerThreads, ThreadAwareLink, print_no_reported_errors
+from scrabble_ref.player_threads import (
+    PlayerThreads,
+    ThreadAwareLink,
+    is_ours,
+    print_no_reported_errors,
+)
 from scrabble_ref.words.dictionary import Dictionary
 
 _HAS_SIGNALS = hasattr(signal, "SIGUSR1")
@@ -44,6 +53,8 @@ _RESERVE = mmap.mmap(-1, 2**22, access=mmap.ACCESS_COPY)
 """Counts against the memory limit. Closing it frees enough to report a MemoryError."""
 _USUAL_RECURSION_LIMIT = sys.getrecursionlimit()
 _DEEPEST_TRACEBACK = 1000
+_ASYNCIO_LOG = logging.getLogger("asyncio")
+_CUT_SHORT = ("was never awaited", "was destroyed but it is pending")
 _unreleased: list[object] = []
 """Freeing millions of frames takes seconds, and the process is about to end anyway."""
 
@@ -83,6 +94,8 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
         for signalled in (False, True):  # once, so that every fork inherits code that runs fast
             warm_up.play_dummy_game(dictionary, 50, signalled)
         profiler = Profiler() if entry.profiled else None
+        if not profiler:  # it knows a sleep by the built-in function
+            standstill.wrap_sleeps()
         enter("import")
         with threads.as_main_thread():
             player = load_player(entry, Namespace(entry))
@@ -98,6 +111,7 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
         else:
             channel.request(protocol.leave_message(_fault_of(error)))
         os._exit(1)
+    standstill.wrap_event_loops()
     if profiler:
         profiler.end_set_up()
     return Prepared(instance, dictionary, threads, profiler)
@@ -137,24 +151,44 @@ def _fault_of(error: BaseException) -> Fault:
     return advised_fault(error.with_traceback(innermost[0] if innermost else None))
 
 
+def _is_thinking(frame: FrameType | None) -> bool:
+    return safe_points.is_inside(TurnTaker._think.__code__, frame)
+
+
+def _is_lost_in_event_loop(frame: FrameType | None) -> bool:
+    """Whether what we raised before ended only a callback or a task, and the loop runs on."""
+    return safe_points.is_idle_event_loop(frame) and not is_ours(sys.exception())
+
+
+def _is_game_over(error: BaseException | None) -> bool:
+    """An asyncio TaskGroup wraps it in a group."""
+    if isinstance(error, BaseExceptionGroup):
+        return all(map(_is_game_over, error.exceptions))
+    return isinstance(error, GameOver)
+
+
 class _Game:
     def __init__(self, prepared: Prepared, channel: Channel, hello: protocol.Message) -> None:
         self._player = prepared.player
         self._interruptible = _HAS_SIGNALS and isinstance(self._player, TurnTaker)
         rules = Rules(**hello["rules"])
-        self._link = RemoteLink(channel, rules, self._interruptible)
+        self._link = RemoteLink(channel, rules, self._interruptible, "cpu_clock" in hello)
         self._channel = channel
         self._threads = prepared.threads
         self._profiler = prepared.profiler
-        self._front = ThreadAwareLink(self._link, self._threads)
+        self._front = ThreadAwareLink(self._link, self._threads, self._link.time_to_next_look)
         self._seat = Seat(self._front, prepared.dictionary, rules, Random(int(hello["seed"], 16)))
         self._stopper = Stopper(self._player, self._enter)
         self._playing = True
         self._signals_of_the_end = 0
+        self._report_unraisable = sys.unraisablehook
+        self._show_warning = warnings.showwarning
 
     def play(self) -> None:
         warm_up.play_dummy_game(self._seat.dictionary, 2, self._interruptible)
-        # SIGUSR2 raises GameOver at any line until `_playing` is false, even at the line in
+        sys.unraisablehook, warnings.showwarning = self._on_unraisable, self._on_warning
+        _ASYNCIO_LOG.addFilter(lambda record: not self._is_our_doing(str(record.msg)))
+        # A signal raises GameOver at any line until `_playing` is false, even at the line in
         # `finally` that makes it false. So the `suppress` must be outside the `try`.
         with suppress(GameOver):
             try:
@@ -198,19 +232,54 @@ class _Game:
                 os._exit(0)
         return {"type": "leave"}
 
-    def _on_tile(self, *_: object) -> None:
+    def _on_tile(self, _: int, frame: FrameType | None) -> None:
+        if self._signals_of_the_end:
+            self._unwind(frame)
+            return
         self._link.tile_signalled = True
-        if isinstance(self._player, TurnTaker) and self._player.thinking:
+        if not isinstance(self._player, TurnTaker):
+            return
+        is_due = self._player.thinking or (_is_lost_in_event_loop(frame) and _is_thinking(frame))
+        if is_due and safe_points.may_raise_in(frame):
             self._player.thinking = False
             raise Interrupted
 
-    def _on_game_over(self, *_: object) -> None:
+    def _on_game_over(self, _: int, frame: FrameType | None) -> None:
         self._signals_of_the_end += 1
-        if self._playing and not self._link.unwinding:
-            self._link.raise_game_over()
+        self._link.over = True
         if self._playing and self._signals_of_the_end == 2:
             # Not here in the handler, which may have interrupted the holder of a lock it needs.
             _thread.start_new_thread(self._stopper.stop, ())
+        self._unwind(frame)
+
+    def _unwind(self, frame: FrameType | None) -> None:
+        """Raise `GameOver` just once, as a second would cut short the player's `finally` blocks."""
+        if _is_game_over(sys.exception()):  # perhaps a worker's, which came through a Future
+            self._link.unwinding = True
+        # A loop may also be idle because a task's `finally` awaits, so that is given some time.
+        is_lost = self._signals_of_the_end > 1 and _is_lost_in_event_loop(frame)
+        is_due = self._playing and (is_lost or not self._link.unwinding)
+        if is_due and safe_points.may_raise_in(frame):
+            self._link.raise_game_over()
+
+    def _on_unraisable(self, details: "sys.UnraisableHookArgs") -> None:
+        """Python prints and drops what a finalizer raises. Ours is raised at the next signal."""
+        if not is_ours(details.exc_value):
+            self._report_unraisable(details)
+        elif _is_game_over(details.exc_value):
+            if threading.current_thread() is threading.main_thread():
+                self._link.unwinding = False
+        elif isinstance(self._player, TurnTaker) and _is_thinking(sys._getframe()):
+            self._player.thinking = True
+
+    def _on_warning(self, message: Warning | str, *details: Any, **named: Any) -> None:
+        if not self._is_our_doing(str(message)):
+            self._show_warning(message, *details, **named)
+
+    def _is_our_doing(self, complaint: str) -> bool:
+        """Whether Python complains of a coroutine that our signal kept from starting or ending."""
+        is_unwinding = self._link.over or self._link.tile_signalled
+        return is_unwinding and any(phrase in complaint for phrase in _CUT_SHORT)
 
     def _on_hang_up(self) -> None:
         self._link.over = True

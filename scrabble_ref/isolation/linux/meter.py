@@ -1,8 +1,16 @@
 """Measuring a player's game time from outside: its CPU, plus the time that it spends asleep.
 
-CPU is read from the kernel's clocks. Sleep is what remains of real time after CPU and waiting
-for a core. That remainder also holds the referee's own delays, so it is charged only on
-evidence that the player did block. A player that just works is charged its CPU and no more.
+CPU is read from the kernel's clocks. Sleep is what remains of the player's own real time after
+CPU and waiting for a core. It is charged only on evidence that the player did block, so a player
+that just works is charged its CPU and no more.
+
+     answer written        request sent      request noticed      answer written
+    -------|--------------------|-------------------|-------------------|------->
+           |  the player's own  |             the referee's             |
+
+The referee may be slow at any step, even in the middle of a sample: after each file that it reads,
+it may wait for the GIL. So the end of the player's time is taken from the kernel, and not from when
+the referee looked. Where a moment is in doubt, the one that charges less is used.
 """
 
 from collections.abc import Collection
@@ -11,17 +19,17 @@ from dataclasses import dataclass, field
 from scrabble_ref.isolation.linux import procfs
 from scrabble_ref.isolation.process import Timer
 
-LATENCY = 0.0002
-"""Allowed for the referee to notice a request, before any remainder counts as sleep."""
+LATENCY = 0.00005
+"""Allowed in each request for the kernel to wake threads, before any remainder counts as sleep."""
 
 
 @dataclass
 class Sample:
-    """A player's processes at one moment. `cpu` is the total so far."""
+    """A player's processes as read between two moments. `cpu` is the total so far."""
 
-    wall: float
+    started: float
+    ended: float = 0.0
     cpu: float = 0.0
-    own_queued: float = 0.0
     threads: dict[int, procfs.Thread] = field(default_factory=dict)
     memory: dict[int, int] = field(default_factory=dict)
 
@@ -49,13 +57,16 @@ class Meter:
         self._was_sleeping = False
         self._files = procfs.OpenFiles([] if player is None else _always_read(idle, player))
         self._last = self.sample()
+        self._settled = self._last.ended
+        """The moment up to which real time has been accounted for."""
+        self._owes_answer = False
 
     def close(self) -> None:
         self._files.close()
 
     def sample(self) -> Sample:
         read = self._files.read
-        sample = Sample(self._now(), own_queued=procfs.queued("thread-self", read))
+        sample = Sample(self._now())
         clocks: dict[int, float] = {}
         pids, reaped = [self._root], 0.0
         for pid in pids:
@@ -80,6 +91,7 @@ class Meter:
         # A child that has ended is known from its last sample and from its parent's coarse
         # total, which also holds children too brief to be seen. The larger is nearer the truth.
         sample.cpu = sum(clocks.values()) + max(self._departed, reaped - self._reaped_before)
+        sample.ended = self._now()
         return sample
 
     def _read_threads(self, pid: int, tids: list[int], sample: Sample) -> None:
@@ -99,25 +111,66 @@ class Meter:
         cpu = max(0.0, sample.cpu - last.cpu)
         sample.cpu = last.cpu + cpu
         queued, blocks = _changes(last, sample)
-        remainder = sample.wall - last.wall - cpu - queued
+        awake_until = self._settled + cpu + queued
         if requested:
             # Waiting for this answer is one block. If the player was still running at the last
             # sample, it had yet to block for the last answer, which is another. More mean sleep.
-            slept = self._was_sleeping or blocks > (1 if last.asleep else 2)
-            remainder -= sample.own_queued - last.own_queued + LATENCY
+            blocked = blocks > (1 if last.asleep else 2)
+            # A thread that ends takes with it the record of its wait for a core.
+            slept = self._was_sleeping or (blocked and last.threads.keys() <= sample.threads.keys())
+            slept = slept and sample.started > awake_until + LATENCY
+            end = self._time_of_request(last, sample) - LATENCY if slept else 0.0
         else:
-            slept = sample.asleep
-        self._was_sleeping = slept and not requested
-        return cpu + (max(0.0, remainder) if slept and not hindered else 0.0)
+            slept, end = sample.asleep, sample.started
+        self._was_sleeping, self._owes_answer = slept and not requested, requested
+        # The player ran on while it was sampled. What was counted of that is not sleep next time.
+        self._settled = min(max(awake_until, sample.started), sample.ended)
+        return cpu + (max(0.0, end - awake_until) if slept and not hindered else 0.0)
+
+    def _time_of_request(self, last: Sample, sample: Sample) -> float:
+        """When the player sent the request that the referee has just noticed, or earlier.
+
+        The thread that sent it has run since the last sample, and stopped just after sending.
+        """
+        runnable, stopped = [], []
+        for tid, thread in sample.threads.items():
+            if thread.running:
+                runnable.append(f"{tid}/task/{tid}")
+            elif tid not in last.threads or thread.blocks > last.threads[tid].blocks:
+                stopped.append(f"{tid}/task/{tid}")
+        senders = [task for task in stopped if procfs.is_reading_a_pipe(task)] or stopped
+        # A runnable thread may be the sender too. Or it may have been waiting for a core ever
+        # since it last ran, which the kernel adds up only once it gets one.
+        times = [procfs.scheduler_time(task) or 0.0 for task in senders + runnable]
+        now, scheduler_now = self._now(), procfs.scheduler_now()
+        if scheduler_now is None:
+            return self._settled
+        return min(sample.started, now - (scheduler_now - min(times, default=0.0)))
 
     def resume(self) -> float:
-        """The referee is about to answer. Return the CPU used while the player waited for that."""
-        if len(self._last.threads) <= 1:  # should it have run on, the next lap will show that
-            self._last.wall = self._now()
+        """Return the CPU used since the last lap, while the referee made up its mind."""
+        last = self._last
+        if not self._owes_answer:
+            return self._catch_up()
+        if len(last.threads) <= 1:  # should it have run on, the next lap will show that
             return 0.0
-        last, self._last = self._last, self.sample()
+        self._last = self.sample()
         self._last.cpu = max(last.cpu, self._last.cpu)
         return self._last.cpu - last.cpu
+
+    def _catch_up(self) -> float:
+        """Read just the CPU clocks. That keeps the GIL, so the caller can act on them at once."""
+        for tid in self._last.threads:
+            procfs.refresh_clock(tid)
+        clocks = {pid: procfs.cpu_time(pid) or clock for pid, clock in self._clocks.items()}
+        used = sum(clocks.values()) - sum(self._clocks.values())
+        self._clocks, self._settled = clocks, self._now()
+        self._last.cpu += used
+        return used
+
+    def answered(self) -> None:
+        """The referee has just written its answer, so the player's own time begins."""
+        self._settled, self._owes_answer = self._now(), False
 
     def memory_over(self, limit: int) -> bool:
         memory = self._last.memory
@@ -129,7 +182,7 @@ class Meter:
 
 def _always_read(idle: Collection[int], player: int) -> list[str]:
     """The files that every sample reads, which are all if the player has just one thread."""
-    paths = ["thread-self/schedstat", f"{player}/stat"]
+    paths = [f"{player}/stat"]
     paths += [f"{player}/task/{player}/{name}" for name in ("status", "schedstat")]
     return paths + [f"{pid}/task/{pid}/children" for pid in (*idle, player)]
 

@@ -16,7 +16,7 @@ from contextlib import suppress
 
 from scrabble_ref.core.faults import PlayerFailed
 from scrabble_ref.isolation import protocol
-from scrabble_ref.isolation.linux import procfs
+from scrabble_ref.isolation.linux import procfs, with_gil
 from scrabble_ref.isolation.linux.meter import Meter
 from scrabble_ref.isolation.process import Output, PlayerProcess, Timer
 from scrabble_ref.isolation.protocol import Lines, Message, broke_protocol
@@ -145,11 +145,14 @@ class ForkedProcess(PlayerProcess):
     def send(self, message: Message) -> None:
         data = self._encode(message)
         try:
-            written = os.write(self.answers, data)
+            # Were the GIL released, it could be long before this thread noted the time.
+            written = with_gil.write(self.answers, data)
         except BlockingIOError:
             written = 0
         except ConnectionError:
             return  # it has gone, and listening will tell why
+        finally:
+            self._meter.answered()
         if written < len(data):
             raise broke_protocol("it does not read the referee's answers")
 

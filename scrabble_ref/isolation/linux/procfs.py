@@ -106,6 +106,22 @@ def queued(task: str = "thread-self", read: Reader = read) -> float:
     return int(fields[1]) / 1e9 if fields else 0.0
 
 
+def scheduler_time(task: str) -> float | None:
+    """When a thread last ran, by a clock of its core's. None if this kernel does not say."""
+    found = re.search(rb"^se\.exec_start\s*:\s*([\d.]+)", read(f"{task}/sched"), re.MULTILINE)
+    return float(found[1]) / 1000 if found else None
+
+
+def scheduler_now() -> float | None:
+    """The present on that clock, for the calling thread's core."""
+    time.thread_time()  # this makes the kernel bring the thread's record up to date
+    return scheduler_time("thread-self")
+
+
+def is_reading_a_pipe(task: str) -> bool:
+    return b"pipe_read" in read(f"{task}/wchan")
+
+
 def share_of_memory(pid: int) -> int:
     """A process's memory, with pages that it shares divided among their sharers. Slow."""
     found = re.findall(rb"^Pss_(?:Anon|Shmem):\s+(\d+)", read(f"{pid}/smaps_rollup"), re.MULTILINE)
