@@ -43,7 +43,7 @@ class Answer(NamedTuple):
 
 
 class Timeline:
-    """`precedence` lists the seats in the order that breaks ties."""
+    """`precedence` lists the seats in the order for ties, and for answers."""
 
     def __init__(self, game: Game, precedence: Sequence[int]) -> None:
         self._game = game
@@ -77,7 +77,8 @@ class Timeline:
     def answers(self) -> dict[int, Answer]:
         """The answers that can be given now, by seat. Every move that is due must be applied."""
         ready = {}
-        for seat in self._asking:
+        # Who is woken first makes a difference of microseconds, so it must not always be one seat.
+        for seat in sorted(self._asking, key=self._rank.__getitem__):
             time, horizon = self._floor(seat), self._horizon(seat)
             if time < horizon:
                 seen = bisect_right(self._game.visible_at, time)

@@ -166,6 +166,13 @@ def test_a_tie_goes_by_precedence_not_by_arrival():
     assert [event.player for event in events if event.kind == "go"] == ["p1"]
 
 
+def test_players_are_answered_by_precedence_not_by_seat():
+    timeline = Timeline(new_game(3), [2, 0, 1])
+    for seat in range(3):
+        timeline.add(Position(seat, 0.0, 1, 0.0, asking=True))
+    assert list(timeline.answers()) == [2, 0, 1]
+
+
 def test_an_interrupted_player_starts_again_at_the_deal_however_far_it_overshot():
     timeline = Played(new_game(2), [0, 1])
     timeline.play(Position(0, 0, 1, 15))
