@@ -59,6 +59,7 @@ _NO_POOLS = (
     "A confined player cannot use multiprocessing or ProcessPoolExecutor, whose pools, queues and "
     "locks need /dev/shm. Use concurrent.futures.ThreadPoolExecutor."
 )
+_NO_MANAGER = "A confined player cannot open the socket that a Manager needs. Use threads."
 _NO_DEBUGGER = (
     "A process has no debugger. To reach one, name the player's .py file, from the folder that "
     "holds it: scrabble-ref play FILE.py --isolation thread"
@@ -105,6 +106,8 @@ def advice_for(error: BaseException) -> str | None:
                 return _for_missing_file(name, _owner_of(error))
             case PermissionError() if _raised_in(error) == "multiprocessing.synchronize":
                 return _NO_POOLS
+            case EOFError() if _is_from_a_manager(error) and is_an_entrys_process():
+                return _NO_MANAGER
             case _ if _raised_in(error) in ("bdb", "pdb") and is_an_entrys_process():
                 return _NO_DEBUGGER
     except (Exception, SystemExit):
@@ -241,6 +244,12 @@ def _why_body_never_runs(function: object, signature: str) -> str | None:
 
 def _plain(name: str) -> str:
     return name.replace("_", "").lower()
+
+
+def _is_from_a_manager(error: BaseException) -> bool:
+    """Its server has died, and its client sees only the end of a pipe."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return any(frame.f_globals.get("__name__") == "multiprocessing.managers" for frame, _ in frames)
 
 
 def _raised_in(error: BaseException) -> object:

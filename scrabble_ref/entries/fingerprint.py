@@ -2,8 +2,8 @@
 
 Its pickle will not do for that, as it differs from run to run. So this hashes what the pickle
 carries: the player's code, and all the functions, classes and objects that the code names. Left out
-is what may differ while the player is the same: line numbers, the order of sets and dicts, and the
-state of random generators. Stored tournaments depend on the value.
+is what may differ while the player is the same: line numbers, the order of sets and of dicts that
+hold no code, and the state of random generators. Stored tournaments depend on the value.
 """
 
 import dis
@@ -12,12 +12,12 @@ import inspect
 import random
 import sys
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from enum import Enum
-from functools import partial
+from functools import WRAPPER_ASSIGNMENTS, partial
 from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
-from typing import Any, TypeGuard
+from typing import Any, TypeGuard, TypeVar
 
 from scrabble_ref.core.faults import Origin, origin_of
 from scrabble_ref.core.function_player import FunctionPlayer, Player
@@ -89,6 +89,8 @@ def _is_too_long_to_print(value: object) -> TypeGuard[int]:
 
 def _parts_of(thing: Any) -> list[object]:
     kind = type(thing)
+    if kind is dict and any(map(callable, [*thing, *thing.values()])):
+        return [list(thing.items())]  # they may be strategies to try in turn, so their order counts
     if kind in (list, tuple, dict):
         return [kind.__name__, *(thing.items() if kind is dict else thing)]
     if kind in (set, frozenset):
@@ -99,15 +101,21 @@ def _parts_of(thing: Any) -> list[object]:
         return [kind.__name__, hashlib.sha256(thing).hexdigest()]
     if thing is None:
         return []
-    if isinstance(thing, random.Random) or kind.__module__.startswith("numpy.random"):
+    if kind.__module__.startswith("numpy.random"):
         return [kind]
-    if any(base.__module__ == f"{SOLVER}.solver" for base in kind.__mro__):
-        return [kind, getattr(thing, "_words", None)]  # all else is worked out from these
+    solver = getattr(sys.modules.get(SOLVER), "Solver", None)  # a later layer, so not imported
+    if solver and solver in kind.__mro__:
+        derived = solver.__init__.__code__.co_names  # what it sets is worked out from the words
+        return [kind, getattr(thing, "_words", None), _attributes(thing, without=derived)]
     match thing:
+        case random.Random():
+            return [kind, _attributes(thing, without=["gauss_next"])]
         case FunctionPlayer():
-            return [thing.function, thing.setup]
+            return [_attributes(thing, without=WRAPPER_ASSIGNMENTS)]
         case Dictionary():
-            return [thing.digest, thing.language]
+            return [kind, thing.digest, thing.language]
+        case TypeVar():  # cloudpickle would give it a random id
+            return [kind, thing.__name__]
         case Enum():
             return [kind, thing._name_, thing._value_, vars(thing)]
         case CodeType():
@@ -115,12 +123,11 @@ def _parts_of(thing: Any) -> list[object]:
             signature = [counts, thing.co_varnames[: counts[0] + counts[2]], thing.co_flags]
             return [*_former_parts_of(thing), thing.co_exceptiontable, signature]
         case ModuleType() if is_authors_module(thing.__name__, vars(thing).get("__file__")):
-            return [{name: value for name, value in vars(thing).items() if name[:2] != "__"}]
+            return [_attributes(thing, without=[name for name in vars(thing) if name[:2] == "__"])]
         case ModuleType():
             return [thing.__name__]
         case type() if is_authors(thing):
-            members = {name: v for name, v in vars(thing).items() if name not in _INCIDENTAL}
-            return [kind, thing.__bases__, members]
+            return [kind, thing.__bases__, _attributes(thing, without=_INCIDENTAL)]
         # A function that a library has made at run time may hold the author's code or settings.
         case FunctionType() if is_authors(thing) or "<locals>" in thing.__qualname__:
             return [*_parts_of_function(thing), vars(thing)]
@@ -129,6 +136,11 @@ def _parts_of(thing: Any) -> list[object]:
     # Looked up first: that gives some objects a `__dict__`, which changes how they are pickled.
     wrapped = inspect.getattr_static(thing, "__wrapped__", None)
     return [kind, wrapped, _reduced(thing)]
+
+
+def _attributes(thing: object, without: Container[str]) -> list[tuple[str, object]]:
+    """By name, as moving a method changes nothing."""
+    return [(name, vars(thing)[name]) for name in sorted(vars(thing)) if name not in without]
 
 
 def _reduced(thing: Any) -> list[object]:

@@ -121,7 +121,7 @@ class Dictionary:
 
 def require_dictionary(given: object, who: str) -> None:
     if not isinstance(given, Dictionary):
-        raise ScrabbleError(f'{who} needs a Dictionary, such as Dictionary.load("english").')
+        raise ScrabbleError(f'{who} needs a Dictionary, such as Dictionary.load("english-clean").')
 
 
 def build_index(dictionary: Dictionary) -> dict[int, LetterIndex]:

@@ -8,6 +8,7 @@ from scrabble_ref import Referee, ScrabbleError
 from scrabble_ref.isolation.host import landlock_support
 from scrabble_ref.testing import rehearse
 from tests.entries.kit import CLASS, IMPORTS, ONE_ROUND, WORDS, write
+from tests.platforms import needs_confinement
 
 pytestmark = pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
 
@@ -164,3 +165,9 @@ def test_a_pool_of_processes_in_a_confined_player_is_pointed_to_threads(play, po
     assert "ThreadPoolExecutor" in fault_of(play(playing(make), "process"))
     with pytest.raises(ScrabbleError, match="ThreadPoolExecutor"):
         play(f"{make}\n{CLASS}", "process")
+
+
+@needs_confinement
+def test_so_is_a_manager(play):
+    fault = fault_of(play(playing("import multiprocessing; multiprocessing.Manager()"), "process"))
+    assert "the socket that a Manager needs" in fault

@@ -73,7 +73,7 @@ def test_the_rest_of_its_script_does_not(name):
 
 
 OBJECTS = """
-import collections, contextlib, dataclasses, enum, math, random, re, types
+import collections, contextlib, dataclasses, enum, math, random, re, types, typing
 from random import shuffle
 
 import numpy
@@ -111,6 +111,21 @@ class Slotted:
     def get(self):
         return self.value
 
+T = typing.TypeVar("T")
+
+@dataclasses.dataclass
+class Box(typing.Generic[T]):
+    held: T
+
+class Tuned(Solver):
+    pass
+
+class Dice(random.Random):
+    pass
+
+tuned, dice = Tuned(Dictionary(["AB", "BA", "A" * 32])), Dice()
+tuned.effort, dice.sides, function.effort = 33, 34, 35
+
 @contextlib.contextmanager
 def timed():
     yield 15
@@ -123,7 +138,7 @@ USED = [
     collections.defaultdict(lambda: 22), collections.deque([23]), bytearray(b"24"), 25j,
     Dictionary(["AA", "A" * 26]), helper, timed, math.floor, (27,), shuffle, random.Random(),
     collections.Counter(VOWELS), numpy.random.default_rng(), 2**99_999,
-    Solver(Dictionary(["AB", "BA", "A" * 32])),
+    tuned, dice, function, Box(1), {"fast": min, "slow": max},
 ]
 for _ in range(99):
     USED = [Slotted(USED)]
@@ -149,10 +164,11 @@ class Whole(Class):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        *((str(number), f"{number}0") for number in range(11, 33)),
+        *((str(number), f"{number}0") for number in range(11, 36)),
         ("math.floor", "math.ceil"),
         ("helper, timed", "math, timed"),
         ("(27,)", "[27]"),
+        ('"fast": min, "slow": max', '"slow": max, "fast": min'),
         ("def size(self)", "def size(self, /)"),
     ],
 )

@@ -1,6 +1,8 @@
 """A slow referee changes nobody's game time. Each test holds it back by more than its margin."""
 
 import asyncio
+import copy
+import pickle
 import queue
 import threading
 import time
@@ -160,6 +162,17 @@ def test_a_worker_is_charged_for_what_it_does_while_its_manager_asks(hold_back, 
     hold_back("answer", delay=0.15)
     [go] = of_kind(play(designed(asks_once, lambda: pause(0.06))), "go")
     assert 0.035 < go.took < 0.14
+
+
+def test_sleep_can_be_kept_in_a_class_and_copied_as_the_built_in_one_can():
+    def naps():
+        class Napper:
+            nap = time.sleep
+
+        Napper().nap(0.001)
+        assert copy.deepcopy(time.sleep) is pickle.loads(pickle.dumps(time.sleep)) is time.sleep
+
+    assert play(after(naps)).winner is not None
 
 
 def test_a_worker_does_not_search_on_while_the_news_of_a_tile_is_held_up(hold_back):

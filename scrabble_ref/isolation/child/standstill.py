@@ -44,12 +44,17 @@ def standstill() -> Iterator[None]:
         _stopped = (earlier + monotonic() - started, math.inf)
 
 
-@wraps(_real_sleep)
-def sleep(seconds: float, /) -> None:
-    started = now()
-    _real_sleep(seconds)
-    while (left := started + seconds - now()) > 0:
-        _real_sleep(left)
+class _Sleep:
+    """An object, because a function that a player kept in a class would become a method."""
+
+    def __call__(self, seconds: float, /) -> None:
+        started = now()
+        _real_sleep(seconds)
+        while (left := started + seconds - now()) > 0:
+            _real_sleep(left)
+
+    def __reduce__(self) -> str:
+        return "sleep"  # it is copied and pickled by name, as a function is
 
 
 @wraps(_real_wait)
@@ -62,6 +67,7 @@ def _wait(event: threading.Event, timeout: float | None = None) -> bool:
 
 def wrap_sleeps() -> None:
     """Call it before the player is imported, which may say `from time import sleep`."""
+    sleep = wraps(_real_sleep)(_Sleep())
     for owner, name, wrapper in ((time, "sleep", sleep), (threading.Event, "wait", _wait)):
         setattr(owner, name, wrapper)
 

@@ -24,7 +24,7 @@ def text_of(path: Path, encoding: str | None, reading: Reading) -> str:
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise reading.refusal(
-            f"cannot be read: {cause}. Give the path of a word list, or 'english'."
+            f"cannot be read: {cause}. Give the path of a word list, or 'english-clean'."
         ) from None
     data = _unpacked(_bounded(data, reading), reading)
     text = _decoded(_bounded(data, reading), encoding, reading)
