@@ -6,7 +6,7 @@ import pytest
 from scrabble_ref.command_lines import split_command
 from scrabble_ref.entries.entry import bundled_players
 from tests.classroom import IDLE, QUICK, counted, hand_in, toy_flags
-from tests.commands import COMMAND, run
+from tests.commands import COMMAND, run, trusting
 from tests.platforms import OWN_TERMINAL, PROCESS_CLOCK, posix_only, press_ctrl_c
 
 # It says when it has begun its tenth game, and never finishes that while the gate is shut.
@@ -50,7 +50,7 @@ def test_a_stopped_tournament_resumes(command, tmp_path, monkeypatch, stop):
     command += ["--isolation", "thread"]
     monkeypatch.setenv("GATE", "shut")
     with subprocess.Popen(
-        [*COMMAND, *command],
+        [*COMMAND, *trusting(command)],
         stderr=subprocess.PIPE,
         text=True,
         **OWN_TERMINAL,

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 from scrabble_ref.cli import commands
 from tests.classroom import IDLE, QUICK, hand_in, sql, tournament
+from tests.commands import trusting
 
 COLUMNS = {
     "settings": "name value",
@@ -58,7 +59,7 @@ def test_every_command_works_or_says_that_it_is_damaged(played, tmp_path, table,
         ["report", db, "-o", str(tmp_path / "r.html")],
         ["tournament", str(played / "class"), "--db", db, "--dictionary", db, *rules],
     ):
-        done = CliRunner().invoke(commands, command, catch_exceptions=False)
+        done = CliRunner().invoke(commands, trusting(command), catch_exceptions=False)
         if done.exit_code == 2 and "other settings" not in done.stderr:
             assert "is damaged" in done.stderr
         if command[0] == "verify" or table not in ("games", "records"):

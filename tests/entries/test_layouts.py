@@ -16,7 +16,7 @@ from scrabble_ref import Referee, ScrabbleError
 from scrabble_ref.testing import rehearse
 from tests.classroom import tournament
 from tests.entries.kit import CLASS, FUNCTION, IMPORTS, ONE_ROUND, WORDS, play
-from tests.platforms import linux_only, posix_only
+from tests.platforms import WINE, linux_only, posix_only
 
 PASSER = IMPORTS + "@player\ndef passer(turn):\n    return None\n"
 HERE = "from pathlib import Path\nHERE = Path(__file__).parent\n"
@@ -206,6 +206,7 @@ def test_what_an_entry_writes_is_gone_by_the_next_game(referee, tmp_path, monkey
     assert contents(tmp_path) == before
 
 
+@pytest.mark.skipif(WINE, reason="Wine 8 lacks CopyFile2")
 def test_copy2_copies_within_the_entrys_own_files(here):
     source = "import shutil\nshutil.copy2('a.txt', 'b.txt')\nassert open('b.txt').read() == 'a'\n"
     entry = lay_out(here / "ada", {"bot.py": source + FUNCTION, "a.txt": "a"})

@@ -18,6 +18,7 @@ from scrabble_ref.tournament.store import open_store
 from scrabble_ref.tournament.verify import findings
 from tests.classroom import IDLE, QUICK, counted, hand_in, sql, tournament
 from tests.commands import COMMAND, ROOT, run
+from tests.platforms import IS_UNCONFINED
 from tests.reports import data_in, page_of
 from tests.toys import RULES, WORDS
 
@@ -34,7 +35,7 @@ gone;9;Absent Author
 
 
 def grading(players, db=None, rules=RULES, words=WORDS, **options):
-    options = {"isolation": "thread", "workers": 1} | options
+    options = {"isolation": "thread", "workers": 1, "unconfined": IS_UNCONFINED} | options
     options["against"] = list(map(str, options.get("against", ())))
     return Grading([str(players)], words, rules, db=db, **options)
 
