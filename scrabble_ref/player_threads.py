@@ -284,11 +284,16 @@ def ending_on(*signals: type[BaseException]) -> Iterator[None]:
         pass
 
 
-def is_ours(error: BaseException | None) -> bool:
-    """Whether it is `GameOver` or `Interrupted`, or a group of nothing else. Neither is a bug."""
+def is_only(error: BaseException | None, *kinds: type[BaseException]) -> bool:
+    """As `isinstance`, but also true of a group that holds nothing else, as from a TaskGroup."""
     if isinstance(error, BaseExceptionGroup):
-        return all(map(is_ours, error.exceptions))
-    return isinstance(error, (GameOver, Interrupted))
+        return all(is_only(each, *kinds) for each in error.exceptions)
+    return isinstance(error, kinds)
+
+
+def is_ours(error: BaseException | None) -> bool:
+    """Whether it is how the referee stops a player, and so no bug."""
+    return is_only(error, GameOver, Interrupted)
 
 
 def print_no_reported_errors() -> None:

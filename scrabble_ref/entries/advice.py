@@ -104,11 +104,12 @@ def advice_for(error: BaseException) -> str | None:
                 return _for_hidden_module(module, _owner_of(error))
             case FileNotFoundError(filename=str(name)):
                 return _for_missing_file(name, _owner_of(error))
-            case PermissionError() if _raised_in(error) == "multiprocessing.synchronize":
+            case PermissionError() if _modules_in(error)[-1] == "multiprocessing.synchronize":
                 return _NO_POOLS
-            case EOFError() if _is_from_a_manager(error) and is_an_entrys_process():
-                return _NO_MANAGER
-            case _ if _raised_in(error) in ("bdb", "pdb") and is_an_entrys_process():
+            # A Manager's server has died, and its client sees only the end of a pipe.
+            case EOFError() if "multiprocessing.managers" in _modules_in(error):
+                return _NO_MANAGER if is_an_entrys_process() else None
+            case _ if _modules_in(error)[-1] in ("bdb", "pdb") and is_an_entrys_process():
                 return _NO_DEBUGGER
     except (Exception, SystemExit):
         pass
@@ -246,15 +247,9 @@ def _plain(name: str) -> str:
     return name.replace("_", "").lower()
 
 
-def _is_from_a_manager(error: BaseException) -> bool:
-    """Its server has died, and its client sees only the end of a pipe."""
-    frames = traceback.walk_tb(error.__traceback__)
-    return any(frame.f_globals.get("__name__") == "multiprocessing.managers" for frame, _ in frames)
-
-
-def _raised_in(error: BaseException) -> object:
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-    return frame.f_globals.get("__name__")
+def _modules_in(error: BaseException) -> list[object]:
+    """Those that it passed through. The last one raised it."""
+    return [frame.f_globals.get("__name__") for frame, _ in traceback.walk_tb(error.__traceback__)]
 
 
 def _names_used(error: BaseException) -> tuple[str, ...]:

@@ -121,7 +121,8 @@ def _parts_of(thing: Any) -> list[object]:
         case CodeType():
             counts = (thing.co_argcount, thing.co_posonlyargcount, thing.co_kwonlyargcount)
             signature = [counts, thing.co_varnames[: counts[0] + counts[2]], thing.co_flags]
-            return [*_former_parts_of(thing), thing.co_exceptiontable, signature]
+            body = [thing.co_code, thing.co_names, thing.co_consts]
+            return [*body, thing.co_exceptiontable, signature]
         case ModuleType() if is_authors_module(thing.__name__, vars(thing).get("__file__")):
             return [_attributes(thing, without=[name for name in vars(thing) if name[:2] == "__"])]
         case ModuleType():

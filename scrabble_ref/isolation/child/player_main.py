@@ -43,6 +43,7 @@ from scrabble_ref.isolation.streams import take_standard_streams
 from scrabble_ref.player_threads import (
     PlayerThreads,
     ThreadAwareLink,
+    is_only,
     is_ours,
     print_no_reported_errors,
 )
@@ -160,13 +161,6 @@ def _is_lost_in_event_loop(frame: FrameType | None) -> bool:
     return safe_points.is_idle_event_loop(frame) and not is_ours(sys.exception())
 
 
-def _is_game_over(error: BaseException | None) -> bool:
-    """An asyncio TaskGroup wraps it in a group."""
-    if isinstance(error, BaseExceptionGroup):
-        return all(map(_is_game_over, error.exceptions))
-    return isinstance(error, GameOver)
-
-
 class _Game:
     def __init__(self, prepared: Prepared, channel: Channel, hello: protocol.Message) -> None:
         self._player = prepared.player
@@ -254,7 +248,7 @@ class _Game:
 
     def _unwind(self, frame: FrameType | None) -> None:
         """Raise `GameOver` just once, as a second would cut short the player's `finally` blocks."""
-        if _is_game_over(sys.exception()):  # perhaps a worker's, which came through a Future
+        if is_only(sys.exception(), GameOver):  # perhaps a worker's, which came through a Future
             self._link.unwinding = True
         # A loop may also be idle because a task's `finally` awaits, so that is given some time.
         is_lost = self._signals_of_the_end > 1 and _is_lost_in_event_loop(frame)
@@ -266,7 +260,7 @@ class _Game:
         """Python prints and drops what a finalizer raises. Ours is raised at the next signal."""
         if not is_ours(details.exc_value):
             self._report_unraisable(details)
-        elif _is_game_over(details.exc_value):
+        elif is_only(details.exc_value, GameOver):
             if threading.current_thread() is threading.main_thread():
                 self._link.unwinding = False
         elif isinstance(self._player, TurnTaker) and _is_thinking(sys._getframe()):

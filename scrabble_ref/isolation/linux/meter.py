@@ -173,8 +173,7 @@ class Meter:
         self._settled, self._owes_answer = self._now(), False
 
     def memory_over(self, limit: int) -> bool:
-        memory = self._last.memory
-        return sum(memory.values()) > limit and sum(map(procfs.share_of_memory, memory)) > limit
+        return procfs.use_more_than(self._last.memory, limit)
 
     def processes(self) -> int:
         return len(self._last.memory)

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -93,17 +93,14 @@ def thread(pid: int, tid: int, read: Reader = read) -> Thread:
     status = read(f"{pid}/task/{tid}/status")
     memory = (_number(status, b"\nRssAnon:") + _number(status, b"\nRssShmem:")) * 1024
     blocks = _number(status, b"\nvoluntary_ctxt_switches:")
-    return Thread(b"\nState:\tR" in status, queued(f"{pid}/task/{tid}", read), blocks, memory)
+    schedstat = read(f"{pid}/task/{tid}/schedstat").split()
+    queued = int(schedstat[1]) / 1e9 if schedstat else 0.0
+    return Thread(b"\nState:\tR" in status, queued, blocks, memory)
 
 
 def _number(status: bytes, label: bytes) -> int:
     _, found, rest = status.partition(label)
     return int(rest.split(None, 1)[0]) if found else 0
-
-
-def queued(task: str = "thread-self", read: Reader = read) -> float:
-    fields = read(f"{task}/schedstat").split()
-    return int(fields[1]) / 1e9 if fields else 0.0
 
 
 def scheduler_time(task: str) -> float | None:
@@ -120,6 +117,11 @@ def scheduler_now() -> float | None:
 
 def is_reading_a_pipe(task: str) -> bool:
     return b"pipe_read" in read(f"{task}/wchan")
+
+
+def use_more_than(memory: Mapping[int, int], limit: int) -> bool:
+    """`memory` is by process. Its sum is quick, but counts a shared page once for each sharer."""
+    return sum(memory.values()) > limit and sum(map(share_of_memory, memory)) > limit
 
 
 def share_of_memory(pid: int) -> int:

@@ -38,12 +38,7 @@ class Watchdog:
 
     def _check(self) -> None:
         pids = [pid for pid in procfs.descendants(self._supervisor) if pid != self._server]
-        if _use_more_than(pids, self._process.workspace.config.memory):
+        memory = {pid: procfs.thread(pid, pid).memory for pid in pids}
+        if procfs.use_more_than(memory, self._process.workspace.config.memory):
             self._process.passed_memory_limit = True
             procfs.kill(pids)
-
-
-def _use_more_than(pids: list[int], limit: int) -> bool:
-    """The first sum is quick, but counts a page once for each process that shares it."""
-    at_most = sum(procfs.thread(pid, pid).memory for pid in pids)
-    return at_most > limit and sum(map(procfs.share_of_memory, pids)) > limit
