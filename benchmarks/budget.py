@@ -20,9 +20,9 @@ import numpy as np
 from common import TOY_RULES, TOY_WORDS, report
 
 from scrabble_ref import Tournament
-from scrabble_ref.tournament.pairing import Pairing
-from scrabble_ref.tournament.ratings import ELO, Estimate, rate
-from scrabble_ref.tournament.schedule import Fixture
+from scrabble_ref.contest.pairing import Pairing
+from scrabble_ref.contest.ratings import ELO, Estimate, rate
+from scrabble_ref.store.fixture import Fixture
 
 ROUND_ROBIN = 20
 SHARES = np.arange(1, 9) * 0.05

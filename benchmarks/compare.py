@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 from common import report
 
+from scrabble_ref.authors.compare import GAMES
 from scrabble_ref.authors.sequential import SequentialTest
-from scrabble_ref.cli.compare import GAMES
 
 RUNS = 1000
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from common import report, seconds
 
-from scrabble_ref.tournament.ratings import ELO, rate
-from scrabble_ref.tournament.schedule import round_robin, sample
+from scrabble_ref.contest.ratings import ELO, rate
+from scrabble_ref.contest.schedule import round_robin, sample
 
 INTERVALS = 4000
 

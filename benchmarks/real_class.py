@@ -13,7 +13,8 @@ import click
 from common import report
 
 from scrabble_ref import Dictionary, Rules, Tournament
-from scrabble_ref.grading.grading import Grading
+from scrabble_ref.contest.grading import Grading
+from scrabble_ref.contest.terms import Machines, Terms
 
 ENTRIES = 30
 DEALS = 20
@@ -47,9 +48,10 @@ def main(opponents: int) -> None:
             Path(folder, f"p{number:02}.py").write_text(ENTRY.format(think=think))
         shared = {"games": 1, "seed": 1, "workers": WORKERS}
         tournament = Tournament([folder], words, rules=RULES, opponents=opponents, **shared)
+        grading = Grading([folder], Terms(words, RULES, seed=1), Machines(WORKERS), games=1)
         for figure, contest, games in (
             ("The round robin", tournament, DEALS * ENTRIES * (ENTRIES - 1) // 2),
-            ("grade", Grading([folder], words, RULES, **shared), DEALS * ENTRIES),
+            ("grade", grading, DEALS * ENTRIES),
         ):
             each = core_seconds_a_game(contest)
             report(

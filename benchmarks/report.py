@@ -22,15 +22,14 @@ from scrabble_ref.game import events
 from scrabble_ref.game.result import result_of
 from scrabble_ref.game.rules import rack_sizes
 from scrabble_ref.game.tiles import deal
-from scrabble_ref.report.folder import write_each
-from scrabble_ref.report.render import Reports, render
-from scrabble_ref.running.referee import DEFAULT_MEMORY
+from scrabble_ref.report.files import write_each
+from scrabble_ref.report.render import render
+from scrabble_ref.running.mode import DEFAULT_MEMORY
 from scrabble_ref.saving import save
-from scrabble_ref.tournament.intake import StoredEntry
-from scrabble_ref.tournament.record import Record
-from scrabble_ref.tournament.schedule import Fixture
-from scrabble_ref.tournament.settings import Settings
-from scrabble_ref.tournament.store import open_store
+from scrabble_ref.store.database import StoredEntry, open_store
+from scrabble_ref.store.fixture import Fixture
+from scrabble_ref.store.record import Record
+from scrabble_ref.store.settings import Settings
 
 GAMES = 10_000
 DIFFERENT_GAMES = 50
@@ -63,7 +62,9 @@ def made_up(rules: Rules, seed: int, faulty: bool) -> Iterator[events.Event]:
 
 def fill(db: Path, names: list[str], rules: Rules, faulty: bool, games: int = GAMES) -> None:
     words, chance = Dictionary.load("english"), random.Random(1)
-    settings = Settings(rules, words.digest, "en", "process", "cpu", DEFAULT_MEMORY, 2, 1)
+    settings = Settings(
+        "tournament", rules, words.digest, "en", "process", "cpu", DEFAULT_MEMORY, 2, 1
+    )
     models = [
         Record.of(Fixture(SEATS, 0), result_of([*made_up(rules, chance.getrandbits(128), faulty)]))
         for _ in range(DIFFERENT_GAMES)
@@ -108,9 +109,7 @@ def measure_each(games: int) -> None:
         with open_store(db) as store:
             save(Path(folder, "public.html"), render(store).encode())
         public = time.process_time() - started
-        with open_store(db) as store:
-            reports = Reports(store)
-            write_each(reports, reports.authors, Path(folder, "each"))
+        write_each(str(db), Path(folder, "each"))
         each = time.process_time() - started - public
     figures = f"{each:.1f} s, {each / public:.1f}x the public report"
     report(f"30 private reports of {games:,} games", figures, "at most 3x", each <= 3 * public)

@@ -11,7 +11,7 @@ from common import report
 from scrabble_ref import Dictionary, Referee
 from scrabble_ref.authors.starter import write_starter
 from scrabble_ref.bundled import STYLES
-from scrabble_ref.tournament.tournament import TOURNAMENT_RULES
+from scrabble_ref.contest.terms import TOURNAMENT_RULES
 
 TUTORIAL = Path(__file__).resolve().parents[1] / "docs" / "tutorials" / "first-player.md"
 DEFAULTS = {"tournament": {"rules": TOURNAMENT_RULES, "isolation": "process"}, "play": {}}

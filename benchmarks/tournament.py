@@ -18,11 +18,12 @@ import psutil
 from common import TOY_RULES, report, seconds
 
 from scrabble_ref import Dictionary, Referee
-from scrabble_ref.tournament.record import Record
-from scrabble_ref.tournament.schedule import Fixture, round_robin
-from scrabble_ref.tournament.standings import standings_of
-from scrabble_ref.tournament.store import open_store
-from scrabble_ref.tournament.verify import findings
+from scrabble_ref.contest.schedule import round_robin
+from scrabble_ref.contest.standings import standings_of
+from scrabble_ref.store.database import open_store
+from scrabble_ref.store.fixture import Fixture
+from scrabble_ref.store.record import Record
+from scrabble_ref.store.verify import findings
 
 ENTRY = """from scrabble_ref import Board, player
 @player

@@ -15,8 +15,8 @@ from scrabble_ref.game.tiles import Draw
 from scrabble_ref.words.dictionary import Dictionary
 
 if TYPE_CHECKING:
+    from scrabble_ref.contest.tournament import Tournament
     from scrabble_ref.running.referee import Referee
-    from scrabble_ref.tournament.tournament import Tournament
 
 __all__ = [
     "Board",
@@ -43,7 +43,7 @@ if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         # Every player's process imports this package, and needs neither of these.
-        modules = {"Referee": "running.referee", "Tournament": "tournament.tournament"}
+        modules = {"Referee": "running.referee", "Tournament": "contest.tournament"}
         if name not in modules:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(importlib.import_module(f"{__name__}.{modules[name]}"), name)

@@ -56,3 +56,8 @@ def _quote_for_windows(word: str) -> str:
     # A program reads backslashes before a quote in pairs.
     word = re.sub(r'(\\+)(?="|\Z)', r"\1\1", word)
     return '"' + word.replace('"', '""') + '"'
+
+
+def flag(keyword: str) -> str:
+    """`--final-tiles` for `final_tiles`."""
+    return "--" + keyword.replace("_", "-")

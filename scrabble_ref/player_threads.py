@@ -34,7 +34,7 @@ from scrabble_ref.core.function_player import Interrupted
 from scrabble_ref.core.player import GameOver, Link
 from scrabble_ref.entries.advice import advised_fault
 from scrabble_ref.game.checker import Verdict
-from scrabble_ref.game.events import WORKER_FAILURE
+from scrabble_ref.game.events import Fault
 from scrabble_ref.game.tiles import Draw
 
 POLL_INTERVAL = 0.001
@@ -146,12 +146,9 @@ class PlayerThreads:
         """Sleep, but wake early if a thread finishes or begins to wait."""
         self._changed.acquire(timeout=timeout)
 
-    def failure(self) -> str:
-        """The first exception that escaped a thread, with its traceback. Empty if none did."""
-        if (error := self._first_error()) is None:
-            return ""
-        fault = advised_fault(error)
-        return f"{WORKER_FAILURE} {fault.message}\n{fault.traceback}"
+    def failure(self) -> Fault | None:
+        """The first exception that escaped a thread."""
+        return None if (error := self._first_error()) is None else advised_fault(error)
 
     def _first_error(self) -> BaseException | None:
         # A job's exception is kept in its Future. If the player asked for the result, it was

@@ -21,12 +21,13 @@ from scrabble_ref.entries.snapshot import is_program
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.board import Board
 from scrabble_ref.game.checker import Verdict
+from scrabble_ref.game.events import worker_failure
 from scrabble_ref.game.moves import Move
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.solution import copy_solution
 from scrabble_ref.game.tiles import Draw, draws
 from scrabble_ref.player_threads import PlayerThreads, ThreadAwareLink, ending_on
-from scrabble_ref.running.thread_runner import Imports
+from scrabble_ref.running.imports import Imports
 from scrabble_ref.words.dictionary import Dictionary, build_index, require_dictionary
 
 __all__ = ["Round", "rehearse"]
@@ -135,7 +136,7 @@ def _watching(
         finally:
             finished.set()
             if failure := threads.failure():
-                _log.warning(f"{name}: {failure}")
+                _log.warning(f"{name}: {worker_failure(failure, whole=True)}")
     if deadlocked.result():
         raise ScrabbleError(
             f"{name} waits for ever on a queue, Event or Future of its own, as none of its threads "

@@ -4,6 +4,8 @@ import sqlite3
 from contextlib import closing
 
 from scrabble_ref import Tournament
+from scrabble_ref.contest.grading import Grading
+from scrabble_ref.contest.terms import Machines, Storage, Terms, given_for
 from tests.platforms import IS_UNCONFINED
 from tests.toys import RULES, WORDS
 
@@ -44,6 +46,13 @@ def tournament(players, **changes):
     keywords = {"rules": RULES, "games": 2, "isolation": "thread", "workers": 1}
     keywords |= {"unconfined": IS_UNCONFINED} | changes
     return Tournament(players, keywords.pop("dictionary", WORDS), **keywords)
+
+
+def grading(folder, db=None, *, games=None, against=(), **changes):
+    keywords = {"dictionary": WORDS, "rules": RULES, "isolation": "thread", "workers": 1}
+    keywords |= {"unconfined": IS_UNCONFINED, "db": db} | changes
+    parts = [part(**given_for(part, keywords)) for part in (Terms, Machines, Storage)]
+    return Grading([folder], *parts, games=games, against=against)
 
 
 def toy_flags(folder):

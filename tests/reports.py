@@ -4,15 +4,15 @@ import json
 import re
 
 from scrabble_ref import Board, Dictionary, Rules
+from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.game import events as e
 from scrabble_ref.game.result import result_of
 from scrabble_ref.report.render import render
-from scrabble_ref.running.referee import DEFAULT_MEMORY
-from scrabble_ref.tournament.intake import StoredEntry
-from scrabble_ref.tournament.record import Record
-from scrabble_ref.tournament.schedule import Fixture
-from scrabble_ref.tournament.settings import Settings
-from scrabble_ref.tournament.store import open_store
+from scrabble_ref.running.mode import DEFAULT_MEMORY
+from scrabble_ref.store.database import StoredEntry, open_store
+from scrabble_ref.store.fixture import Fixture
+from scrabble_ref.store.record import Record
+from scrabble_ref.store.settings import Settings
 
 # In English, each report would load the bundled word list to compare it with this one.
 WORDS = Dictionary(["AT", "CAT", "CATS"], language="fr")
@@ -29,10 +29,17 @@ def store_games(db, games, rules=RULES):
     names = sorted({name for players, _, _ in games for name in players})
     entries = [StoredEntry(name, "", f"{FOLDER}/{name.replace('/', '')}.py") for name in names]
     entries.append(
-        StoredEntry("cy", "", f"{FOLDER}/cy.py", set_aside=f"OSError: cy-secret {FOLDER}/x")
+        StoredEntry(
+            "cy",
+            "",
+            f"{FOLDER}/cy.py",
+            set_aside=Refusal("import", f"OSError: cy-secret {FOLDER}/x", error="OSError"),
+        )
     )
     table = len(games[0][0]) if games else 2
-    settings = Settings(rules, WORDS.digest, "fr", "process", "cpu", DEFAULT_MEMORY, table, SEED)
+    settings = Settings(
+        "tournament", rules, WORDS.digest, "fr", "process", "cpu", DEFAULT_MEMORY, table, SEED
+    )
     with open_store(db, writing=True) as store:
         store.create(settings, WORDS)
         store.enter(entries, ())
@@ -55,7 +62,9 @@ def won_by_ada(rival, *in_round_one):
 
 def crash(name, tag):
     trace = f'File "{FOLDER}/{tag}.py"\nFile "/opt/my env/lib/json.py"\n{tag}-traceback {MARKUP}'
-    fault = e.Fault("exception", f"KeyError: {tag}-message in /home/teacher/x.txt", trace)
+    fault = e.Fault(
+        "exception", f"KeyError: {tag}-message in /home/teacher/x.txt", trace, "KeyError"
+    )
     return [e.Faulted(1, name, fault), e.Printed(1, name, f"{tag}-output {MARKUP}")]
 
 

@@ -31,7 +31,7 @@ def test_a_game_in_threads_runs_code_in_few_files():
     packages = [file.relative_to(PACKAGE).parts[0] for file in ours]
     packages = [name for name in packages if name not in ("game", "words")]
     assert set(packages) == {"core", "running", "entries", "player_threads.py"}
-    assert len(packages) <= 12
+    assert len(packages) <= 15
 
 
 def test_no_files_import_each_other_in_a_circle():

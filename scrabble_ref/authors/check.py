@@ -7,31 +7,31 @@ played again with more, which shows why.
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
 
 from scrabble_ref.authors.timeouts import TimeoutCause, cause_of_timeouts
-from scrabble_ref.core.faults import SLOW_TO_STOP
+from scrabble_ref.contest.contest import Contest
+from scrabble_ref.contest.executors.jobs import JobRunner
+from scrabble_ref.contest.intake import refuse_a_download, take_in
+from scrabble_ref.contest.terms import Machines, Terms
 from scrabble_ref.core.function_player import FunctionPlayer, Turn
-from scrabble_ref.entries.entry import Entry
+from scrabble_ref.entries.entry import Entry, PlayerSpec, entries_for
 from scrabble_ref.entries.files import real_files
-from scrabble_ref.entries.snapshot import Snapshot
+from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.game import events
 from scrabble_ref.game.attempts import Attempt, attempts_in, solved_share
 from scrabble_ref.game.board import Board
 from scrabble_ref.game.result import GameResult
-from scrabble_ref.game.rules import Rules, rack_sizes
-from scrabble_ref.game.seeds import derive
-from scrabble_ref.isolation.build_cache import BuildCache
-from scrabble_ref.isolation.profiles import Profile, profile_of
-from scrabble_ref.running.pauses import heartbeat
-from scrabble_ref.running.referee import Mode
+from scrabble_ref.game.rounds import rounds_of
+from scrabble_ref.game.rules import rack_sizes
+from scrabble_ref.isolation.profiles import Profile, over_games
+from scrabble_ref.running.game_spec import GameSpec
 from scrabble_ref.solver import Solver
-from scrabble_ref.solver.solvable import is_solvable
-from scrabble_ref.tournament.contest_referee import ContestReferee
-from scrabble_ref.words.dictionary import Dictionary
+from scrabble_ref.solver.solvable import solvability
+from scrabble_ref.store.fixture import SHARED_BY_ALL_TABLES, Fixture
 
+GAMES = 20
 GAMES_WITH_RIVAL = 3
 TIME_BUDGET = 8.0
 """Seconds of game time, after which a slow entry plays no more games."""
@@ -42,7 +42,7 @@ PROFILER_SLOWDOWN = 30
 @dataclass
 class Assessment:
     name: str
-    set_aside: str | None = None
+    set_aside: Refusal | None = None
     min_solved: float | None = None
     is_python: bool = True
     neighbours: list[str] = field(default_factory=list)
@@ -58,12 +58,13 @@ class Assessment:
     illegal_rack: str = ""
     fault: events.Fault | None = None
     fault_seed: int = 0
-    worker_failure: str | None = None
-    """The first exception in a thread of its own: a line about it, then its traceback."""
+    worker_failure: events.Fault | None = None
+    """The first exception in a thread of its own."""
     worker_failure_seed: int = 0
     profile: Profile | None = None
-    no_profile: str | None = None
-    """Why there is no profile, though one was asked for."""
+    wants_profile: bool = False
+    profiled_fault: events.Fault | None = None
+    """In its first game under the profiler."""
 
     @property
     def attempts(self) -> list[Attempt]:
@@ -72,6 +73,16 @@ class Assessment:
     @property
     def timeouts(self) -> int:
         return sum(attempt.outcome == "timeout" for attempt in self.attempts)
+
+    @property
+    def needs_process(self) -> bool:
+        """Whether what went wrong may not in threads, which are easier to debug.
+
+        Only a process can crash, hit a limit, or be denied a file or its input.
+        """
+        denied = ("PermissionError", "FileNotFoundError", "EOFError")
+        faults = filter(None, [self.fault, self.worker_failure])
+        return any(fault.kind != "exception" or fault.error in denied for fault in faults)
 
     @property
     def ok(self) -> bool:
@@ -94,122 +105,116 @@ def _quick_rival(turn: Turn) -> Board | None:
     return solver.solve(turn.tiles, previous=turn.previous, rules=turn.rules)
 
 
-class EntryChecker:
-    def __init__(
-        self, dictionary: Dictionary, rules: Rules, mode: Mode, seed: int, games: int
-    ) -> None:
-        self._dictionary = dictionary
-        self._rules = rules
-        self._referee = partial(
-            ContestReferee,
-            dictionary,
-            builds=BuildCache(heartbeat.now),
-            rules=rules,
-            **mode._asdict(),
-        )
-        self._seeds = [derive(seed, "deal", number) for number in range(games)]
-        self._rival_seeds = [derive(seed, "deal", number) for number in range(GAMES_WITH_RIVAL)]
-        self._rival = Entry("(pacer)", player=FunctionPlayer(_quick_rival, Solver))
+def assessments(
+    players: Sequence[PlayerSpec],
+    terms: Terms,
+    *,
+    games: int = GAMES,
+    min_solved: float | None = None,
+    profile: bool = False,
+) -> Iterator[Assessment]:
+    """Each player's, as soon as it is known. With no seed, every check has the same deals."""
+    for player in players:
+        refuse_a_download(player)
+    terms = replace(terms, seed=terms.seed or 0)
+    pacer = Entry("pacer", player=FunctionPlayer(_quick_rival, Solver))
+    is_solvable = solvability(terms.dictionary, terms.rules)
+    for intake in [take_in([entry], terms.policy, [pacer]) for entry in entries_for(players)]:
+        check = _Check(Contest("check", 1, intake, terms, Machines(workers=1)), games, is_solvable)
+        yield check.run(min_solved, profile)
 
-    @cached_property
-    def _is_solvable(self) -> Callable[[str], bool]:
-        return cache(partial(is_solvable, Solver(self._dictionary), self._rules))
 
-    def check(self, snapshot: Snapshot, min_solved: float | None) -> Assessment:
-        assessment = Assessment(snapshot.name, min_solved=min_solved)
-        assessment.is_python = snapshot.command is None
-        with self._referee() as referee:
-            assessment.set_aside = referee.check_set_up(snapshot)
-            if assessment.set_aside is not None:
-                return assessment
-            self._play_alone(referee, snapshot, assessment)
-            table = [snapshot, self._rival]
-            for result in _games(referee, table, self._rival_seeds, TIME_BUDGET / 4):
-                _note_behaviour(result, assessment)
-        if snapshot.path is not None and snapshot.path.name:
-            assessment.neighbours = sorted(real_files(snapshot.files).keys() - {snapshot.path.name})
-        if assessment.setup_time > self._rules.setup_time:
-            assessment.lag = 0.0  # tiles waited because it started late, not out of neglect
-        if assessment.timeouts:
-            assessment.timeout_cause = cause_of_timeouts(
-                snapshot,
-                assessment.games,
-                self._rules,
-                self._referee,
-                setup_time=assessment.setup_time,
-                lag=assessment.lag,
+class _Check:
+    """One entry's. Its games are played in this process, so that threads can use the debugger."""
+
+    def __init__(self, contest: Contest, games: int, is_solvable: Callable[[str], bool]) -> None:
+        self._contest = contest
+        self._is_solvable = is_solvable
+        self._rules = contest.settings.rules
+        self._pacer, self._name = contest.entries
+        self._alone = [Fixture((self._name,), n, SHARED_BY_ALL_TABLES) for n in range(games)]
+        self._snapshots = contest.intake.snapshots
+        self._runner = JobRunner(contest.settings, contest.terms.dictionary, self._snapshots)
+
+    def run(self, min_solved: float | None, profile: bool) -> Assessment:
+        with self._contest.started(proven=[self._pacer], executor=self._runner):
+            set_aside = self._contest.entries[self._name].set_aside
+            entry = self._snapshots.get(self._name)
+            found = Assessment(self._name, set_aside, min_solved, not (entry and entry.command))
+            if set_aside is None:
+                self._assess(found, profile)
+        return found
+
+    def _assess(self, found: Assessment, profile: bool) -> None:
+        entry, table = self._snapshots[self._name], (self._name, self._pacer)
+        found.wants_profile = profile
+        if entry.path is not None and entry.path.name:
+            found.neighbours = sorted(real_files(entry.files).keys() - {entry.path.name})
+        self._play_alone(found)
+        paced = [Fixture(table, n, SHARED_BY_ALL_TABLES) for n in range(GAMES_WITH_RIVAL)]
+        for result in _within(TIME_BUDGET / 4, self._contest.play(paced)):
+            _note_behaviour(result, found)
+        if found.setup_time > self._rules.setup_time:
+            found.lag = 0.0  # tiles waited because it started late, not out of neglect
+        if found.timeouts:
+            self._runner.referee.close()  # it must not remember the deal that it gets again
+            found.timeout_cause = cause_of_timeouts(
+                entry, found.games, self._rules, self._runner.referee, found.setup_time, found.lag
             )
-        return assessment
+        if profile and found.is_python:
+            self._profile(replace(entry, profiled=True), found)
 
-    def _play_alone(self, referee: ContestReferee, entry: Entry, assessment: Assessment) -> None:
+    def _play_alone(self, found: Assessment) -> None:
         spent = 0.0
-        for seed in self._seeds:
+        for result in self._contest.play(self._alone):
+            spent += result.events[-1].time
+            _note_behaviour(result, found)
+            found.games[result.seed] = attempts_in(result, self._is_solvable)
             # Were the budget to cut short an entry that may yet reach `min_solved`, it would be
             # judged on fewer racks than a quick one, and on how many would depend on the machine.
-            to_come = (len(self._seeds) - len(assessment.games)) * len(rack_sizes(self._rules))
-            if spent > TIME_BUDGET and not (
-                assessment.min_solved is not None and assessment.could_be_ok(to_come)
-            ):
+            to_come = (len(self._alone) - len(found.games)) * len(rack_sizes(self._rules))
+            if spent > TIME_BUDGET and (found.min_solved is None or not found.could_be_ok(to_come)):
                 break
-            result = referee.play([entry], seed=seed)
-            spent += result.events[-1].time
-            _note_behaviour(result, assessment)
-            assessment.games[seed] = attempts_in(result, self._is_solvable)
 
-    def add_profile(self, snapshot: Snapshot, assessment: Assessment) -> None:
+    def _profile(self, entry: Entry, found: Assessment) -> None:
         """Play the deals again, as the profiler slows a player too much to measure all else."""
-        if assessment.set_aside is not None:
-            return
-        if not assessment.is_python:
-            assessment.no_profile = (
-                "--profile sees only into Python players, and this entry is a program that speaks "
-                "the protocol. Use a profiler for its own language."
-            )
-            return
-        setup_time = self._rules.setup_time + PROFILER_SLOWDOWN * assessment.setup_time
+        setup_time = self._rules.setup_time + PROFILER_SLOWDOWN * found.setup_time
+        profiles: list[Profile] = []
         rules = replace(self._rules, setup_time=setup_time)
-        with self._referee(rules=rules, isolation="process") as referee:
-            table = [replace(snapshot, profiled=True)]
-            results = list(_games(referee, table, self._seeds, TIME_BUDGET))
-        assessment.profile = profile_of(results)
-        if assessment.profile is None:
-            fault = results[0].faults.get(snapshot.name)
-            cause = f"had a fault: {fault.message}" if fault else "did not stop when told to"
-            assessment.no_profile = (
-                f"A player's process hands over its profile at the end of a game, but it {cause}."
-            )
+        spec = GameSpec([entry], 0, rules, unattended=True, on_profile=profiles.append)
+        specs = (replace(spec, seed=each.seed(self._contest.settings)) for each in self._alone)
+        first, *_ = _within(TIME_BUDGET, map(self._runner.referee.run, specs))
+        found.profile = over_games(profiles) if profiles else None
+        found.profiled_fault = first.faults.get(entry.name)
 
 
-def _games(
-    referee: ContestReferee, table: Sequence[Entry], seeds: list[int], budget: float
-) -> Iterator[GameResult]:
-    for seed in seeds:
-        result = referee.play(table, seed=seed)
+def _within(budget: float, games: Iterable[GameResult]) -> Iterator[GameResult]:
+    for result in games:
         yield result
         budget -= result.events[-1].time
         if budget < 0:
             break
 
 
-def _note_behaviour(result: GameResult, assessment: Assessment) -> None:
-    racks = {e.round: e.racks[0] for e in result.events if isinstance(e, events.Dealt)}
+def _note_behaviour(result: GameResult, found: Assessment) -> None:
+    for hand in (round.hands[found.name] for round in rounds_of(result.events)):
+        if hand.illegal and found.illegal is None:
+            found.illegal, found.illegal_rack = hand.illegal[0], hand.rack
     for event in result.events:
-        if getattr(event, "player", None) != assessment.name:
+        if getattr(event, "player", None) != found.name:
             continue
         match event:
             case events.SetUp(took=took):
-                assessment.setup_time = max(assessment.setup_time, took)
-            case events.Illegal() if assessment.illegal is None:
-                assessment.illegal, assessment.illegal_rack = event, racks[event.round]
+                found.setup_time = max(found.setup_time, took)
             case events.Lagged(seconds=seconds):
-                assessment.lag = max(assessment.lag, seconds)
-            case events.WorkerFailed(text=text) if assessment.worker_failure is None:
-                assessment.worker_failure, assessment.worker_failure_seed = text, result.seed
+                found.lag = max(found.lag, seconds)
+            case events.Printed(raised=raised) if raised and found.worker_failure is None:
+                found.worker_failure, found.worker_failure_seed = raised, result.seed
             case events.Left():
-                assessment.returns_early = True
+                found.returns_early = True
             case events.Abandoned():
-                assessment.stops = False
+                found.stops = False
             case events.Faulted(fault=fault):
-                assessment.stops &= fault != SLOW_TO_STOP
-                if assessment.fault is None:
-                    assessment.fault, assessment.fault_seed = fault, result.seed
+                found.stops &= fault.cause != "slow_stop"
+                if found.fault is None:
+                    found.fault, found.fault_seed = fault, result.seed

@@ -4,14 +4,15 @@ A round that times out looks the same whether the player needed a moment more or
 finished. So one such deal is played again with more time, to see what the player does with it.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from scrabble_ref.entries.entry import Entry
-from scrabble_ref.game import events
 from scrabble_ref.game.attempts import Attempt
+from scrabble_ref.game.rounds import rounds_of
 from scrabble_ref.game.rules import Rules
+from scrabble_ref.running.game_spec import GameSpec, Side
 from scrabble_ref.running.referee import Referee
 
 MORE_TIME = 4
@@ -28,20 +29,11 @@ class TimeoutCause:
     """How long the player needed for that rack or, if it never finished, how long it was given."""
 
 
-@dataclass
-class _RoundEnded(Exception):
-    """Raised by the observer, to call off the rest of the game."""
-
-    event: events.Go | events.Stalled
-    took: float
-
-
 def cause_of_timeouts(
     entry: Entry,
     games: Mapping[int, list[Attempt]],
     rules: Rules,
-    make_referee: Callable[..., Referee],
-    *,
+    referee: Referee,
     setup_time: float,
     lag: float,
 ) -> TimeoutCause:
@@ -49,15 +41,16 @@ def cause_of_timeouts(
     seed, attempt = _clearest_timeout(games)
     limit = max(MORE_TIME * rules.round_timeout, LEAST_TIME)
     generous = replace(rules, round_timeout=limit, setup_time=rules.setup_time + 2 * setup_time)
-    with make_referee(rules=generous) as referee:
-        ended = _play_until(referee, entry, seed, attempt.round)
-    if isinstance(ended.event, events.Stalled) and ended.event.reason == "timeout":
+    later = dict.fromkeys(range(attempt.round + 1, len(games[seed]) + 1), 0.0)  # of no interest
+    result = referee.run(GameSpec([entry], seed, generous, Side(0, 1, later), unattended=True))
+    round = rounds_of(result.events)[attempt.round - 1]
+    if round.timed_out:
         # One that goes on taking tiles is alive, and only never says that it has given up.
         return TimeoutCause("stuck" if lag >= rules.round_timeout else "no_pass", attempt, limit)
-    if setup_time > rules.setup_time and ended.took < rules.round_timeout:
-        return TimeoutCause("late_start", attempt, ended.took)
-    solved = isinstance(ended.event, events.Go)
-    return TimeoutCause("slow" if solved else "slow_to_pass", attempt, ended.took)
+    took = round.ended - round.began
+    if setup_time > rules.setup_time and took < rules.round_timeout:
+        return TimeoutCause("late_start", attempt, took)
+    return TimeoutCause("slow" if round.go else "slow_to_pass", attempt, took)
 
 
 def _clearest_timeout(games: Mapping[int, list[Attempt]]) -> tuple[int, Attempt]:
@@ -68,20 +61,3 @@ def _clearest_timeout(games: Mapping[int, list[Attempt]]) -> tuple[int, Attempt]
             if attempt.outcome == "timeout":
                 firsts.setdefault(seed, attempt)
     return min(firsts.items(), key=lambda first: (not first[1].solvable, first[1].round))
-
-
-def _play_until(referee: Referee, entry: Entry, seed: int, round: int) -> _RoundEnded:
-    began = 0.0
-
-    def observe(event: events.Event) -> None:
-        nonlocal began
-        if isinstance(event, events.Dealt):
-            began = event.time
-        elif isinstance(event, (events.Go, events.Stalled)) and event.round == round:
-            raise _RoundEnded(event, event.time - began)
-
-    try:
-        referee.play([entry], seed=seed, on_event=observe)
-    except _RoundEnded as ended:
-        return ended
-    raise AssertionError("every round ends in a go or a stall")

@@ -10,8 +10,8 @@ import sys
 
 import click
 
-from scrabble_ref.cli import authors, collect, compare, grade, play, results, tournament, words
-from scrabble_ref.cli.contest import reading_the_contest
+from scrabble_ref.cli import authors, collect, contests, play, results, words
+from scrabble_ref.cli.contest_file import reading_the_contest
 from scrabble_ref.cli.output import WarningHandler, note
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.standard_streams import guard_standard_streams
@@ -24,6 +24,8 @@ _READER_HAS_GONE = (errno.EPIPE, errno.EINVAL)
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> object:
+        log, handler = logging.getLogger("scrabble_ref"), WarningHandler()
+        log.addHandler(handler)
         try:
             return super().invoke(ctx)
         except ScrabbleError as error:
@@ -32,6 +34,8 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             note("Interrupted.")
             ctx.exit(INTERRUPTED)
+        finally:
+            log.removeHandler(handler)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -47,14 +51,14 @@ def commands() -> None:
 for command in (
     authors.new,
     authors.check,
-    compare.compare,
+    authors.compare,
     play.play,
     play.replay,
-    authors.solve,
+    words.solve,
     words.words,
     collect.collect,
-    grade.grade,
-    tournament.tournament,
+    contests.grade,
+    contests.tournament,
     results.standings,
     results.report,
     results.verify,
@@ -66,7 +70,6 @@ for command in (
 def main() -> None:
     output = guard_standard_streams()
     stdout = sys.stdout  # a command may point sys.stdout elsewhere
-    logging.getLogger("scrabble_ref").addHandler(WarningHandler())
     try:
         commands(prog_name="scrabble-ref")
     except SystemExit:

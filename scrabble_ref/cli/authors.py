@@ -1,34 +1,30 @@
-"""The commands that help to write a player: `new`, `check` and `solve`."""
+"""The commands that help to write a player: `new`, `check` and `compare`."""
 
 import re
 import sys
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
 import click
 
-from scrabble_ref.authors.check import Assessment, EntryChecker
+from scrabble_ref.authors.check import GAMES, Assessment, assessments
+from scrabble_ref.authors.compare import GAMES as RACES
+from scrabble_ref.authors.compare import Comparison
 from scrabble_ref.authors.starter import write_starter
 from scrabble_ref.bundled import STYLES
-from scrabble_ref.cli import options, word_lists
-from scrabble_ref.cli.collect import refuse_exports
-from scrabble_ref.cli.output import note, reserve_stdout, say, say_json
+from scrabble_ref.cli import options
+from scrabble_ref.cli.output import reserve_stdout, say, say_json, warn
 from scrabble_ref.command_lines import for_shell
-from scrabble_ref.entries.entry import entries_for
-from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.game.events import AccessFault
-from scrabble_ref.game.presets import variant
-from scrabble_ref.game.rules import MOST_TILES, Rules
+from scrabble_ref.contest import word_lists
+from scrabble_ref.contest.play_command import play_command
+from scrabble_ref.contest.terms import terms_from
+from scrabble_ref.game.result import GameResult
+from scrabble_ref.game.rules import Rules
 from scrabble_ref.player_threads import print_no_reported_errors
-from scrabble_ref.running.referee import mode_for
-from scrabble_ref.solver import Solver
-from scrabble_ref.tournament.intake import take_in
-from scrabble_ref.tournament.play_command import play_command
-from scrabble_ref.tournament.tournament import TOURNAMENT_RULES
-from scrabble_ref.words.languages import language_for
 
-GAMES = 20
+MOST_RACES = 1_000_000
 
 
 @click.command()
@@ -78,14 +74,11 @@ def _share(context: click.Context, option: click.Parameter, text: str | None) ->
     "have a board. Write it as 0.8 or 80%.",
 )
 @click.option("--profile", is_flag=True, help="Show where a Python player's time goes.")
-@word_lists.dictionary_options
-@options.rule_options(TOURNAMENT_RULES)
-@options.mode_options("process")
+@options.game_options()
 @options.json_option
 def check(
     players: tuple[str, ...],
     games: int,
-    seed: int,
     min_solved: float | None,
     profile: bool,
     as_json: bool,
@@ -96,89 +89,88 @@ def check(
     A PLAYER is a .py file, a folder or a zip, or anything else that `play` takes. Exits with 1 if a
     tournament would refuse one of them, or if one falls short of --min-solved.
     """
-    from scrabble_ref.views.check import assessment_as_json, show_assessment
+    from scrabble_ref.views.check import assessment_as_json, show_assessment, why_no_profile
     from scrabble_ref.views.terminal import console_for
 
-    refuse_exports(players)
-    intake = take_in(entries_for(players), flags["policy"])
-    dictionary = word_lists.dictionary_from(flags)
-    rules = variant(TOURNAMENT_RULES, dictionary.language, 2, **options.variant_from(flags))
+    terms = terms_from(flags, options.word_list(flags).load())
     checked: list[Assessment] = []
     print_no_reported_errors()
     console, results = console_for(), reserve_stdout()
-    checker = EntryChecker(dictionary, rules, mode_for(**options.mode_from(flags)), seed, games)
-    for spec, entry in zip(players, intake.entries.values(), strict=True):
-        assessment = Assessment(entry.name, entry.set_aside)
-        if entry.set_aside is None:
-            assessment = checker.check(intake.snapshots[entry.name], min_solved)
-            if profile:
-                checker.add_profile(intake.snapshots[entry.name], assessment)
+    found = assessments(players, terms, games=games, min_solved=min_solved, profile=profile)
+    for spec, assessment in zip(players, found, strict=True):
         if not as_json:
             click.echo("\n" * bool(checked), results, nl=False)
-            command = partial(_deal_command, spec, assessment, rules, flags)
-            show_assessment(assessment, rules, command, console)
-        elif assessment.no_profile:
-            note(f"Warning: There is no profile of {entry.name}. {assessment.no_profile}")
+            command = partial(_deal_command, flags, assessment.needs_process, [spec], terms.rules)
+            show_assessment(assessment, terms.rules, command, console)
+        elif why := why_no_profile(assessment):
+            warn(f"There is no profile of {assessment.name}. {why}")
         checked.append(assessment)
     if as_json:
         say_json({"players": list(map(assessment_as_json, checked))}, results)
     sys.exit(0 if all(assessment.ok for assessment in checked) else 1)
 
 
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@click.option(
+    "--games",
+    type=click.IntRange(1, MOST_RACES),
+    default=RACES,
+    metavar="N",
+    help=f"Stop after this many games, even if undecided. Default: {RACES}.",
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Games to play at once. Default: one for each core, or on the wall clock one for every "
+    "three cores.",
+)
+@options.seed_option
+@options.game_options()
+@options.json_option
+def compare(
+    old: str, new: str, games: int, workers: int | None, as_json: bool, **flags: Any
+) -> None:
+    """Say whether the player NEW is better than OLD.
+
+    They race on equal tiles until the answer is clear. Then each plays alone, to show its time in
+    the last round and the racks that only it solves. Ctrl-C prints the result so far.
+    """
+    from scrabble_ref.views import compare as view
+    from scrabble_ref.views.terminal import console_for
+
+    terms = terms_from(flags, options.word_list(flags).load())
+    comparison = Comparison(old, new, terms, workers)
+    word_lists.warn_about_bag(terms.dictionary, terms.rules)
+    warn(*view.warnings_about(comparison))
+
+    def command(game: GameResult) -> str:
+        specs = {side.name: side.spec for side in comparison.sides}
+        return _deal_command(
+            flags, True, map(specs.__getitem__, game.players), terms.rules, game.seed
+        )
+
+    def say_result() -> None:
+        if as_json:
+            say_json(view.comparison_as_json(comparison))
+        else:
+            view.show_comparison(comparison, command, console_for())
+
+    try:
+        with view.ComparisonProgress(console_for(stderr=True), comparison) as progress:
+            comparison.run(games, progress)
+    except KeyboardInterrupt:
+        say_result()
+        raise
+    say_result()
+
+
 def _deal_command(
-    spec: str, assessment: Assessment, rules: Rules, flags: options.Flags, seed: int
+    flags: options.Flags, same_mode: bool, players: Iterable[str], rules: Rules, seed: int
 ) -> str:
     """The `play` command for the deal of a game in which something went wrong."""
-    names = [*word_lists.FLAGS, "memory"]
-    # Threads are easier to debug, but only a process can crash, hit a limit or be denied a file.
-    # A worker's exception comes only as text, so it may have been any of those.
-    fault = assessment.fault
-    needs_process = fault and (isinstance(fault, AccessFault) or fault.kind != "exception")
-    if needs_process or assessment.worker_failure:
-        names += ["isolation", "clock"]
+    names = [*word_lists.KEYS, *(["isolation", "clock"] if same_mode else []), "memory"]
     given = {name: flags[name] for name in names if flags[name] is not None}
-    return for_shell(play_command([spec], seed, rules, given))
-
-
-@click.command()
-@click.argument("tiles", nargs=-1, required=True)
-@word_lists.dictionary_options
-@click.option(
-    "--min-word-length",
-    default=2,
-    metavar="N",
-    help="Letters in the shortest legal word. Default: 2.",
-)
-@click.option(
-    "--timeout",
-    type=click.FloatRange(min=0, min_open=True),
-    default=60,
-    metavar="SECONDS",
-    help="Give up after this long. Default: 60.",
-)
-@options.json_option
-def solve(
-    tiles: tuple[str, ...], min_word_length: int, timeout: float, as_json: bool, **flags: Any
-) -> None:
-    """Print a board of all the TILES, or say that there is none.
-
-    Letter case, spaces and commas do not matter. Type a blank as "?"; the board shows it in
-    lower case.
-    """
-    rules = Rules(min_word_length=min_word_length, start_tiles=MOST_TILES, final_tiles=MOST_TILES)
-    dictionary = word_lists.dictionary_from(flags)
-    rack = language_for(dictionary.language).fold(re.sub(r"""[\s,;'"\[\]]""", "", "".join(tiles)))
-    if not 0 < len(rack) <= MOST_TILES:
-        raise ScrabbleError(f"Give from 1 to {MOST_TILES} tiles, as in: scrabble-ref solve retains")
-    try:
-        board = Solver(dictionary).solve(rack, timeout=timeout, rules=rules)
-    except TimeoutError:
-        raise ScrabbleError(
-            f"{timeout:g} s were not enough to find a board for {rack}, or to prove that there is "
-            "none. Raise --timeout."
-        ) from None
-    if as_json:
-        rows = board and str(board).replace("\n", "/")
-        say_json({"tiles": rack, "board": rows, "words": board.words() if board else []})
-    else:
-        say(str(board) if board else f"There is no board for {rack}.")
+    return for_shell(play_command(players, seed, rules, given))

@@ -1,12 +1,14 @@
 """The flags that several commands share. Each is also a key of `contest.toml`."""
 
 from collections.abc import Callable
-from dataclasses import fields
 from typing import Any, TypeVar
 
 import click
 
-from scrabble_ref.game.presets import PRESETS
+from scrabble_ref.command_lines import flag
+from scrabble_ref.contest.contest_file import TYPES
+from scrabble_ref.contest.terms import TOURNAMENT_RULES, given_for
+from scrabble_ref.contest.word_lists import WordList
 from scrabble_ref.game.rules import Rules
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -34,78 +36,87 @@ seed_option = click.option(
 )
 
 
-def rule_options(defaults: Rules) -> Callable[[Command], Command]:
-    def rule(flag: str, kind: Any, metavar: str | None, text: str) -> Callable[[Any], Any]:
-        default = getattr(defaults, flag.replace("-", "_"))
-        text += "" if default is None else f" Default: {default}."
-        return click.option(f"--{flag}", type=kind, metavar=metavar, help=text)
+def shared(name: str, metavar: str | None, text: str, **more: Any) -> Callable[[Any], Any]:
+    return click.option(flag(name), type=TYPES[name], metavar=metavar, help=text, **more)
+
+
+reading_options = together(
+    shared("language", None, "The language of the words and tiles. Default: en."),
+    shared("common", "N", "Keep only the N most common words."),
+    shared("exclude", "FILE", "Leave out the words that this file lists."),
+    shared(
+        "column",
+        "NAME",
+        "If the word list is a table, the column of words: its name, its number or all.",
+    ),
+    shared("encoding", "NAME", "The word list's text encoding, such as cp1252. Default: detected."),
+)
+dictionary_options = together(
+    shared(
+        "dictionary",
+        "LIST",
+        "The word list: a file, english-clean, or english, which has offensive words too. "
+        "Default: english-clean, or another language's own list.",
+    ),
+    reading_options,
+)
+
+
+def game_options(
+    defaults: Rules = TOURNAMENT_RULES, isolation: str = "process"
+) -> Callable[[Command], Command]:
+    """The word list, the rules, and how the players are run."""
+
+    def rule(name: str, metavar: str | None, text: str) -> Callable[[Any], Any]:
+        return shared(name, metavar, f"{text} Default: {getattr(defaults, name)}.")
 
     return together(
-        click.option(
-            "--preset",
-            type=click.Choice(PRESETS),
-            help="A named set of rules. The flags below override it.",
-        ),
+        dictionary_options,
+        shared("preset", None, "A named set of rules. The flags below override it."),
         click.option("--blanks/--no-blanks", help="Add two blanks to the bag. Default: none."),
-        rule("start-tiles", int, "N", "Tiles in the opening rack."),
-        rule("final-tiles", int, "N", "Tiles on the winning board."),
-        rule("tiles-per-go", int, "N", "Tiles dealt to each player when someone finishes a board."),
-        rule("min-word-length", int, "N", "Letters in the shortest legal word."),
-        rule(
+        rule("start_tiles", "N", "Tiles in the opening rack."),
+        rule("final_tiles", "N", "Tiles on the winning board."),
+        rule("tiles_per_go", "N", "Tiles dealt to each player when someone finishes a board."),
+        rule("min_word_length", "N", "Letters in the shortest legal word."),
+        shared(
             "bag",
-            str,
             "TILES",
             "All the tiles to draw from, with ? for a blank. Default: the language's set.",
         ),
         rule(
             "deal",
-            click.Choice(["shared", "mirrored"]),
             None,
             "Whether players draw from one bag (shared) or all get the same tiles (mirrored).",
         ),
+        rule("round_timeout", "SECONDS", "End a round that nobody has finished after this long."),
         rule(
-            "round-timeout",
-            float,
-            "SECONDS",
-            "End a round that nobody has finished after this long.",
-        ),
-        rule(
-            "setup-time",
-            float,
+            "setup_time",
             "SECONDS",
             "How long a player may prepare for a game. One that takes longer starts late.",
         ),
-    )
-
-
-def mode_options(isolation: str) -> Callable[[Command], Command]:
-    return together(
-        click.option(
-            "--isolation",
-            type=click.Choice(["thread", "process"]),
-            default=isolation,
-            help=f"Run each player in a thread, which is easier to debug, "
+        shared(
+            "isolation",
+            None,
+            "Run each player in a thread, which is easier to debug, "
             f"or in a process of its own, which is safer. Default: {isolation}.",
+            default=isolation,
         ),
-        click.option(
-            "--clock",
-            type=click.Choice(["wall", "cpu"]),
-            help="What decides who was first: real time, or each player's own CPU time, which is "
+        shared(
+            "clock",
+            None,
+            "What decides who was first: real time, or each player's own CPU time, which is "
             "fairer. Default: cpu for processes, wall for threads.",
         ),
-        click.option(
-            "--memory",
-            metavar="SIZE",
-            help="The most memory that a player in a process may use. Default: 1GB.",
+        shared(
+            "memory", "SIZE", "The most memory that a player in a process may use. Default: 1GB."
         ),
     )
 
 
-def mode_from(flags: Flags) -> Flags:
-    return {name: flags[name] for name in ("isolation", "clock", "memory")}
+def word_list(flags: Flags) -> WordList:
+    return WordList(**given_for(WordList, flags))
 
 
-def variant_from(flags: Flags) -> Flags:
-    """The preset, the blanks, and each single rule that was given."""
-    given = {f.name: flags[f.name] for f in fields(Rules) if flags[f.name] is not None}
-    return {"preset": flags["preset"], "blanks": flags["blanks"], **given}
+def refuse_two_formats(csv: bool, as_json: bool) -> None:
+    if csv and as_json:
+        raise click.UsageError("Choose either --csv or --json.")

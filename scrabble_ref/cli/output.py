@@ -1,22 +1,25 @@
 """Results go to standard output; progress and warnings to standard error."""
 
-import csv
-import io
 import json
 import logging
 import sys
-from collections.abc import Iterable
 from typing import TextIO
 
 import click
 
-from scrabble_ref.grading.gradebook import Gradebook
-from scrabble_ref.tournament.standings import Standings
-from scrabble_ref.views.text import printable
+from scrabble_ref.contest.gradebook import Gradebook
+from scrabble_ref.contest.standings import Standings
+from scrabble_ref.formatting import printable
+from scrabble_ref.spreadsheets import csv_of
 
 
 def note(text: str) -> None:
     click.echo(printable(text, keep="\n"), err=True)
+
+
+def warn(*warnings: str) -> None:
+    for warning in warnings:
+        note(f"Warning: {warning}")
 
 
 def say(text: str) -> None:
@@ -25,24 +28,6 @@ def say(text: str) -> None:
 
 def say_json(value: object, stream: TextIO | None = None) -> None:
     click.echo(json.dumps(value), stream)
-
-
-def csv_of(rows: Iterable[Iterable[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
-    return text.getvalue().encode("utf-8-sig")  # without the BOM, Excel garbles accents
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, float):
-        return f"{value:.6f}".rstrip("0").rstrip(".")
-    if not isinstance(value, str):
-        return value
-    # A spreadsheet runs a cell that starts like this as a formula. An apostrophe keeps it text.
-    name = printable(value)
-    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name
 
 
 def reserve_stdout() -> TextIO:
@@ -54,15 +39,21 @@ def reserve_stdout() -> TextIO:
     return results
 
 
-def say_standings(standings: Standings, *, as_json: bool, all_faults: bool = False) -> None:
+def say_standings(
+    standings: Standings, *, as_json: bool, as_csv: bool = False, all_faults: bool = False
+) -> None:
     if as_json:
         say_json(standings.to_dict())
+    elif as_csv:
+        click.echo(csv_of(standings.rows()), nl=False)
+        if names := ", ".join(entry.name for entry in standings.set_aside):
+            warn(f"Set aside, so not in the CSV: {names}.")
     else:
         from scrabble_ref.views.standings import show_standings
         from scrabble_ref.views.terminal import console_for
 
         show_standings(standings, console_for(), all_faults=all_faults)
-    note_warnings(standings)
+    warn(*standings.warnings)
 
 
 def say_grades(book: Gradebook, *, as_json: bool, as_csv: bool, all_faults: bool = False) -> None:
@@ -75,15 +66,9 @@ def say_grades(book: Gradebook, *, as_json: bool, as_csv: bool, all_faults: bool
         from scrabble_ref.views.terminal import console_for
 
         show_grades(book, console_for(), all_faults=all_faults)
-    for warning in [*book.grades.warnings, *book.warnings(for_spreadsheet=as_csv)]:
-        note(f"Warning: {warning}")
-
-
-def note_warnings(standings: Standings) -> None:
-    for warning in standings.warnings:
-        note(f"Warning: {warning}")
+    warn(*book.grades.warnings, *book.warnings(for_spreadsheet=as_csv))
 
 
 class WarningHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        note(f"Warning: {record.getMessage()}")
+        warn(record.getMessage())

@@ -19,11 +19,10 @@ from scrabble_ref.collect.names import is_entry_name, words_of
 from scrabble_ref.decoding import decode, read_file_past
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.saving import save
+from scrabble_ref.spreadsheets import as_text, csv_file, from_text
 
 COLUMNS = ("entry", "id", "name", "late")
 _MOST_BYTES = 10 * 2**20
-# A spreadsheet runs a cell that starts like this as a formula. An apostrophe keeps it text.
-_FORMULA = r"(?=\s*[-=+@])"
 
 
 class Person(Protocol):
@@ -50,17 +49,12 @@ class Roster:
     separator: str = ","
 
     def save(self) -> None:
-        places = _places(self.heading[-1])
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter=self.separator)
-        writer.writerows(self.heading)
+        places, lines = _places(self.heading[-1]), list(self.heading)
         for row in self.rows:
-            cells = row.cells + [""] * (len(self.heading[-1]) - len(row.cells))
+            lines.append(row.cells + [""] * (len(self.heading[-1]) - len(row.cells)))
             for column in COLUMNS:
-                cells[places[column]] = re.sub(f"^{_FORMULA}", "'", getattr(row, column))
-            writer.writerow(cells)
-        # Without the BOM, Excel garbles accents.
-        save(self.path, text.getvalue().encode("utf-8-sig", "replace"))
+                lines[-1][places[column]] = as_text(getattr(row, column))
+        save(self.path, csv_file(lines, self.separator))
 
     def rows_for(self, people: Sequence[Person], *, ids_last: bool) -> list[Row | None]:
         """The row of each person, or None if there is none or it would be a guess."""
@@ -153,7 +147,7 @@ def _places(header: list[str]) -> dict[str, int]:
 
 
 def _value(cell: str) -> str:
-    return re.sub(f"^'{_FORMULA}", "", unicodedata.normalize("NFC", cell).strip())
+    return from_text(unicodedata.normalize("NFC", cell).strip())
 
 
 def _same_id(row: Row, person: Person) -> bool:

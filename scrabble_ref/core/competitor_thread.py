@@ -8,7 +8,15 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from scrabble_ref.core.submitter import Deliveries, Delivery, SolutionSubmitter
-from scrabble_ref.game.events import Abandoned, Event, Fault, Faulted, Lagged, Printed, WorkerFailed
+from scrabble_ref.game.events import (
+    Abandoned,
+    Event,
+    Fault,
+    Faulted,
+    Lagged,
+    Printed,
+    worker_failure,
+)
 from scrabble_ref.game.tiles import Draw
 
 
@@ -20,7 +28,7 @@ class FinalReport:
     """How long it left a draw untaken, and in which round, if the runner thinks that notable."""
     fault: Fault | None = None
     abandoned: bool = False
-    worker_failure: str = ""
+    worker_failure: Fault | None = None
     output: str = ""
 
     def events(self, time: float, player: str) -> Iterator[Event]:
@@ -30,8 +38,8 @@ class FinalReport:
             yield Faulted(time, player, self.fault)
         if self.abandoned:
             yield Abandoned(time, player)
-        if self.worker_failure:
-            yield WorkerFailed(time, player, self.worker_failure)
+        if raised := self.worker_failure:
+            yield Printed(time, player, worker_failure(raised, whole=True), raised)
         if self.output:
             yield Printed(time, player, self.output)
 

@@ -3,6 +3,7 @@
 An exception becomes a message that tells the author what was raised, and on which of their lines.
 """
 
+import builtins
 import re
 import site
 import sys
@@ -13,7 +14,7 @@ from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 
-from scrabble_ref.game.events import AccessFault, Fault
+from scrabble_ref.game.events import Fault
 
 SETUP_GRACE = 30.0
 """Seconds past `setup_time` after which set-up is a fault."""
@@ -21,15 +22,12 @@ UNWIND_GRACE = 0.1
 """Seconds for `GameOver` to unwind a player, before `stop_playing` is called from outside."""
 STOP_GRACE = 0.25
 """Seconds that a player has to stop, once `stop_playing` is called."""
-SLOW_TO_STOP = Fault("timeout", f"stop_playing did not return within {STOP_GRACE} s")
+SLOW_TO_STOP = Fault(
+    "timeout", f"stop_playing did not return within {STOP_GRACE} s", cause="slow_stop"
+)
 
 LONGEST_MESSAGE = 500
 LONGEST_TRACEBACK = 8000
-LONGEST_OUTPUT = 4000
-PRINTED = "\nIt printed:\n"
-"""In the reason that an entry cannot play, all that follows this is the entry's own output."""
-TRACEBACK = "\nIts traceback:\n"
-"""In such a reason, this follows the cause, and comes before any output."""
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _SITE_NAMES = {"site-packages", "dist-packages"}
@@ -46,21 +44,8 @@ class PlayerFailed(Exception):
 
 
 def slow_setup(stage: str, limit: float) -> Fault:
-    return Fault("timeout", f"set-up did not finish within {limit:g} s: it was still in {stage}")
-
-
-def with_output(reason: str, output: str) -> str:
-    """Both ends of a long output are kept: a compiler's cause comes first, and a crash's last."""
-    output, half = output.strip("\n").rstrip(), LONGEST_OUTPUT // 2
-    if len(output) > LONGEST_OUTPUT:
-        output = f"{output[:half]}\n[…]\n{output[-half:]}"
-    return reason + PRINTED + output if output else reason
-
-
-def cause_and_output(reason: str) -> tuple[str, str]:
-    """The reason that an entry cannot play, taken apart again. Its traceback is left out."""
-    cause, _, output = reason.partition(PRINTED)
-    return cause.partition(TRACEBACK)[0], output
+    message = f"set-up did not finish within {limit:g} s: it was still in {stage}"
+    return Fault("timeout", message, cause="slow_setup")
 
 
 def fault_from(error: BaseException) -> Fault:
@@ -74,10 +59,16 @@ def fault_from(error: BaseException) -> Fault:
     message = message[:LONGEST_MESSAGE]
     if place := _text(lambda: place_of(error) or ""):
         message += f" ({place})"
-    # These are what a confined process gets for a file or an input that it may not have.
-    denied = isinstance(error, (PermissionError, FileNotFoundError, EOFError))
     details = _text(lambda: _traceback(error))[-LONGEST_TRACEBACK:]
-    return (AccessFault if denied else Fault)(kind, message, details)
+    return Fault(kind, message, details, built_in(type(error).__name__))
+
+
+def built_in(name: object) -> str:
+    """The name if it is that of one of Python's own errors, or else nothing.
+
+    Unlike a message, such a name holds no text of the player's choosing, so anyone may see it.
+    """
+    return str(name) if str(name).endswith("Error") and hasattr(builtins, str(name)) else ""
 
 
 def summary(error: BaseException) -> str:

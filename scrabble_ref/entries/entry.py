@@ -19,8 +19,6 @@ _DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
 
 class Pickled(NamedTuple):
     data: bytes
-    former_digest: str
-    """By which earlier releases knew the player."""
     digest: str
 
 
@@ -66,7 +64,7 @@ class Entry:
     unpacked_in: Path | None = None
     """The folder that the entry's snapshot was unpacked in, if it was."""
     profiled: bool = False
-    """In a process, it runs under the profiler, and prints its profile after each game."""
+    """In a process, it runs under the profiler, and hands over its profile after each game."""
     layout: Layout | None = None
     """For a folder or zip, once it has been read."""
     build: Build | None = None

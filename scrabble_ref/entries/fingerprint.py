@@ -15,8 +15,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Container, Iterator
 from contextlib import suppress
 from enum import Enum
-from functools import WRAPPER_ASSIGNMENTS, partial
-from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from functools import WRAPPER_ASSIGNMENTS
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeGuard, TypeVar
 
 from scrabble_ref.core.faults import Origin, origin_of
@@ -24,20 +24,14 @@ from scrabble_ref.core.function_player import FunctionPlayer, Player
 from scrabble_ref.entries.policy import SOLVER
 from scrabble_ref.words.dictionary import Dictionary
 
-_LOCATION = ("__module__", "__firstlineno__")
+LOCATION = ("__module__", "__firstlineno__")
 """Attributes of a class that say only where it is defined. Moving a player does not change it."""
-_INCIDENTAL = (*_LOCATION, "__doc__", "__slotnames__")
+_INCIDENTAL = (*LOCATION, "__doc__", "__slotnames__")
 """A dataclass's docstring may hold an address, and pickling an instance adds the slots' names."""
 
 
 def fingerprint(player: Player) -> str:
-    return _hash(player, _parts_of, lambda thing: type(thing) in (str, int, float, bool))
-
-
-def former_fingerprint(player: Player) -> str:
-    """As database formats 1 and 2 hold it. It saw only functions, classes and plain data."""
-    root = [player.function, player.setup] if isinstance(player, FunctionPlayer) else player
-    return _hash(root, _former_parts_of, lambda thing: isinstance(thing, (str, bytes, int, float)))
+    return hash_by_parts(player, _parts_of, lambda thing: type(thing) in (str, int, float, bool))
 
 
 def is_authors(definition: type | FunctionType) -> bool:
@@ -55,7 +49,7 @@ def is_authors_module(name: str, file: str | None) -> bool:
     return not file or origin_of(str(file)) is Origin.AUTHOR
 
 
-def _hash(
+def hash_by_parts(
     root: object, parts_of: Callable[[Any], list[object]], is_plain: Callable[[object], bool]
 ) -> str:
     """Hash each thing by its parts. With a stack, as a trie may be too deep for recursion."""
@@ -131,7 +125,7 @@ def _parts_of(thing: Any) -> list[object]:
             return [kind, thing.__bases__, _attributes(thing, without=_INCIDENTAL)]
         # A function that a library has made at run time may hold the author's code or settings.
         case FunctionType() if is_authors(thing) or "<locals>" in thing.__qualname__:
-            return [*_parts_of_function(thing), vars(thing)]
+            return [*parts_of_function(thing), vars(thing)]
         case type() | FunctionType():
             return [thing.__module__, thing.__qualname__]
     # Looked up first: that gives some objects a `__dict__`, which changes how they are pickled.
@@ -160,7 +154,7 @@ def _reduced(thing: Any) -> list[object]:
     return [make, arguments, state, list(items or ()), keyed(pairs or ())]
 
 
-def _parts_of_function(function: FunctionType) -> list[object]:
+def parts_of_function(function: FunctionType) -> list[object]:
     parts: list[object] = [function.__code__, function.__defaults__, function.__kwdefaults__]
     for cell in function.__closure__ or ():  # players made by one factory differ only in these
         with suppress(ValueError):  # not yet assigned
@@ -171,29 +165,3 @@ def _parts_of_function(function: FunctionType) -> list[object]:
     steps = [step for code in codes for step in dis.get_instructions(code)]
     names = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
     return parts + [function.__globals__.get(name) for name in sorted(names)]
-
-
-def _former_parts_of(thing: object) -> list[object]:
-    match thing:
-        case dict():
-            return list(thing.items())
-        case list() | tuple() | set() | frozenset():
-            return list(thing)
-        case slice():
-            return [thing.start, thing.stop, thing.step]
-        case CodeType():
-            return [thing.co_code, thing.co_names, thing.co_consts]
-        case property():
-            return [thing.fget]
-        case staticmethod() | classmethod():
-            return [thing.__func__]
-        case partial():
-            return [thing.func, thing.args, thing.keywords]
-        case type() if is_authors(thing):
-            members = [item for item in vars(thing).items() if item[0] not in _LOCATION]
-            return [thing.__bases__, *members]
-        case FunctionType() if is_authors(thing):
-            return _parts_of_function(thing)
-        case type() | FunctionType() | BuiltinFunctionType():  # a library's
-            return [thing.__qualname__, getattr(thing, "__wrapped__", "")]
-    return [inspect.getattr_static(thing, "__wrapped__", "")]

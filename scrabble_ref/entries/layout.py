@@ -247,7 +247,7 @@ def _refuse_other_kinds(files: Files) -> None:
     for kind in [OTHER_PYTHON] if has_python else [OTHER_PYTHON, ARCHIVES, OTHER_CODE]:
         for name in sorted(files):
             if name.lower().endswith(kind):
-                raise ScrabbleError(why_not_playable(name))
+                raise ScrabbleError(str(why_not_playable(name)))
 
 
 def _outer_names_imported(folder: PurePosixPath, files: Files) -> set[str]:

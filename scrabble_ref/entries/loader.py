@@ -17,9 +17,10 @@ from scrabble_ref.core.function_player import FunctionPlayer, Player
 from scrabble_ref.core.player import PlayScrabble
 from scrabble_ref.entries import advice
 from scrabble_ref.entries.entry import Entry, not_found
-from scrabble_ref.entries.namespace import Namespace
+from scrabble_ref.entries.namespace import Namespace, import_folders
 from scrabble_ref.entries.sources import PREFERRED, find_players, parse, syntax_message
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.events import Fault
 
 HOW_TO_DEFINE = "Define one subclass of PlayScrabble, or mark a function with @player."
 
@@ -30,11 +31,17 @@ _IMPORTS_PREFERRED = re.compile(
 
 
 class LoadError(ScrabbleError):
-    """An entry has no player that can be imported."""
+    """An entry has no player that can be imported. `error` is as in a `Fault`."""
 
-    def __init__(self, message: str, traceback: str = "") -> None:
+    def __init__(self, message: str, traceback: str = "", error: str = "") -> None:
         super().__init__(message)
-        self.traceback = traceback
+        self.fault = Fault("import", message, traceback, error)
+
+
+def load_alone(entry: Entry) -> Player:
+    """As `load_player`, in a process that holds no other entry."""
+    sys.path += [str(folder) for folder in import_folders(entry)] or [str(entry.unpacked_in)]
+    return load_player(entry, Namespace(entry))
 
 
 def load_player(entry: Entry, namespace: Namespace) -> Player:
@@ -99,7 +106,8 @@ def _explaining(path: Path) -> Iterator[None]:
     except MemoryError:
         raise  # a fault, as it is at any other time
     except (Exception, SystemExit) as error:
-        raise LoadError(_explained(error, path), fault_from(error).traceback) from None
+        fault = fault_from(error)
+        raise LoadError(_explained(error, path), fault.traceback, fault.error) from None
 
 
 def _explained(error: BaseException, path: Path) -> str:

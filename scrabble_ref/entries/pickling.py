@@ -12,7 +12,6 @@ from scrabble_ref.core.function_player import Player
 from scrabble_ref.entries.entry import Pickled
 from scrabble_ref.entries.fingerprint import (
     fingerprint,
-    former_fingerprint,
     is_authors,
     is_authors_module,
 )
@@ -35,7 +34,7 @@ def pickled(player: Player) -> Pickled:
         for module in local:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return Pickled(_dumps(player), former_fingerprint(player), fingerprint(player))
+            return Pickled(_dumps(player), fingerprint(player))
         except Exception as error:
             raise ScrabbleError(
                 f"{player.__name__} cannot be sent to a process of its own: {error}. "

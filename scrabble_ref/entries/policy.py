@@ -1,6 +1,6 @@
 """What a contest forbids its entries: the solver, other languages, or unlisted packages.
 
-A `Policy` is applied twice, in the same words. Before any code runs, `tournament.screening` reads
+A `Policy` is applied twice, in the same words. Before any code runs, `screening` reads
 an entry's imports, so that it is set aside with a reason. An import that the source does not show,
 such as one of a computed name, is refused by the entry's `Namespace` when it happens.
 A confined process cannot read a forbidden solver at all: see `isolation.solver_files`.
@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.errors import BadSetting
 
 SOLVER = "scrabble_ref.solver"
 NO_SOLVER = f"This contest forbids the solver, {SOLVER}. Write a search of your own."
@@ -29,7 +29,7 @@ class Policy:
     def __post_init__(self) -> None:
         for name in ("forbid_solver", "forbid_other_languages"):
             if not isinstance(value := getattr(self, name), bool):
-                raise ScrabbleError(f"{name} must be true or false, not {value!r}.")
+                raise BadSetting(name, f"must be true or false, not {value!r}.")
         if self.allowed_packages is not None:
             object.__setattr__(self, "allowed_packages", _package_names(self.allowed_packages))
 
@@ -55,11 +55,12 @@ NO_POLICY = Policy()
 
 def _package_names(names: object) -> tuple[str, ...]:
     if not isinstance(names, (list, tuple, set, frozenset)):
-        raise ScrabbleError(f'allowed_packages must be a list, such as ["numpy"], not {names!r}.')
+        raise BadSetting("allowed_packages", f'must be a list, such as ["numpy"], not {names!r}.')
     for name in names:
         if not (isinstance(name, str) and name.isidentifier()):
-            raise ScrabbleError(
-                f"allowed_packages holds {name!r}. Give each package by the one word that imports "
-                'it, as in ["numpy", "sklearn"].'
+            raise BadSetting(
+                "allowed_packages",
+                f"holds {name!r}. Give each package by the one word that imports "
+                'it, as in ["numpy", "sklearn"].',
             )
     return tuple(sorted(set(names)))

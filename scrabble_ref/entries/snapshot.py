@@ -2,7 +2,6 @@
 
 It is held in memory, so an author who edits a file during a tournament changes nothing. Its digest
 identifies the entry in a tournament's database, so what goes into the digest must not change.
-Where it covers more than an earlier release's did, that release's digest is recognised too.
 A folder or zip with a `player.toml` is a program in any language, started by that file's command.
 """
 
@@ -22,7 +21,6 @@ from scrabble_ref.entries.files import (
     read_neighbours,
     read_zip,
     real_files,
-    wrapping_folder,
 )
 from scrabble_ref.entries.layout import project_in
 from scrabble_ref.entries.pickling import pickled, source_file
@@ -34,8 +32,6 @@ class Snapshot(Entry):
     """An entry with its files. `path` is relative here: one of `files`, or `.` for them all."""
 
     files: Files = field(default_factory=dict, hash=False, repr=False)
-    former_digest: str | None = field(default=None, compare=False)
-    """The digest that an earlier release gave this entry, if that is another."""
     outer: PurePosixPath = field(default_factory=PurePosixPath)
     """The folders around all the files, which are kept only for an empty folder beside them."""
 
@@ -83,10 +79,7 @@ def _read(entry: Entry) -> Snapshot:
     if entry.player is not None:
         source = source_file(entry.player)
         files = read_neighbours(source) if source else {}
-        player = pickled(entry.player)
-        snapshot = _with_files(replace(entry, player=None, pickled=player), files)
-        former = replace(snapshot, pickled=player._replace(digest=player.former_digest))
-        return _succeeding(former, snapshot)
+        return _with_files(replace(entry, player=None, pickled=pickled(entry.player)), files)
     if entry.module is not None:
         return _with_files(entry, read_module(entry.module))
     if entry.path is None:
@@ -94,13 +87,9 @@ def _read(entry: Entry) -> Snapshot:
     if is_project(entry):
         return _read_project(entry, entry.path)
     files = {entry.path.name: read_file(entry.path)}
-    lone = _with_files(replace(entry, path=Path(entry.path.name)), files)
-    if entry.alone:
-        return lone
-    return _succeeding(
-        replace(lone, files=files | read_neighbours(entry.path)),
-        replace(lone, files=files | read_neighbours(entry.path, by_calls=True)),
-    )
+    if not entry.alone:
+        files |= read_neighbours(entry.path, by_calls=True)
+    return _with_files(replace(entry, path=Path(entry.path.name)), files)
 
 
 def _read_project(entry: Entry, path: Path) -> Snapshot:
@@ -114,14 +103,8 @@ def _read_project(entry: Entry, path: Path) -> Snapshot:
         below_manifest = len(manifest.player_file.parent.parts) if manifest.player_file else 0
         folder = [layout.folder, *layout.folder.parents][below_manifest]
         entry = replace(entry, build=Build(manifest.build, folder))
-    # The first release kept only the folder that held all the code.
-    former = _with_files(entry, below(wrapping_folder(given) or PurePosixPath(), given))
     attribute = entry.attribute or manifest.player_name
-    return _succeeding(former, replace(former, files=files, attribute=attribute, outer=outer))
-
-
-def _succeeding(former: Snapshot, snapshot: Snapshot) -> Snapshot:
-    return snapshot if snapshot == former else replace(snapshot, former_digest=former.digest)
+    return replace(_with_files(entry, files), attribute=attribute, outer=outer)
 
 
 def _with_files(entry: Entry, files: Files) -> Snapshot:

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from scrabble_ref.game import events
 from scrabble_ref.game.result import GameResult
+from scrabble_ref.game.rounds import rounds_of
 
 Outcome = Literal["solved", "passed", "timeout", "left"]
 """A rack is "left" if the player had a fault or returned, in that round or before it."""
@@ -24,6 +24,8 @@ class Attempt:
     solvable: bool
     time: float | None = None
     """Seconds to its legal board. After a timeout, there is one if the board came late."""
+    was_illegal: bool = False
+    """Whether it handed in an illegal board."""
 
     @property
     def solved(self) -> bool:
@@ -32,29 +34,21 @@ class Attempt:
 
 def attempts_in(result: GameResult, is_solvable: Callable[[str], bool]) -> list[Attempt]:
     """One attempt for each round. `is_solvable` is asked only about racks that got no board."""
-    if len(result.players) != 1:
-        raise ValueError(f"a game of one player is needed, not of {len(result.players)}")
-    racks = {e.round: e.racks[0] for e in result.events if isinstance(e, events.Dealt)}
-    times = {e.round: e.took for e in result.events if isinstance(e, events.Solved)}
-    outcomes: dict[int, Outcome] = {}
-    for event in result.events:
-        match event:
-            case events.Go(round=round):
-                outcomes[round] = "solved"
-            case events.Passed(round=round):
-                outcomes[round] = "passed"
-            case events.Stalled(round=round, reason="timeout"):
-                outcomes[round] = "timeout"
-    return [
-        Attempt(
-            round,
-            rack,
-            outcomes.get(round, "left"),
-            solvable=round in times or is_solvable(rack),
-            time=times.get(round),
+    [player], attempts = result.players, []
+    for round in rounds_of(result.events):
+        hand = round.hands[player]
+        outcome: Outcome = "solved" if round.go else "timeout" if round.timed_out else "left"
+        attempts.append(
+            Attempt(
+                round.number,
+                hand.rack,
+                "passed" if hand.passed else outcome,
+                solvable=hand.board is not None or is_solvable(hand.rack),
+                time=hand.board.took if hand.board else None,
+                was_illegal=bool(hand.illegal),
+            )
         )
-        for round, rack in racks.items()
-    ]
+    return attempts
 
 
 def solved_share(attempts: Iterable[Attempt]) -> float | None:

@@ -2,34 +2,26 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, is_dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from scrabble_ref.game.board import Board, Square
 from scrabble_ref.game.rules import Rules
 
-WORKER_FAILURE = "A thread of its own raised"
-"""How the text of a `WorkerFailed` begins. Stored games hold it, so it must not change."""
+Cause = Literal["", "killed", "finished", "slow_setup", "slow_stop", "debugger"]
+"""Finer than a fault's kind. A process is "killed" by a signal that the machine may have sent, and
+has "finished" if it exited with status 0. "debugger" is `quit` at a prompt."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Fault:
-    """Why a player dropped out. `kind` is a fixed code; `traceback` is empty if there is none."""
+    """Why a player dropped out. The `message` is for people, and our code goes by the rest."""
 
     kind: str
     message: str
     traceback: str = ""
-
-    # A subclass only tells our own code more about the cause. It is stored as a plain Fault,
-    # so it must equal one.
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Fault) and vars(self) == vars(other)
-
-    def __hash__(self) -> int:
-        return hash((self.kind, self.message, self.traceback))
-
-
-class AccessFault(Fault):
-    """The player could not open a file or read its input, which confinement may have caused."""
+    error: str = ""
+    """The name of the exception that was raised, if it is one of Python's own."""
+    cause: Cause = ""
 
 
 @dataclass(frozen=True)
@@ -168,23 +160,13 @@ class Printed(Event):
     kind = "output"
     player: str
     text: str
-
-    @property
-    def tells_of_worker_failure(self) -> bool:
-        """True of a `WorkerFailed` even after it was stored, which keeps only its text."""
-        return self.text.startswith(WORKER_FAILURE)
+    raised: Fault | None = None
+    """Set if the text tells of an exception in a thread of the player's own, which is no fault."""
 
 
-class WorkerFailed(Printed):
-    """An exception escaped one of a player's own threads: a line about it, then its traceback.
-
-    The player plays on, so this is no fault. It is stored as a plain `Printed`, and equals one.
-    """
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Printed) and vars(self) == vars(other)
-
-    __hash__ = Printed.__hash__
+def worker_failure(raised: Fault, *, whole: bool = False) -> str:
+    """A line about such an exception and, if `whole`, its traceback."""
+    return f"A thread of its own raised {raised.message}" + f"\n{raised.traceback}" * whole
 
 
 @dataclass(frozen=True)

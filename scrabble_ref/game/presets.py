@@ -38,7 +38,10 @@ def _marathon(bag: int, table: int, final: object) -> dict[str, int]:
     """The players share out the whole bag. They start with 21 tiles, or fewer in a short game."""
     share = min(bag // max(1, table), MOST_TILES)
     if not isinstance(final, int) and share < 2:
-        raise ScrabbleError(f"A bag of {bag} tiles is too small for a marathon of {table} players.")
+        raise ScrabbleError(
+            f"A bag of {bag} tiles is too small for a marathon of {table} players.",
+            settings=("bag", "preset"),
+        )
     last = final if isinstance(final, int) else share
     start = 21 if last > 21 else max(2, last * 2 // 3)
     return {"start_tiles": start, "final_tiles": share, "tiles_per_go": 1}

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from scrabble_ref.game.events import Ended, Event, Fault, Faulted, Started
 
@@ -13,6 +14,16 @@ class GameResult:
     faults: dict[str, Fault]
     seed: int
     events: tuple[Event, ...] = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The game as plain JSON values."""
+        return {
+            "players": self.players,
+            "winner": self.winner,
+            "seed": str(self.seed),
+            "faults": {name: vars(fault) for name, fault in self.faults.items()},
+            "events": [event.to_dict() for event in self.events],
+        }
 
 
 def result_of(events: Sequence[Event]) -> GameResult:

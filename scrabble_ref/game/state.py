@@ -1,6 +1,6 @@
 """The game as a state machine: timestamped moves go in, events come out."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from scrabble_ref.game import events
 from scrabble_ref.game.events import Event
@@ -9,10 +9,18 @@ from scrabble_ref.game.rules import Rules, rack_sizes
 
 
 class Game:
-    """`tiles` holds each seat's tiles in order. A draw is visible `delay` after it is dealt."""
+    """`tiles` holds each seat's tiles in order. A draw is visible `delay` after it is dealt.
+
+    `round_limits` gives some rounds, by their numbers, fewer seconds than the rules do.
+    """
 
     def __init__(
-        self, players: Sequence[str], tiles: Sequence[str], rules: Rules, delay: float = 0.0
+        self,
+        players: Sequence[str],
+        tiles: Sequence[str],
+        rules: Rules,
+        delay: float = 0.0,
+        round_limits: Mapping[int, float] | None = None,
     ) -> None:
         self.players = tuple(players)
         self.delay = delay
@@ -25,6 +33,7 @@ class Game:
         self._tiles = tiles
         self._sizes = rack_sizes(rules)
         self._timeout = rules.round_timeout
+        self._limits = round_limits or {}
         self.deadline = self._timeout
         """When the round runs out of time, unless it ends first. After a win, when that is seen."""
         self._passed: set[int] = set()
@@ -134,6 +143,6 @@ class Game:
     def _deal(self, visible_at: float) -> Event:
         size = self._sizes[self.round]
         self.visible_at.append(visible_at)
-        self.deadline = visible_at + self._timeout
+        self.deadline = visible_at + min(self._timeout, self._limits.get(self.round, self._timeout))
         self._passed = set(self._left)
         return events.Dealt(self.time, self.round, tuple(tiles[:size] for tiles in self._tiles))

@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from scrabble_ref.command_lines import split_command, through_shell
-from scrabble_ref.core.faults import PlayerFailed, with_output
+from scrabble_ref.core.faults import PlayerFailed
 from scrabble_ref.entries.entry import Build
 from scrabble_ref.entries.files import (
     MOST_BYTES,
@@ -27,12 +27,13 @@ from scrabble_ref.entries.files import (
     real_files,
 )
 from scrabble_ref.entries.loader import LoadError
+from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Fault
 from scrabble_ref.isolation import host
 from scrabble_ref.isolation.pool import launcher_for
-from scrabble_ref.isolation.process import ATTEMPTS, PlayerProcess, SetUpWatch, Timer, was_killed
+from scrabble_ref.isolation.process import ATTEMPTS, PlayerProcess, SetUpWatch, Timer
 from scrabble_ref.isolation.workspace import Config
 
 MOST_SECONDS = 120.0
@@ -55,10 +56,10 @@ _JAVA_NOTICE = re.compile(r"^Picked up JAVA_TOOL_OPTIONS: .*\n", re.MULTILINE)
 class BuildFailed(LoadError):
     """The entry's own failure. Trouble that is plainly the machine's is a bare ScrabbleError."""
 
-    def __init__(self, name: str, reason: str) -> None:
-        super().__init__(f"{name}: {reason}")
+    def __init__(self, name: str, refusal: Refusal) -> None:
+        super().__init__(f"{name}: {refusal}")
         self.name = name
-        self.reason = reason
+        self.refusal = refusal
 
 
 def build(snapshot: Snapshot, now: Timer) -> Files:
@@ -75,11 +76,11 @@ def build(snapshot: Snapshot, now: Timer) -> Files:
             fault = failure.fault
         except LoadError as error:  # its program is not installed, or will not start
             cause = str(error).removeprefix(snapshot.name).lstrip(": ")
-            raise BuildFailed(snapshot.name, f"Its build cannot run: {cause}") from None
-        killed = was_killed(fault.message) or _PART_WAS_KILLED.search(fault.traceback)
+            raise BuildFailed(snapshot.name, Refusal.of(f"Its build cannot run: {cause}")) from None
+        killed = fault.cause == "killed" or _PART_WAS_KILLED.search(fault.traceback)
         if not killed or attempts == ATTEMPTS:
             cause = f"was killed {ATTEMPTS} times. Is memory short?" if killed else fault.message
-            raise BuildFailed(snapshot.name, with_output(f"Its build {cause}", fault.traceback))
+            raise BuildFailed(snapshot.name, Refusal.of(f"Its build {cause}", fault.traceback))
 
 
 def _as_program(snapshot: Snapshot) -> Snapshot:
@@ -115,7 +116,7 @@ def _attempt(snapshot: Snapshot, now: Timer) -> Files:
             printed = _JAVA_NOTICE.sub("", process.workspace.tidied(process.output.text()))
             raise PlayerFailed(replace(fault, traceback=printed))
         if not process.workspace.folder.exists():  # its supervisor has been ended from outside
-            raise PlayerFailed(Fault("crash", "was killed by SIGKILL"))
+            raise PlayerFailed(Fault("crash", "was killed by SIGKILL", cause="killed"))
         files = _files_in(process.workspace.code, snapshot.files)
     _require_an_entry(files, snapshot)
     return files

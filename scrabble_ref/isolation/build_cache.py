@@ -26,13 +26,14 @@ from pathlib import Path
 from scrabble_ref.entries import folders
 from scrabble_ref.entries.entry import Entry
 from scrabble_ref.entries.files import Files
+from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.entries.snapshot import Snapshot, is_project, take_snapshot
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation.build import BuildFailed, build
 from scrabble_ref.isolation.host import explained
 from scrabble_ref.isolation.process import Timer
 
-Outcome = Files | str
+Outcome = Files | Refusal
 """The entry's files after its build, or why that failed."""
 
 _LONGEST_WAIT = 24 * 3600
@@ -65,7 +66,7 @@ class BuildCache:
         if digest not in self._outcomes:
             work = partial(self._outcome_of, snapshot)
             self._outcomes[digest] = _once(self._run, digest, work) if self._run else work()
-        if isinstance(outcome := self._outcomes[digest], str):
+        if isinstance(outcome := self._outcomes[digest], Refusal):
             raise BuildFailed(snapshot.name, outcome)
         return replace(snapshot, files=outcome, build=None)
 
@@ -73,7 +74,7 @@ class BuildCache:
         try:
             return build(snapshot, self._now)
         except BuildFailed as failure:
-            return failure.reason
+            return failure.refusal
 
 
 def _once(run: str, digest: str, work: Callable[[], Outcome]) -> Outcome:

@@ -20,7 +20,7 @@ from scrabble_ref.core.faults import PlayerFailed, slow_setup
 from scrabble_ref.core.player import SETUP_STAGES
 from scrabble_ref.entries.loader import LoadError
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.game.events import Fault
+from scrabble_ref.game.events import Cause, Fault
 from scrabble_ref.isolation import host, packing, protocol, whereabouts
 from scrabble_ref.isolation.causes import NO_THREAD, with_cause
 from scrabble_ref.isolation.protocol import Message, broke_protocol
@@ -37,17 +37,12 @@ ATTEMPTS = 3
 Timer = Callable[[], float]
 """Real time in seconds, less any for which the referee was suspended."""
 
-# A shell reports a child's death by a signal as status 128 + the signal's number.
-_KILLED = re.compile(r"was killed by SIG(KILL|TERM)\b|exited with status (137|143)$")
+_KILLED = (-9, -15, 128 + 9, 128 + 15)
+"""The statuses after SIGKILL and SIGTERM, also as a shell reports them.
 
-
-def was_killed(fault_message: str) -> bool:
-    """Whether the fault may be the machine's doing, as when it runs out of memory.
-
-    The referee kills a player only after its fault or its game, so it did not send the signal.
-    Nothing tells who did: it may have been the player itself.
-    """
-    return _KILLED.match(fault_message) is not None
+These may be the machine's doing, as when it runs out of memory. The referee kills a player only
+after its fault or its game, so it did not send the signal. It may have been the player itself.
+"""
 
 
 KEPT = 8192
@@ -235,16 +230,15 @@ class PlayerProcess(ABC):
         if suspect and _OUT_OF_MEMORY.search(final_output) and not NO_THREAD.search(final_output):
             return PlayerFailed(self._out_of_memory(final_output))
         if status >> 28 == 0xC:  # the range of Windows' own errors
-            cause = f"crashed with {_WINDOWS_CRASHES.get(status, 'an error')} (0x{status:X})"
-            return PlayerFailed(Fault("crash", cause, final_output))
+            message = f"crashed with {_WINDOWS_CRASHES.get(status, 'an error')} (0x{status:X})"
+            return PlayerFailed(Fault("crash", message, final_output))
         if status >= 0:
-            cause = self.workspace.with_advice(f"exited with status {status}")
-            return PlayerFailed(Fault("exit", cause, final_output))
-        names = {
-            int(known): f"{known.name} ({signal.strsignal(known)})" for known in signal.Signals
-        }
-        cause = names.get(-status, f"signal {-status}")
-        return PlayerFailed(Fault("crash", f"was killed by {cause}", final_output))
+            kind, message = "exit", self.workspace.with_advice(f"exited with status {status}")
+        else:
+            names = {int(s): f"{s.name} ({signal.strsignal(s)})" for s in signal.Signals}
+            kind, message = "crash", f"was killed by {names.get(-status, f'signal {-status}')}"
+        cause: Cause = "killed" if status in _KILLED else "" if status else "finished"
+        return PlayerFailed(Fault(kind, message, final_output, cause=cause))
 
 
 _LONGEST_START = 120.0
@@ -273,8 +267,8 @@ class SetUpWatch:
         except LoadError as error:
             if fault := process.scratch_fault(str(error)):
                 raise PlayerFailed(fault) from None
-            message = process.with_cause(str(error), error.traceback)
-            raise LoadError(message, error.traceback) from None
+            message = process.with_cause(str(error), error.fault.traceback)
+            raise LoadError(message, error.fault.traceback, error.fault.error) from None
 
     def printed(self) -> str:
         """What the last process followed has printed. It is still here if that one failed."""
@@ -306,13 +300,12 @@ class SetUpWatch:
 
 def _not_ready(process: PlayerProcess, message: Message) -> ScrabbleError | PlayerFailed:
     match message:
-        case {"type": "unloadable", "message": str(text)} if process.is_python:
-            tidied, traceback = process.workspace.tidied, message.get("traceback", "")
-            return LoadError(
-                tidied(protocol.text(text)[:2000]), tidied(protocol.text(traceback)[-10_000:])
-            )
         case {"type": "leave"} if process.is_python:
-            return PlayerFailed(protocol.fault_in(message) or Fault("exit", "left during set-up"))
+            fault = protocol.fault_in(message) or Fault("exit", "left during set-up")
+            if fault.kind != "import":
+                return PlayerFailed(fault)
+            tidied = process.workspace.tidied
+            return LoadError(tidied(fault.message), tidied(fault.traceback), fault.error)
         case {"type": "ready"}:
             return broke_protocol(f'"ready" must say "protocol": {protocol.PROTOCOL}')
     return broke_protocol(f'it sent {protocol.excerpt(message["type"])} before "ready"')

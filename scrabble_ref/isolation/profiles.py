@@ -1,21 +1,14 @@
-"""A player's profile, and how it gets from the player's process to the referee.
+"""A player's profile. Its process sends one after each game, in its last message.
 
-After each game the process prints it as one last line, which arrives in the `output` event. The
-player could print such a line itself, so it is read as plain data, and no result depends on it.
+The player could send such a message itself, so it is read as plain data. No result depends on it.
 """
 
-import json
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from scrabble_ref.game.events import Printed
-from scrabble_ref.game.result import GameResult
 from scrabble_ref.isolation.protocol import text
 
-_MARK = "\nscrabble-ref profile: "
 _MOST_FUNCTIONS = 25
-"""For set-up, and again for play. The line must fit in the end of the output that is kept."""
 
 
 class FunctionTime(NamedTuple):
@@ -33,6 +26,9 @@ class Timings(NamedTuple):
     """Of all functions, including any that are too small to be listed."""
     functions: list[FunctionTime]
     """The one with the most time of its own comes first."""
+
+    def shortened(self) -> "Timings":
+        return self._replace(functions=self.functions[:_MOST_FUNCTIONS])
 
 
 class Profile(NamedTuple):
@@ -58,32 +54,19 @@ def summed(functions: Iterable[FunctionTime]) -> Timings:
     return Timings(sum(function.own_time for function in ranked), ranked)
 
 
-def profile_line(setup: Timings, play: Timings) -> bytes:
-    parts = [
-        (part.time, [(*f[:4], round(f[4], 7), round(f[5], 7)) for f in _largest(part.functions)])
-        for part in (setup, play)
-    ]
-    return text(f"{_MARK}{json.dumps(parts, ensure_ascii=False)}\n").encode()
+def over_games(profiles: Sequence[Profile]) -> Profile:
+    functions = summed(function for each in profiles for function in each.play.functions).functions
+    play = Timings(sum(each.play.time for each in profiles), functions)
+    return Profile(len(profiles), profiles[0].setup, play)
 
 
-def _largest(functions: list[FunctionTime]) -> list[FunctionTime]:
-    return functions[:_MOST_FUNCTIONS]
-
-
-def profile_of(results: Iterable[GameResult]) -> Profile | None:
-    """From the games of one profiled entry, alone. None if it handed over no profile."""
-    setups, plays = [], []
-    for event in (event for result in results for event in result.events):
-        if type(event) is Printed and _MARK in event.text:
-            line = event.text.rpartition(_MARK)[2].partition("\n")[0]
-            with suppress(ValueError, TypeError, OverflowError, RecursionError):
-                setup, play = (_timings(*part) for part in json.loads(line))
-                setups.append(setup)
-                plays.append(play)
-    if not plays:
+def profile_from(sent: Any) -> Profile | None:
+    """One game's profile, as it came in JSON."""
+    try:
+        _, setup, play = sent
+        return Profile(1, _timings(*setup), _timings(*play))
+    except (ValueError, TypeError, OverflowError):
         return None
-    functions = summed(function for play in plays for function in play.functions).functions
-    return Profile(len(plays), setups[0], Timings(sum(play.time for play in plays), functions))
 
 
 def _timings(time: Any, rows: Any) -> Timings:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from scrabble_ref.core.faults import PlayerFailed
+from scrabble_ref.core.faults import PlayerFailed, built_in
 from scrabble_ref.core.player import LONGEST_WAIT
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.board import Board, Square
 from scrabble_ref.game.checker import Verdict
-from scrabble_ref.game.events import AccessFault, Fault
+from scrabble_ref.game.events import Fault
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.solution import Malformed
 from scrabble_ref.game.tiles import Draw
@@ -84,16 +84,16 @@ def timeout_in(message: Message) -> float | None:
 
 def leave_message(fault: Fault) -> Message:
     """Only our own Python child sends this, and only from it is it accepted."""
-    return {"type": "leave", "fault": {**asdict(fault), "access": isinstance(fault, AccessFault)}}
+    return {"type": "leave", "fault": asdict(fault)}
 
 
 def fault_in(message: Message) -> Fault | None:
     match message.get("fault"):
         case None:
             return None
-        case {"kind": "exception" | "exit" | "memory" as kind, "message": str(cause), **rest}:
-            fault_type = AccessFault if rest.get("access") is True else Fault
-            return fault_type(kind, text(cause)[:1000], text(rest.get("traceback", ""))[-10_000:])
+        case {"kind": "exception" | "exit" | "memory" | "import" as kind, **rest}:
+            words, traceback = (text(rest.get(key, "")) for key in ("message", "traceback"))
+            return Fault(kind, words[:2000], traceback[-10_000:], built_in(rest.get("error")))
     raise broke_protocol("it described a fault wrongly")
 
 

@@ -6,11 +6,11 @@ A grade is its author's business, so a private report holds nobody else's.
 from collections.abc import Mapping
 from typing import Any
 
-from scrabble_ref.grading.grades import Grade, grades_of
+from scrabble_ref.contest.grades import Grade, grades_of
+from scrabble_ref.entries.refusal import Refusal
+from scrabble_ref.formatting import count, duration, percent
 from scrabble_ref.report.tally import Tally
-from scrabble_ref.tournament.store import Store
-from scrabble_ref.views.grades import win_rate
-from scrabble_ref.views.text import count, duration, percent
+from scrabble_ref.store.database import Store
 
 Figure = tuple[str, str, str]
 """A title, a value and a note, for the top of a player's page."""
@@ -25,7 +25,7 @@ class GradesOverview:
     def _shown_to(self, author: str | None) -> list[Grade]:
         return [grade for grade in self.results.grades if author in (None, grade.name)]
 
-    def set_aside(self, author: str | None) -> dict[str, str]:
+    def set_aside(self, author: str | None) -> dict[str, Refusal]:
         return {g.name: g.set_aside for g in self._shown_to(author) if g.set_aside is not None}
 
     def players(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
@@ -38,7 +38,7 @@ class GradesOverview:
 
     def front(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
         """What page/grades.html needs."""
-        return {"rows": self._shown_to(author), "percent": percent, "win_rate": win_rate}
+        return {"rows": self._shown_to(author), "percent": percent}
 
 
 def _figures(grade: Grade) -> list[Figure]:

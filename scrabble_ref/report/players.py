@@ -18,7 +18,7 @@ from scrabble_ref.report.packing import Budget, interleave, packed
 from scrabble_ref.report.privacy import Audience
 from scrabble_ref.report.tally import MOST_EXAMPLES, GivenUp, Tally
 from scrabble_ref.solver import Solver
-from scrabble_ref.tournament.store import Store
+from scrabble_ref.store.database import Store
 
 MOST_SIZES = 60
 MOST_RIVALS = 300

@@ -1,6 +1,5 @@
 """What a report's readers may see: never the organiser's paths, and only their own output."""
 
-import builtins
 import os
 import re
 import shlex
@@ -8,14 +7,14 @@ import sys
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 
 from scrabble_ref.command_lines import for_shell
-from scrabble_ref.core.faults import cause_and_output
+from scrabble_ref.contest.play_command import PlayCommands
 from scrabble_ref.entries.entry import bundled_players
+from scrabble_ref.entries.refusal import Refusal
+from scrabble_ref.formatting import printable
 from scrabble_ref.game.events import Fault, Illegal
 from scrabble_ref.game.result import GameResult
-from scrabble_ref.running.solo import side_of
-from scrabble_ref.tournament.play_command import PlayCommands
-from scrabble_ref.tournament.store import Store
-from scrabble_ref.views.text import printable
+from scrabble_ref.running.game_spec import side_of
+from scrabble_ref.store.database import Store
 
 LONGEST_TEXT = 8000
 
@@ -91,8 +90,8 @@ class Audience:
         """A fault's message is the player's to choose, so others get only its kind."""
         if name == self.author:
             return self.text(fault.message)
-        if fault.kind == "exception" and (error := _error_in(fault.message)):
-            return f"raised {error}"
+        if fault.kind == "exception" and fault.error:
+            return f"raised {fault.error}"
         return _CAUSES.get(fault.kind, "dropped out")
 
     def verdict(self, event: Illegal) -> str:
@@ -100,11 +99,10 @@ class Audience:
             return "What it handed in is not a board."  # the message would quote it
         return self.text(event.message)
 
-    def set_aside(self, name: str, reason: str) -> str:
+    def set_aside(self, name: str, refusal: Refusal) -> str:
         if name == self.author:
-            return self.text(reason)
-        error = _error_in(cause_and_output(reason)[0])
-        return f"could not play ({error})" if error else "could not play"
+            return self.text(str(refusal))
+        return f"could not play ({refusal.error})" if refusal.error else "could not play"
 
     def command(self, number: int, game: GameResult) -> str:
         """What the reader runs to play a game again: an author alone, the organiser in full."""
@@ -120,16 +118,6 @@ class Audience:
         """It is run beside the database, which knows the entries' paths."""
         words = ["scrabble-ref", "replay", self._database, str(number), "--rerun"]
         return printable(for_shell(words))
-
-
-def _error_in(message: str) -> str | None:
-    """The first of Python's own exceptions that a message names.
-
-    This has to read the text. A database of format 1 stores no exception type, either with a
-    fault or with the reason that an entry was set aside, and its reports must still name one.
-    """
-    names = re.findall(r"\b[A-Z]\w*Error\b", message)
-    return next((name for name in names if hasattr(builtins, name)), None)
 
 
 def _entry(source: str) -> str:

@@ -16,7 +16,11 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from scrabble_ref.contest.play_command import PlayCommands
+from scrabble_ref.contest.standings import Standing, standings_of
+from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.report import players
 from scrabble_ref.report.grades import GradesOverview
 from scrabble_ref.report.packing import Budget, as_script, size_of
@@ -24,11 +28,8 @@ from scrabble_ref.report.players import missed_boards
 from scrabble_ref.report.privacy import Audience
 from scrabble_ref.report.replays import by_priority, replays
 from scrabble_ref.report.tally import Tally, tally_games
-from scrabble_ref.tournament.play_command import PlayCommands
-from scrabble_ref.tournament.settings import Settings
-from scrabble_ref.tournament.standings import Standing, standings_of
-from scrabble_ref.tournament.store import Store
-from scrabble_ref.views.text import count, duration, printable
+from scrabble_ref.store.database import Store
+from scrabble_ref.store.settings import Settings
 
 LARGEST = 7_000_000
 """In bytes. Mail adds a third, and that is still under 10 MB."""
@@ -59,7 +60,8 @@ class Reports:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._last_game = store.last_id()
-        self._overview = GradesOverview(store) if store.settings.is_grading else _Overview(store)
+        is_grading = store.settings.kind == "grading"
+        self._overview = GradesOverview(store) if is_grading else _Overview(store)
         self._commands, self._search = PlayCommands(store), players.Search(store)
         self.authors = self._overview.authors
 
@@ -131,8 +133,8 @@ class _Overview:
         self._names = [row.name for row in self.results.standings]
         self.authors = [*self._names, *(entry.name for entry in self.results.set_aside)]
 
-    def set_aside(self, author: str | None) -> dict[str, str]:
-        return {entry.name: entry.reason for entry in self.results.set_aside}
+    def set_aside(self, author: str | None) -> dict[str, Refusal]:
+        return {entry.name: entry.refusal for entry in self.results.set_aside}
 
     def players(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
         return {row.name: _player(row) for row in self.results.standings}
@@ -225,7 +227,7 @@ def _settings(settings: Settings) -> list[str]:
     rules = settings.rules
     return [
         f"{rules.start_tiles} to {rules.final_tiles} tiles",
-        *([] if settings.is_grading else [f"tables of {settings.table}"]),
+        *([] if settings.kind == "grading" else [f"tables of {settings.table}"]),
         f"{rules.deal} deals",
         "CPU clock" if settings.clock == "cpu" else "wall clock",
         f"{rules.round_timeout:g} s a round",

@@ -8,7 +8,7 @@ from scrabble_ref.game import events
 from scrabble_ref.report.packing import Budget, interleave, packed
 from scrabble_ref.report.privacy import Audience
 from scrabble_ref.report.tally import Tally
-from scrabble_ref.tournament.store import Store
+from scrabble_ref.store.database import Store
 
 MOST_ILLEGAL = 3
 """For one player in one round. The first with each reason is kept too, as its page may cite it."""

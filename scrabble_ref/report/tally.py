@@ -3,14 +3,15 @@
 import json
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, TypeVar
 
 from scrabble_ref.game import events
-from scrabble_ref.game.game_log import events_from
+from scrabble_ref.game.rounds import Hand, Round, rounds_of
 from scrabble_ref.report.packing import interleave
-from scrabble_ref.tournament.store import Row, Store
+from scrabble_ref.store.database import Row, Store
+from scrabble_ref.store.game_log import events_from
 
 MOST_EXAMPLES = 6
 MOST_RACKS = 100
@@ -101,84 +102,43 @@ def _add_game(tallies: dict[str, Tally], row: Row, game: Sequence[events.Event])
         tallies[name].met.update(rivals)
         tallies[name].beat.update(rivals if name == end.winner else ())
         tallies[name].lost_to.update(rival for rival in rivals if rival == end.winner)
-    racks: dict[int, dict[str, str]] = {}
     for event in game:
         match event:
-            case events.Dealt():
-                racks[event.round] = dict(zip(start.players, event.racks, strict=True))
-            case events.Solved(player=name):
-                tallies[name].seconds[len(racks[event.round][name])].append(event.took)
-            case events.Illegal(player=name):
-                rack = racks.get(event.round, {}).get(name, "")
-                tallies[name].illegal.add(event.reason, row.id, (event, rack))
             case events.Faulted(player=name, fault=fault):
                 tallies[name].faults.add((fault.kind, fault.message), row.id, fault)
-            case events.Printed(player=name, text=text) if event.tells_of_worker_failure:
-                tallies[name].worker_failures.add(text.partition("\n")[0], row.id, text)
+            case events.Printed(player=name, raised=raised) if raised:
+                tallies[name].worker_failures.add(raised.message, row.id, event.text)
             case events.Printed(player=name):
                 tallies[name].printed.add(None, row.id, event.text)
-    _add_outrun(tallies, start.players, game)
-    for miss in _given_up(game, racks):
-        tally = tallies[miss.player]
+    for round in rounds_of(game):
+        for name in round.hands:
+            _add_hand(tallies[name], row.id, round, name)
+
+
+def _add_hand(tally: Tally, game: int, round: Round, name: str) -> None:
+    hand, go = round.hands[name], round.go
+    for illegal in hand.illegal:
+        tally.illegal.add(illegal.reason, game, (illegal, hand.rack))
+    if hand.board:
+        tally.seconds[len(hand.rack)].append(hand.board.took)
+        if go and go.player != name:
+            tally.outrun.behind.append(hand.board.time - go.time)
+    elif how := _how_given_up(hand, round):
         tally.given_up += 1
         if len(tally.racks) < MOST_RACKS:
-            tally.racks.setdefault("".join(sorted(miss.rack)), (row.id, miss))
+            miss = GivenUp(name, round.number, hand.rack, how)
+            tally.racks.setdefault("".join(sorted(hand.rack)), (game, miss))
+    elif go and not (hand.illegal or hand.out):
+        tally.outrun.unfinished.append(go.took)
 
 
-def _add_outrun(
-    tallies: dict[str, Tally], players: Sequence[str], game: Sequence[events.Event]
-) -> None:
-    gos: dict[int, events.Go] = {}
-    at_work: set[tuple[str, int]] = set()
-    out: set[str] = set()
-    for event in game:
-        match event:
-            case events.Dealt():
-                at_work.update((name, event.round) for name in players if name not in out)
-            case events.Go():
-                gos[event.round] = event
-            case events.Late() if event.round in gos:
-                tallies[event.player].outrun.behind.append(event.time - gos[event.round].time)
-            case events.Faulted() | events.Left():
-                out.add(event.player)
-                at_work -= {(name, n) for name, n in at_work if name in out and n not in gos}
-        if isinstance(event, events.Solved | events.Passed | events.Illegal):
-            at_work.discard((event.player, event.round))
-    for name, number in at_work:
-        if number in gos:
-            tallies[name].outrun.unfinished.append(gos[number].took)
+def _how_given_up(hand: Hand, round: Round) -> str | None:
+    """Being beaten to the go is not giving up, and neither is a fault.
 
-
-def _given_up(game: Sequence[events.Event], racks: dict[int, dict[str, str]]) -> Iterator[GivenUp]:
-    """The racks that a player did not solve, and passed on, left or ran out of time for.
-
-    Being beaten to the go is not giving up, and neither is a fault. A function player passes once
-    its board is refused, so where there was an illegal board, that is given as the cause.
+    A function player passes once its board is refused, so an illegal board is given as the cause.
     """
-    ways: dict[tuple[str, int], str] = {}
-    solved: set[tuple[str, int]] = set()
-    illegal: set[tuple[str, int]] = set()
-    faulted: dict[str, int] = {}
-    now = 1
-    for event in game:
-        match event:
-            case events.Dealt():
-                now = event.round
-            case events.Solved():
-                solved.add((event.player, event.round))
-            case events.Illegal():
-                illegal.add((event.player, event.round))
-            case events.Passed():
-                ways[event.player, event.round] = "pass"
-            case events.Left():
-                for number in range(now, len(racks) + 1):
-                    ways.setdefault((event.player, number), "leave")
-            case events.Stalled(reason="timeout"):
-                for name in racks[event.round]:
-                    ways.setdefault((name, event.round), "timeout")
-            case events.Faulted():
-                faulted.setdefault(event.player, now)
-    for (name, number), how in ways.items():
-        if (name, number) not in solved and number < faulted.get(name, number + 1):
-            cause = "illegal" if (name, number) in illegal else how
-            yield GivenUp(name, number, racks[number][name], cause)
+    if isinstance(hand.out, events.Faulted) or not (hand.passed or hand.out or round.timed_out):
+        return None
+    if hand.illegal:
+        return "illegal"
+    return "pass" if hand.passed else "leave" if hand.out else "timeout"

@@ -20,7 +20,6 @@ from functools import cache, wraps
 from typing import Any, NamedTuple
 
 from scrabble_ref.core.clock import WallClock
-from scrabble_ref.game.events import Fault
 from scrabble_ref.game.moves import Move, TimeOut
 
 POLL_INTERVAL = 0.05
@@ -114,10 +113,6 @@ class Heartbeat:
 
 
 heartbeat = Heartbeat()
-
-
-class DebuggerQuit(Fault):
-    """The author typed `quit` at the prompt, so the player did nothing wrong."""
 
 
 class PausableTimer:

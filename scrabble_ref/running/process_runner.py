@@ -4,6 +4,7 @@ import queue
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from time import thread_time
 
 from scrabble_ref.core import faults
@@ -19,7 +20,8 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.isolation import protocol
 from scrabble_ref.isolation.host import say_once, stay_on
 from scrabble_ref.isolation.pool import Pool
-from scrabble_ref.isolation.process import ATTEMPTS, Launcher, PlayerProcess, SetUpWatch, was_killed
+from scrabble_ref.isolation.process import ATTEMPTS, Launcher, PlayerProcess, SetUpWatch
+from scrabble_ref.isolation.profiles import Profile, profile_from
 from scrabble_ref.isolation.protocol import Message, broke_protocol
 from scrabble_ref.running.cpu_clock import CpuSubmitter
 from scrabble_ref.running.pauses import heartbeat
@@ -59,7 +61,8 @@ class ProcessRunner:
         self._interruptible = False
         self._took = 0.0
         self._stage = "start-up"
-        self._worker_failure = ""
+        self._worker_failure: Fault | None = None
+        self.profile: Profile | None = None
         self.output = ""
         """What the player printed, once its thread has ended."""
 
@@ -71,7 +74,7 @@ class ProcessRunner:
             try:
                 return self._set_up(self._launcher)
             except PlayerFailed as failure:
-                if not was_killed(failure.fault.message):
+                if failure.fault.cause != "killed":
                     raise
             if self._process is not None:
                 self._process.end()
@@ -228,8 +231,8 @@ class ProcessRunner:
                 if stage in _LAST_STAGES[_LAST_STAGES.index(self._stage) + 1 :]:
                     # Counting afresh: a slow machine must not make stop_playing seem to hang.
                     self._stage, spent = str(stage), 0.0
-                if message and process.is_python and (failure := message.get("worker_failure")):
-                    self._worker_failure = process.workspace.tidied(protocol.text(failure)[:10_000])
+                if message and stage and process.is_python:
+                    self._note_news(process, message)
                 unwinding = faults.UNWIND_GRACE if self._stage == "play" else 0.0
                 if spent > unwinding + faults.STOP_GRACE:
                     return
@@ -239,6 +242,13 @@ class ProcessRunner:
                     is_overdue = self._stage == "play" and spent > unwinding
                     process.signal("SIGUSR2" if is_overdue else "SIGUSR1")
         self._stage = "stopped"
+
+    def _note_news(self, process: PlayerProcess, message: Message) -> None:
+        if raised := protocol.fault_in(message):
+            words, traceback = map(process.workspace.tidied, (raised.message, raised.traceback))
+            self._worker_failure = replace(raised, message=words, traceback=traceback)
+        if self._entry.profiled:
+            self.profile = profile_from(message.get("profile"))
 
 
 def _details(process: PlayerProcess) -> Message:

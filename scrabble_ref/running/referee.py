@@ -2,12 +2,12 @@
 
 import os
 import queue
-import re
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import wait
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, Self
 
@@ -18,6 +18,7 @@ from scrabble_ref.core.referee_thread import Abort, Messages, RefereeThread
 from scrabble_ref.core.submitter import Deliveries, SolutionSubmitter
 from scrabble_ref.entries.entry import Entry, PlayerSpec, entries_for
 from scrabble_ref.entries.loader import LoadError
+from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.entries.snapshot import needs_a_process
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Event, Fault, SetUp, Started
@@ -29,18 +30,18 @@ from scrabble_ref.game.state import Game
 from scrabble_ref.game.tiles import deal, draws
 from scrabble_ref.game.timeline import DEAL_DELAY
 from scrabble_ref.isolation import host
+from scrabble_ref.isolation.build import BuildFailed
 from scrabble_ref.isolation.build_cache import BuildCache
 from scrabble_ref.isolation.pool import KEPT_WARM, Pool
 from scrabble_ref.running.cpu_clock import CpuClock, CpuSubmitter
+from scrabble_ref.running.game_spec import GameSpec
+from scrabble_ref.running.imports import Imports
+from scrabble_ref.running.mode import mode_for
 from scrabble_ref.running.pauses import PausableClock, PausableTimer, heartbeat, listen_to_pdb
 from scrabble_ref.running.process_runner import ProcessRunner
 from scrabble_ref.running.thread_clock import ThreadCpuClock
-from scrabble_ref.running.thread_runner import LONGEST_WAIT, Imports, ThreadRunner
+from scrabble_ref.running.thread_runner import LONGEST_WAIT, ThreadRunner
 from scrabble_ref.words.dictionary import Dictionary, build_index, require_dictionary
-
-MB = 2**20
-DEFAULT_MEMORY = 1024 * MB
-LEAST_MEMORY = 32 * MB
 
 SWITCH_INTERVAL = 0.00005
 """At the default of 5 ms, a tile takes dozens of milliseconds to reach four busy players."""
@@ -75,13 +76,16 @@ class Referee:
         isolation: str = "thread",
         clock: str | None = None,
         memory: int | str | None = None,
+        builds: BuildCache | None = None,
     ) -> None:
+        """`builds` may be shared with other referees, and outlasts `close`."""
         require_dictionary(dictionary, "Referee")
         if not isinstance(rules, Rules):
             raise ScrabbleError(f"rules must be a Rules, such as Rules(), not {rules!r}.")
         self._dictionary = dictionary
         self._rules = rules
         self._mode = mode_for(isolation, clock, memory)
+        self._shared_builds = builds
         self._imports = Imports()
         self._pid = os.getpid()
         self._core = self._choose_core()
@@ -98,13 +102,16 @@ class Referee:
         on_event: Callable[[Event], object] | None = None,
     ) -> GameResult:
         """Play one game. `on_event` runs in the caller's thread, so it never delays the game."""
-        entries = entries_for(players)
-        if not entries:
+        return self.run(GameSpec(entries_for(players), seed_or_new(seed)), on_event)
+
+    def run(self, spec: GameSpec, on_event: Callable[[Event], object] | None = None) -> GameResult:
+        """As `play`, for a game that may differ from the usual in more than its seed."""
+        if not spec.entries:
             raise ScrabbleError("A game needs at least one player.")
         # The CPU clock does not care how soon a thread runs, and switching less often is cheaper.
         switching = _quick_switching if self._mode.clock == "wall" else nullcontext
         events = []
-        with heartbeat.running(), switching(), self._table(entries, seed_or_new(seed)) as table:
+        with heartbeat.running(), switching(), self._table(spec) as table:
             table.thread.start()
             while on_event is None and not table.thread.finished.wait(LONGEST_WAIT):
                 pass  # waking for every event would only slow the players
@@ -114,11 +121,29 @@ class Referee:
                     on_event(event)
         if table.thread.error is not None:
             raise table.thread.error
+        for runner in table.runners:
+            if spec.on_profile and isinstance(runner, ProcessRunner) and runner.profile:
+                spec.on_profile(runner.profile)
         return result_of(events)
+
+    def try_set_up(self, entry: Entry) -> Refusal | None:
+        """Build the entry and set it up, without playing a game. If that fails, say why."""
+        try:
+            with heartbeat.running(), self._table(GameSpec([entry], 0, unattended=True)) as table:
+                fault, [runner] = table.faults.get(0), table.runners
+        except BuildFailed as failure:
+            return failure.refusal
+        if fault is None:
+            return None
+        if fault.kind != "import":
+            fault = replace(fault, message=f"In set-up: {fault.message}")
+        return Refusal.of(fault, runner.output if isinstance(runner, ProcessRunner) else "")
 
     def close(self) -> None:
         """End every child process, and let go of every player that has been loaded."""
-        self._unload()
+        self._notice_fork()
+        self._trim_pool(0)
+        self._imports.close()
         vars(self).pop("_builds", None)
 
     def __enter__(self) -> Self:
@@ -127,42 +152,38 @@ class Referee:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _unload(self) -> None:
-        self._notice_fork()
-        self._trim_pool(0)
-        self._imports.close()
-
     @contextmanager
-    def _table(self, entries: list[Entry], seed: int) -> Iterator[_Table]:
+    def _table(self, spec: GameSpec) -> Iterator[_Table]:
         """Wire up a game and set its players up. On the way out, stop them all."""
         self._notice_fork()
-        entries = [self._builds.built(entry) if entry.path else entry for entry in entries]
-        rules, names = self._rules, tuple(entry.name for entry in entries)
-        places, size = self._seating(len(entries))
-        dealt = deal(rules, self._dictionary.language, size, seed)
-        tiles = [dealt[place] for place in places]
-        seeds = [derive(seed, "seat", place) for place in places]
-        game = self._new_game(names, tiles, DEAL_DELAY if self._mode.clock == "cpu" else 0.0)
+        entries = [self._builds.built(entry) if entry.path else entry for entry in spec.entries]
+        rules, seed = spec.rules or self._rules, spec.seed
+        names = tuple(entry.name for entry in entries)
+        dealt = deal(rules, self._dictionary.language, spec.table_size, seed)
+        tiles = [dealt[place] for place in spec.places]
+        seeds = [derive(seed, "seat", place) for place in spec.places]
+        delay = DEAL_DELAY if self._mode.clock == "cpu" else 0.0
+        game = Game(names, tiles, rules, delay, spec.round_limits(delay))
         messages: Messages = queue.Queue()
         events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
         timer = PausableTimer()
         in_thread = [self._runs_in_thread(entry) for entry in entries]
         if not all(in_thread):
             self._pool.make_room(entries)
-        clock, make_submitter = self._clock(game, seed, messages, timer, in_thread)
+        clock, make_submitter = self._clock(game, rules, seed, messages, timer, in_thread)
         competitors = [
             CompetitorThread(
                 entry.name,
                 draws(tiles[seat], rules),
                 partial(make_submitter, seat),
-                self._runner_factory(entry, seeds[seat], timer, in_thread[seat]),
+                self._runner_factory(entry, rules, seeds[seat], timer, in_thread[seat]),
                 abort=lambda error: messages.put(Abort(error)),
             )
             for seat, entry in enumerate(entries)
         ]
         thread = RefereeThread(game, clock, competitors, messages, seed, events.put)
         try:
-            faults = self._set_up(shuffled(competitors, seed, "start"))
+            faults = _set_up(shuffled(competitors, seed, "start"), spec.unattended)
             events.put(Started(0.0, names, seed, rules, self._mode.clock))
             for seat, competitor in enumerate(competitors):
                 if seat in faults:
@@ -181,18 +202,17 @@ class Referee:
             if isinstance(clock, ThreadCpuClock):
                 clock.warn()
 
-    def _seating(self, players: int) -> tuple[Sequence[int], int]:
-        """The seat whose tiles each player gets, and the size of the table."""
-        return range(players), players
-
-    def _new_game(self, names: Sequence[str], tiles: Sequence[str], delay: float) -> Game:
-        return Game(names, tiles, self._rules, delay)
-
     def _clock(
-        self, game: Game, seed: int, messages: Messages, timer: PausableTimer, in_thread: list[bool]
+        self,
+        game: Game,
+        rules: Rules,
+        seed: int,
+        messages: Messages,
+        timer: PausableTimer,
+        in_thread: list[bool],
     ) -> tuple[Clock, Callable[[int, Deliveries], SolutionSubmitter]]:
         """The game's clock, and how to make a seat's submitter for that clock."""
-        words, rules, send = self._dictionary, self._rules, messages.put
+        words, send = self._dictionary, messages.put
         if self._mode.clock == "cpu":
             ties = shuffled(range(len(game.players)), seed, "ties")
             cpu = (
@@ -213,47 +233,15 @@ class Referee:
         )
 
     def _runs_in_thread(self, entry: Entry) -> bool:
-        is_object = entry.player is not None
-        return self._mode.isolation == "thread" and (is_object or not needs_a_process(entry))
+        may_share = entry.player is not None or not (entry.profiled or needs_a_process(entry))
+        return self._mode.isolation == "thread" and may_share
 
     def _runner_factory(
-        self, entry: Entry, seed: int, timer: PausableTimer, in_thread: bool
+        self, entry: Entry, rules: Rules, seed: int, timer: PausableTimer, in_thread: bool
     ) -> Callable[[SolutionSubmitter], Runner]:
         if not in_thread:
-            return partial(ProcessRunner, entry, self._pool, self._rules, seed, self._core)
-        return partial(
-            ThreadRunner, entry, self._imports, self._dictionary, self._rules, seed, timer
-        )
-
-    def _set_up(self, competitors: list[CompetitorThread]) -> dict[int, Fault]:
-        """Start each thread, and wait until all are ready. Return the faults, by seat."""
-        faults, processes = {}, []
-        for competitor in competitors:
-            competitor.start()
-            if not isinstance(competitor.runner, ThreadRunner):
-                processes.append(competitor)
-            # Threads set up one at a time, or each would be slowed by its rivals.
-            elif fault := self._await_set_up(competitor):
-                faults[competitor.submitter.seat] = fault
-        for competitor in processes:
-            while wait([competitor.ready], LONGEST_WAIT).not_done:
-                pass
-            if fault := self._await_set_up(competitor):
-                faults[competitor.submitter.seat] = fault
-        return faults
-
-    def _await_set_up(self, competitor: CompetitorThread) -> Fault | None:
-        try:
-            competitor.runner.await_set_up(competitor.ready)
-        except PlayerFailed as failure:
-            return failure.fault
-        except LoadError as error:
-            return self._on_load_error(error)
-        return None
-
-    def _on_load_error(self, error: LoadError) -> Fault:
-        """The policy for an entry that will not load. Here the caller can mend it."""
-        raise error
+            return partial(ProcessRunner, entry, self._pool, rules, seed, self._core)
+        return partial(ThreadRunner, entry, self._imports, self._dictionary, rules, seed, timer)
 
     def _choose_core(self) -> int | None:
         pinned = self._mode.clock == "cpu" and host.is_contest_platform()
@@ -271,7 +259,7 @@ class Referee:
 
     @cached_property
     def _builds(self) -> BuildCache:
-        return BuildCache(heartbeat.now)
+        return self._shared_builds or BuildCache(heartbeat.now)
 
     @cached_property
     def _pool(self) -> Pool:
@@ -282,42 +270,29 @@ class Referee:
             self._pool.trim(keep)
 
 
-class Mode(NamedTuple):
-    isolation: str
-    clock: str
-    memory: int
+def _set_up(competitors: list[CompetitorThread], unattended: bool) -> dict[int, Fault]:
+    """Start each thread, and wait until all are ready. Return the faults, by seat."""
+    faults, processes = {}, []
 
+    def await_set_up(competitor: CompetitorThread) -> None:
+        try:
+            competitor.runner.await_set_up(competitor.ready)
+        except (PlayerFailed, LoadError) as failure:
+            if isinstance(failure, LoadError) and not unattended:
+                raise
+            faults[competitor.submitter.seat] = failure.fault
 
-def mode_for(isolation: str, clock: str | None, memory: int | str | None) -> Mode:
-    """What the caller asked for, with the defaults filled in, as far as this machine can do it."""
-    if isolation not in ("thread", "process"):
-        raise ScrabbleError(f"isolation must be 'thread' or 'process', not {isolation!r}.")
-    if clock not in ("wall", "cpu", None):
-        raise ScrabbleError(f"clock must be 'wall' or 'cpu', not {clock!r}.")
-    if isolation == "process":
-        clock = (clock or "cpu") if host.is_contest_platform() else "wall"
-    elif clock == "cpu" and not host.thread_time_is_fine():
-        host.say_once(
-            "This machine counts a thread's CPU time in steps that are too coarse to time a "
-            "round, so games run on the wall clock. For the cpu clock, use Linux or macOS."
-        )
-        clock = "wall"
-    return Mode(isolation, clock or "wall", memory_in_bytes(memory))
-
-
-def memory_in_bytes(memory: int | str | None) -> int:
-    """From bytes or text such as `512MB`. A bare number too small to be bytes means MB."""
-    if memory is None:
-        return DEFAULT_MEMORY
-    found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) *(?:([KMG])I?)?(B?)", str(memory).strip().upper())
-    if found is None:
-        raise ScrabbleError(f"memory must be a size such as 512MB or 2GB, not {memory!r}.")
-    number = float(found[1])
-    unit = found[2] or ("M" if number < MB and not found[3] else "")
-    size = int(number * {"": 1, "K": 2**10, "M": MB, "G": 2**30}[unit])
-    if size < LEAST_MEMORY:
-        raise ScrabbleError(f"memory must be at least 32MB for Python to start, not {memory!r}.")
-    return min(size, 2**60)
+    for competitor in competitors:
+        competitor.start()
+        if isinstance(competitor.runner, ThreadRunner):
+            await_set_up(competitor)  # one at a time, or each would be slowed by its rivals
+        else:
+            processes.append(competitor)
+    for competitor in processes:
+        while wait([competitor.ready], LONGEST_WAIT).not_done:
+            pass
+        await_set_up(competitor)
+    return faults
 
 
 _switching_lock = threading.Lock()

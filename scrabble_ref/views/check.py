@@ -9,12 +9,12 @@ from rich.text import Text
 
 from scrabble_ref.authors.check import Assessment
 from scrabble_ref.authors.timeouts import TimeoutCause
-from scrabble_ref.core.faults import SLOW_TO_STOP, cause_and_output
+from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.game.attempts import median_time, solved_share
+from scrabble_ref.game.events import worker_failure
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.views import terminal
 from scrabble_ref.views.profile import profile_as_json, show_profile
-from scrabble_ref.views.text import count, duration, printable
 
 BAR = 20
 
@@ -73,12 +73,11 @@ def show_assessment(
 
     advice = _PYTHON if assessment.is_python else _PROTOCOL
     console.print(Text(printable(assessment.name), "bold"))
-    if assessment.set_aside is not None:
-        reason, printed = cause_and_output(assessment.set_aside)
-        say(False, f"A tournament would set it aside. {reason}")
-        if printed:
-            console.print(terminal.printed_output(printed, margin=6), soft_wrap=True)
-        if not assessment.is_python and "set-up did not finish" in reason:
+    if refusal := assessment.set_aside:
+        say(False, f"A tournament would set it aside. {refusal.message}")
+        if refusal.output:
+            console.print(terminal.printed_output(refusal.output, margin=6), soft_wrap=True)
+        if not assessment.is_python and refusal.cause == "slow_setup":
             say(False, f'The referee read no "ready" from it. {_FLUSH}')
         return
     for good, text in _remarks(assessment, rules, advice):
@@ -93,20 +92,33 @@ def show_assessment(
         say(True, "It handed in no illegal board.")
     if fault := assessment.fault:
         say_error(f"It had a fault: {fault.message}", fault.traceback, assessment.fault_seed)
-        if not assessment.is_python and fault.message == "exited with status 0":
+        if not assessment.is_python and fault.cause == "finished":
             say(False, 'It ended before the game did. Loop until it reads {"type":"over"}.')
-    if assessment.worker_failure:
-        line, _, traceback = assessment.worker_failure.partition("\n")
-        say_error(line, traceback, assessment.worker_failure_seed)
+    if raised := assessment.worker_failure:
+        say_error(worker_failure(raised), raised.traceback, assessment.worker_failure_seed)
     _show_sizes(assessment, console)
     if assessment.profile:
         show_profile(assessment.profile, console)
-    if assessment.no_profile:
+    if why := why_no_profile(assessment):
         console.print()
-        say(False, f"There is no profile. {assessment.no_profile}")
+        say(False, f"There is no profile. {why}")
     if assessment.min_solved is not None:
         console.print()
         say(assessment.ok, _against_the_minimum(assessment, assessment.min_solved))
+
+
+def why_no_profile(assessment: Assessment) -> str | None:
+    """None if there is one, or if none was asked for."""
+    if assessment.profile or not assessment.wants_profile:
+        return None
+    if not assessment.is_python:
+        return (
+            "--profile sees only into Python players, and this entry is a program that speaks "
+            "the protocol. Use a profiler for its own language."
+        )
+    fault = assessment.profiled_fault
+    cause = f"had a fault: {fault.message}" if fault else "did not stop when told to"
+    return f"A player's process hands over its profile at the end of a game, but it {cause}."
 
 
 def _remarks(assessment: Assessment, rules: Rules, advice: _Advice) -> list[tuple[bool, str]]:
@@ -134,7 +146,8 @@ def _remarks(assessment: Assessment, rules: Rules, advice: _Advice) -> list[tupl
         remarks.append((False, f"{timeouts} {_why_timeouts(cause, advice)}"))
     if assessment.stops:
         return [*remarks, (True, "It stops at the end of a game.")]
-    how = "Keep stop_playing short." if assessment.fault == SLOW_TO_STOP else advice.stop
+    is_slow = assessment.fault and assessment.fault.cause == "slow_stop"
+    how = "Keep stop_playing short." if is_slow else advice.stop
     return [*remarks, (False, f"It does not stop at the end of a game. {how}")]
 
 
@@ -208,6 +221,7 @@ def _sizes(assessment: Assessment) -> Iterator[_RackSize]:
 
 
 def assessment_as_json(assessment: Assessment) -> dict[str, Any]:
+    raised = assessment.worker_failure
     played = {
         "setup_time": assessment.setup_time,
         "games": len(assessment.games),
@@ -219,12 +233,12 @@ def assessment_as_json(assessment: Assessment) -> dict[str, Any]:
         "stops": assessment.stops,
         "illegal": assessment.illegal and assessment.illegal.to_dict(),
         "fault": assessment.fault and vars(assessment.fault),
-        "thread_error": assessment.worker_failure,
+        "thread_error": raised and worker_failure(raised, whole=True),
         "profile": assessment.profile and profile_as_json(assessment.profile),
     }
     return {
         "name": assessment.name,
         "ok": assessment.ok,
-        "set_aside": assessment.set_aside,
+        "set_aside": assessment.set_aside and str(assessment.set_aside),
         **({} if assessment.set_aside else played),
     }

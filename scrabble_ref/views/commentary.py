@@ -2,9 +2,9 @@
 
 from textwrap import indent
 
+from scrabble_ref.formatting import duration, printable
 from scrabble_ref.game import events
 from scrabble_ref.game.rules import rack_sizes
-from scrabble_ref.views.text import duration, printable
 
 
 class Commentary:
@@ -38,9 +38,9 @@ class Commentary:
             case events.Faulted(player=player, fault=fault):
                 details = indent(fault.traceback, "    ").splitlines()
                 return [f"  {player} has a fault: {fault.message}", *details]
-            case events.Printed(player=player, text=text) if event.tells_of_worker_failure:
-                line, *traceback = text.splitlines()
-                return [f"  {player}: {line}", *(f"    {row}" for row in traceback)]
+            case events.Printed(player=player, raised=raised) if raised:
+                details = indent(raised.traceback, "    ").splitlines()
+                return [f"  {player}: {events.worker_failure(raised)}", *details]
             case events.Printed(player=player, text=text):
                 return [f"  {player} printed:", *indent(text, "    ").splitlines()]
             case events.Left(player=player):

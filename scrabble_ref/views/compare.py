@@ -1,7 +1,7 @@
 """What `scrabble-ref compare` finds: the score as it goes, and the result in words or as JSON."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from textwrap import indent
 from typing import Any, Self
 
@@ -12,8 +12,9 @@ from rich.table import Table
 from rich.text import Text
 
 from scrabble_ref.authors.compare import Comparison, Side
+from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.game.result import GameResult
-from scrabble_ref.views.text import count, duration, printable
+from scrabble_ref.isolation import host
 
 RACKS_SHOWN = 5
 SECONDS_BETWEEN_LINES = 2.0
@@ -63,6 +64,28 @@ class ComparisonProgress:
             self._spinner.update(text=Text(status))
         else:
             self._console.print(status)
+
+
+def warnings_about(comparison: Comparison) -> Iterator[str]:
+    if comparison.same_files:
+        yield "OLD and NEW are the same code, so any lead is luck."
+    if comparison.settings.clock == "wall":
+        yield _cost_of_the_wall_clock(comparison.settings.isolation)
+
+
+def _cost_of_the_wall_clock(isolation: str) -> str:
+    cost = "a race that is closer than a millisecond or so is partly luck"
+    cost += ", and a small gain in speed needs more games to show."
+    if host.is_contest_platform():
+        return f"On the wall clock, {cost} --clock cpu is finer."
+    way_out = "Linux has a finer clock."
+    if host.thread_time_is_fine():
+        way_out = "For Python players, --isolation thread --clock cpu is finer."
+    slow = " Each game also starts fresh processes, which is slow."
+    return (
+        f"This machine cannot time processes as Linux does. On the wall clock, {cost}"
+        f"{slow if isolation == 'process' else ''} {way_out}"
+    )
 
 
 def _score(comparison: Comparison) -> str:

@@ -6,11 +6,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from scrabble_ref.grading.gradebook import Gradebook
-from scrabble_ref.grading.grades import Against, Grade, Grades
-from scrabble_ref.tournament.standings import SetAside
+from scrabble_ref.contest.gradebook import Gradebook
+from scrabble_ref.contest.grades import Grade, Grades
+from scrabble_ref.contest.standings import SetAside
+from scrabble_ref.formatting import count, duration, percent, printable
 from scrabble_ref.views.standings import SOLVER, empty_table, say_line, show_problems
-from scrabble_ref.views.text import count, duration, percent, printable
 
 
 def show_grades(book: Gradebook, console: Console, *, all_faults: bool = False) -> None:
@@ -64,11 +64,5 @@ def _rivals_table(grades: Grades, console: Console) -> Table:
         table.add_column(Text(f"Against {printable(rival)}"), justify="right", overflow="fold")
     for grade in grades.grades:
         if grade.set_aside is None:
-            table.add_row(Text(printable(grade.name), "bold"), *map(win_rate, grade.against))
+            table.add_row(Text(printable(grade.name), "bold"), *map(str, grade.against))
     return table
-
-
-def win_rate(against: Against) -> str:
-    if against.win_rate is None:
-        return "no winner" if against.no_winner else "-"
-    return f"{against.win_rate:.0%} ({against.low:.0%} to {against.high:.0%})"

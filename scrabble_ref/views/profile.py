@@ -5,8 +5,8 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.isolation.profiles import Profile, Timings
-from scrabble_ref.views.text import count, duration, printable
 
 ROWS_FOR_PLAY = 12
 ROWS_FOR_SETUP = 5

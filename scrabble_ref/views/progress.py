@@ -13,8 +13,8 @@ from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
 
+from scrabble_ref.formatting import printable
 from scrabble_ref.game.result import GameResult
-from scrabble_ref.views.text import printable
 
 LEADERS = 10
 

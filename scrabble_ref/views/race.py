@@ -12,11 +12,11 @@ from rich.rule import Rule
 from rich.table import Table
 from rich.text import Text
 
+from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.game import events
 from scrabble_ref.game.board import Board
 from scrabble_ref.views import terminal
 from scrabble_ref.views.commentary import Commentary
-from scrabble_ref.views.text import count, duration, printable
 
 NARROWEST = 18
 WIDEST = 48
@@ -84,7 +84,7 @@ class RaceView:
             case events.Faulted():
                 column.status, column.is_out = Text("fault", "bold red"), True
                 self._remark(event, "red")
-            case events.Printed() if event.tells_of_worker_failure:
+            case events.Printed() if event.raised:
                 self._remark(event, "red")
             case events.Stalled():
                 self._picture(event.round)

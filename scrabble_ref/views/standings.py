@@ -8,10 +8,10 @@ from rich.table import Table
 from rich.text import Text
 
 from scrabble_ref.command_lines import for_shell
-from scrabble_ref.core.faults import cause_and_output
-from scrabble_ref.tournament.standings import FaultReport, SetAside, Standing, Standings
+from scrabble_ref.contest.play_command import FaultReport
+from scrabble_ref.contest.standings import SetAside, Standing, Standings
+from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.views.terminal import printed_output
-from scrabble_ref.views.text import count, duration, printable
 
 TIED, SOLVER, UNRANKED = "=", "*", "-"
 FIGURES = ("Rating", "95% interval", "Wins", "No winner", "Faults", "Per board", "Last round")
@@ -56,10 +56,9 @@ def show_problems(
         say()
         say("Set aside", "bold")
     for entry in set_aside:
-        cause, printed = cause_and_output(entry.reason)
-        say(f"  {entry.name}: {cause}")
-        if printed:
-            console.print(printed_output(printed, margin=4), soft_wrap=True)
+        say(f"  {entry.name}: {entry.refusal.message}")
+        if entry.refusal.output:
+            console.print(printed_output(entry.refusal.output, margin=4), soft_wrap=True)
     if reports:
         say()
         say("Faults", "bold")

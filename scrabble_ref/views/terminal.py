@@ -7,8 +7,8 @@ from textwrap import indent
 from rich.console import Console
 from rich.text import Text
 
+from scrabble_ref.formatting import printable
 from scrabble_ref.game.board import Board, Square, grid
-from scrabble_ref.views.text import printable
 
 TILE = "bold black on #f2dca5"
 OLD_TILE = "black on #b8b2a3"

@@ -1,6 +1,6 @@
-from scrabble_ref.authors.compare import in_order
-from scrabble_ref.tournament.record import Record
-from scrabble_ref.tournament.schedule import Fixture
+from scrabble_ref.contest.contest import in_order
+from scrabble_ref.store.fixture import Fixture
+from scrabble_ref.store.record import Record
 from tests.toys import Quick
 
 

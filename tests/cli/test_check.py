@@ -7,11 +7,9 @@ from textwrap import indent
 import pytest
 
 from scrabble_ref import Dictionary, Rules
-from scrabble_ref.authors.check import EntryChecker
+from scrabble_ref.authors.check import assessments
 from scrabble_ref.command_lines import for_shell
-from scrabble_ref.entries.entry import entry_for
-from scrabble_ref.entries.snapshot import take_snapshot
-from scrabble_ref.running.referee import mode_for
+from scrabble_ref.contest.terms import Terms
 from tests.commands import run
 
 SOLVES = "while True:\n    seat.submit(Board().across(seat.tiles))\n    seat.queue.latest()"
@@ -218,8 +216,8 @@ def test_the_time_budget_cuts_no_entry_short_that_may_yet_reach_the_minimum(
         "    return Board().across('AA') if len(turn.tiles) == 2 else None"
     )
     rules = Rules(bag="A", start_tiles=2, final_tiles=3)
-    checker = EntryChecker(Dictionary(["aa", "aaa"]), rules, mode_for("thread", None, None), 0, 5)
-    assessment = checker.check(take_snapshot(entry_for(tmp_path / "ada.py")), min_solved)
+    terms = Terms(Dictionary(["aa", "aaa"]), rules, "thread")
+    [assessment] = assessments([tmp_path / "ada.py"], terms, games=5, min_solved=min_solved)
     assert len(assessment.games) == games
 
 

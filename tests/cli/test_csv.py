@@ -2,17 +2,17 @@ import csv
 
 import pytest
 
-from scrabble_ref.cli.results import as_csv
+from scrabble_ref.spreadsheets import csv_of
 from tests.views.samples import row, standings
 
 
 def cells(row):
-    [found] = csv.DictReader(as_csv(standings(row)).decode("utf-8-sig").splitlines())
+    [found] = csv.DictReader(csv_of(standings(row).rows()).decode("utf-8-sig").splitlines())
     return found
 
 
 def test_it_has_the_mark_and_line_ends_that_excel_expects():
-    data = as_csv(standings(row("Zoë")))
+    data = csv_of(standings(row("Zoë")).rows())
     assert data.startswith(b"\xef\xbb\xbfrank,name,") and data.count(b"\r\n") == 2
 
 

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from scrabble_ref import Dictionary
-from scrabble_ref.tournament.play_command import PlayCommands
-from scrabble_ref.tournament.schedule import Fixture
-from scrabble_ref.tournament.store import open_store
+from scrabble_ref.contest.play_command import PlayCommands
+from scrabble_ref.store.database import open_store
+from scrabble_ref.store.fixture import Fixture
 from tests.classroom import IDLE, hand_in, sql
 from tests.commands import run
 

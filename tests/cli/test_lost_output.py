@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from scrabble_ref import ScrabbleError, saving
-from scrabble_ref.game.game_log import read_log
+from scrabble_ref.store.game_log import read_log
 from tests.classroom import IDLE, QUICK, hand_in, toy_flags
 from tests.commands import COMMAND, run
 from tests.platforms import linux_only

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from scrabble_ref import ScrabbleError
-from scrabble_ref.game.game_log import read_log
+from scrabble_ref.store.game_log import read_log
 from tests.commands import run
 
 TOY = ["--bag", "A", "--start-tiles", "2", "--final-tiles", "2"]
@@ -18,7 +18,7 @@ def played(tmp_path_factory):
 
 def test_a_log_replays_as_the_game_was_shown(played):
     log, shown = played
-    assert json.loads(log.read_text().splitlines()[0])["version"] == 2
+    assert json.loads(log.read_text().splitlines()[0])["version"] == 3
     assert run("replay", log).stdout == shown
 
 
@@ -56,7 +56,7 @@ def test_an_empty_log_is_refused_with_no_warning(tmp_path, caplog, encoding):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "newer"),
         (lambda text: text[:-9], "is not JSON"),
         (lambda text: "".join(text.splitlines(True)[:-1]), "before the end"),
         (lambda text: "cat\ndog\n", "not a game log"),

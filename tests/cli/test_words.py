@@ -3,7 +3,7 @@ import json
 import pytest
 
 from scrabble_ref import Dictionary, Referee, Rules, ScrabbleError
-from scrabble_ref.cli import word_lists
+from scrabble_ref.contest.word_lists import WordList
 from scrabble_ref.entries.entry import bundled_players
 from scrabble_ref.game.presets import PRESETS, variant
 from scrabble_ref.words.reading import reader
@@ -60,11 +60,10 @@ def test_the_bundled_list_draws_no_warning():
 
 def test_another_language_uses_the_systems_list_or_names_its_package(monkeypatch, tmp_path):
     monkeypatch.setattr(reader, "SYSTEM_LISTS", tmp_path)
-    flags = dict.fromkeys(["dictionary", "common", "exclude", "column", "encoding"])
     with pytest.raises(ScrabbleError, match="Debian package wngerman"):
-        word_lists.read({**flags, "language": "de"})
+        WordList(language="de").load()
     (tmp_path / "ngerman").write_text("Bär\ngroß\n", encoding="utf-8")
-    assert list(word_lists.dictionary_from({**flags, "language": "de"})) == ["BÄR", "GROSS"]
+    assert list(WordList(language="de").load()) == ["BÄR", "GROSS"]
 
 
 @pytest.fixture(scope="module")

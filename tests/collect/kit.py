@@ -8,7 +8,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from scrabble_ref.cli import commands
-from scrabble_ref.tournament.intake import take_in
+from scrabble_ref.contest.intake import take_in
 
 PLAYER = "from scrabble_ref import player\n\n@player\ndef play(turn):\n    return None\n"
 NEWER = PLAYER + "# newer\n"

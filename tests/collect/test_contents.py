@@ -67,8 +67,8 @@ def test_the_later_of_two_uploads_of_a_file_stays():
 )
 def test_nothing_playable_is_set_aside_with_its_reason(handed_in, cause):
     assert cause in collect(handed_in | {"birchbo_1002_60000_player.py": PLAYER}).stdout
-    assert cause in taken_in()["1001"].set_aside
-    assert "ashgrove" not in taken_in()["1001"].set_aside.lower()
+    assert cause in taken_in()["1001"].set_aside.message
+    assert "ashgrove" not in taken_in()["1001"].set_aside.message.lower()
     assert taken_in()["1002"].set_aside is None
     assert sorted(os.listdir()) == ["entries", "export.zip", "roster.csv"]
 

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from scrabble_ref.entries.fingerprint import fingerprint, former_fingerprint
+from scrabble_ref.entries.fingerprint import fingerprint
+from scrabble_ref.store.migrations import former_fingerprint
 
 SCRIPT = """
 import functools

@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 
 from scrabble_ref import Rules
+from scrabble_ref.contest.standings import standings_of
 from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.entries.snapshot import take_snapshot
-from scrabble_ref.tournament.standings import standings_of
-from scrabble_ref.tournament.store import open_store
+from scrabble_ref.store.database import open_store
+from scrabble_ref.store.game_log import events_from
 from tests.classroom import QUICK, hand_in, sql, toy_flags
 from tests.commands import run
 from tests.platforms import linux_only
@@ -18,7 +19,7 @@ from tests.platforms import linux_only
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=[1, 2, 3])
+@pytest.fixture(params=[1, 2, 3, 4])
 def version(request):
     return request.param
 
@@ -53,7 +54,9 @@ def test_a_database_passes_its_audit_and_can_be_shown(database, tmp_path):
 
 
 @linux_only  # its games were timed by the CPU clocks of processes
-@pytest.mark.parametrize(("version", "budgeted"), [(1, False), (2, False), (3, False), (1, True)])
+@pytest.mark.parametrize(
+    ("version", "budgeted"), [(1, False), (2, False), (3, False), (4, False), (1, True)]
+)
 def test_a_database_can_be_resumed(database, stored, budgeted):
     more = ["--budget", f"{stored['games'] + 2}games"] if budgeted else ["--games", 2]
     flags = ["--dictionary", database, *more, "--blanks", "--deal", "shared", "--json"]
@@ -64,7 +67,7 @@ def test_a_database_can_be_resumed(database, stored, budgeted):
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings(database):
     def columns(db):
         query = "SELECT m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c"
@@ -75,7 +78,7 @@ def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings
         store.migrate()
     with open_store(database) as store:
         assert standings_of(store) == before
-    assert columns(database) == columns(shutil.copy(HERE / "tournament-3.db", f"{database}3"))
+    assert columns(database) == columns(shutil.copy(HERE / "tournament-4.db", f"{database}4"))
 
 
 def test_every_winner_in_a_database_has_a_last_round_time(database):
@@ -83,7 +86,7 @@ def test_every_winner_in_a_database_has_a_last_round_time(database):
     assert all(0 < row["last_round_time"] < 1 for row in rows if row["wins"])
 
 
-@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("version", [2, 3, 4])
 def test_a_grading_opens_whole_passes_its_audit_and_takes_a_late_entry(tmp_path, version):
     database = shutil.copy(HERE / f"grading-{version}.db", tmp_path)
     stored = json.loads((HERE / f"grading-{version}.json").read_bytes())
@@ -97,14 +100,35 @@ def test_a_grading_opens_whole_passes_its_audit_and_takes_a_late_entry(tmp_path,
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
-@pytest.mark.parametrize("log", ["game-1.jsonl", "game-2.jsonl"])
+@pytest.mark.parametrize("log", ["game-1.jsonl", "game-2.jsonl", "game-3.jsonl"])
 def test_a_game_log_opens_whole(log):
     lines = (HERE / log).read_text(encoding="utf-8").splitlines()
     shown = json.loads(run("replay", HERE / log, "--json").stdout)["events"]
     stored = [json.loads(line) for line in lines[1:]]
     stored[0]["seed"] = str(stored[0]["seed"])
-    assert len(shown) == len(stored)
-    assert all(old.items() <= new.items() for old, new in zip(stored, shown, strict=True))
+    for old, new in zip(stored, shown, strict=True):
+        assert old.pop("fault", {}).items() <= new.get("fault", {}).items()
+        assert old.items() <= new.items()
+
+
+def test_facts_that_earlier_formats_kept_in_sentences_become_fields(tmp_path):
+    database = shutil.copy(HERE / "grading-2.db", tmp_path)
+    reason = "KeyError in a.py, line 1\nIts traceback:\nthe frames\nIt printed:\nOSError\nbye"
+    sql(database, "UPDATE entries SET set_aside = ? WHERE name = 'broken'", reason)
+    with open_store(database) as store:
+        refusal = store.entries()["broken"].set_aside
+        assert store.grading_plan().rivals == {"idle (rival)": "idle"}
+    assert (refusal.error, refusal.traceback, str(refusal)) == ("KeyError", "the frames", reason)
+    assert sql(database, "PRAGMA user_version") == [(2,)]
+
+    start, *middle, end = map(json.loads, (HERE / "game-1.jsonl").read_bytes().splitlines()[1:])
+    said = {"kind": "output", "time": 9, "player": start["players"][0]}
+    texts = ["A thread of its own raised KeyError: 1 (a.py, line 2)\nthe frames", "KeyError"]
+    fault = {"kind": "exception", "message": "IndexError: KeyError", "traceback": ""}
+    more = [said | {"text": text} for text in texts] + [said | {"kind": "fault", "fault": fault}]
+    *_, failed, printed, faulted, _ = events_from([start, *middle, *more, end])
+    assert (failed.raised.error, failed.raised.traceback) == ("KeyError", "the frames")
+    assert (printed.raised, faulted.fault.error) == (None, "IndexError")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from rich.console import Console
 
 from scrabble_ref import Board, Rules, ScrabbleError
 from scrabble_ref.game import events
-from scrabble_ref.game.game_log import FORMAT, events_from, read_log
+from scrabble_ref.store.game_log import FORMAT, events_from, read_log
 from scrabble_ref.views.commentary import Commentary
 from scrabble_ref.views.race import RaceView
 from tests.fuzzed.mutations import damaged

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrabble_ref.core.faults import PlayerFailed
-from scrabble_ref.game.game_log import events_from
 from scrabble_ref.isolation import protocol
 from scrabble_ref.isolation.protocol import Lines
+from scrabble_ref.store.game_log import events_from
 from tests.fuzzed.fake_process import events_of
 from tests.fuzzed.mutations import damaged
 

@@ -6,10 +6,10 @@ import pytest
 from scrabble_ref import Board, PlayScrabble, Referee
 from scrabble_ref.game import events
 from scrabble_ref.game.audit import Discrepancy, audit
-from scrabble_ref.game.game_log import events_from
 from scrabble_ref.game.moves import Pass, Submission
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.timeline import DEAL_DELAY
+from scrabble_ref.store.game_log import events_from
 from tests.toys import RULES, WORDS, Idle, Quick, line
 
 

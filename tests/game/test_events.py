@@ -43,7 +43,10 @@ EXAMPLES = {
     "stall": (events.Stalled(0.5, 1, "timeout"), {"round": 1, "reason": "timeout"}),
     "fault": (
         events.Faulted(0.5, "ada", Fault("exit", "gone")),
-        {"player": "ada", "fault": {"kind": "exit", "message": "gone", "traceback": ""}},
+        {
+            "player": "ada",
+            "fault": {"kind": "exit", "message": "gone", "traceback": "", "error": "", "cause": ""},
+        },
     ),
     "abandoned": (events.Abandoned(0.5, "ada"), {"player": "ada"}),
     "end": (events.Ended(0.5, None), {"winner": None}),

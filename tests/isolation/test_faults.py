@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 
-from scrabble_ref.game.events import AccessFault
 from scrabble_ref.isolation import host
 from tests.isolation.kit import COMMAND, bad, isolated, printed, write_player
 from tests.platforms import WINDOWS, posix_only
@@ -54,9 +53,12 @@ def test_each_fault_has_its_true_cause_while_the_rival_finishes(either_launcher,
     assert "so far so good" in printed(result)
 
 
-@pytest.mark.parametrize(("code", "is_access"), [("open('absent')", True), ("1 / 0", False)])
+@pytest.mark.parametrize(
+    ("code", "error"),
+    [("open('absent')", "FileNotFoundError"), ("raise type('SecretError', (Exception,), {})", "")],
+)
 @pytest.mark.parametrize("stage", ["set-up", "play"])
-def test_a_failure_to_open_a_file_is_an_access_fault(code, is_access, stage, tmp_path):
+def test_a_fault_names_only_pythons_own_errors(code, error, stage, tmp_path):
     if stage == "play":
         ada = write_player(tmp_path, code)
     else:
@@ -65,7 +67,7 @@ def test_a_failure_to_open_a_file_is_an_access_fault(code, is_access, stage, tmp
         ada = write_player(tmp_path, set_up=source) + ":Bob"
     with isolated() as referee:
         [fault] = referee.play([ada]).faults.values()
-    assert (fault.kind, isinstance(fault, AccessFault)) == ("exception", is_access)
+    assert (fault.kind, fault.error) == ("exception", error)
 
 
 def test_too_many_processes_are_a_fault_in_game_after_game(either_launcher, tmp_path):

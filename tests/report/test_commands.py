@@ -8,11 +8,12 @@ from html import unescape
 import pytest
 from click.testing import CliRunner
 
-from scrabble_ref import Board, Dictionary, Rules
+from scrabble_ref import Board, Dictionary, Referee, Rules
 from scrabble_ref.cli import commands
+from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.game import events as e
-from scrabble_ref.running.solo import SoloReferee, side_of
-from scrabble_ref.tournament.store import open_store
+from scrabble_ref.running.game_spec import GameSpec, side_of
+from scrabble_ref.store.database import open_store
 from tests.classroom import QUICK, hand_in, tournament
 from tests.commands import run
 from tests.reports import page_of, player_in
@@ -151,13 +152,15 @@ FAULT = e.Fault("exception", "")
     ids=["in play", "before it saw the go", "go and pass", "late", "in stop_playing"],
 )
 def test_which_rounds_are_cut_short(middle, cut_short):
-    game = [e.Started(0, ("ada", "bob"), 1, RULES, "cpu"), *middle, e.Ended(9, "ada")]
+    deals = [e.Dealt(0, event.round, ("", "")) for event in middle if isinstance(event, e.Go)]
+    game = [e.Started(0, ("ada", "bob"), 1, RULES, "cpu"), *deals, *middle, e.Ended(9, "ada")]
     assert side_of(game, "bob") == (1, 2, dict.fromkeys(cut_short, 0.501))
 
 
 def test_a_side_is_played_again_in_threads_on_the_wall_clock(db, faults, home):
     with open_store(db) as store:
         game, words = store.result(store.row(faults[0]["game"])), store.dictionary
-    with SoloReferee(words, side_of(game.events, "sam#2"), rules=RULES) as referee:
-        again = referee.play([home / "sam.py"], seed=game.seed)
+    spec = GameSpec([entry_for(home / "sam.py")], game.seed, side=side_of(game.events, "sam#2"))
+    with Referee(words, rules=RULES) as referee:
+        again = referee.run(spec)
     assert again.faults["sam"].message == game.faults["sam#2"].message

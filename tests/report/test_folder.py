@@ -3,9 +3,7 @@
 import pytest
 
 from scrabble_ref import ScrabbleError
-from scrabble_ref.report.folder import file_names, write_each
-from scrabble_ref.report.render import Reports
-from scrabble_ref.tournament.store import open_store
+from scrabble_ref.report.files import file_names, write_each
 from tests.commands import run
 from tests.reports import GAMES, HOSTILE, page_of, store_games
 
@@ -15,16 +13,10 @@ def db(tmp_path):
     return store_games(tmp_path / "class.db", GAMES)
 
 
-def write_all(db, folder):
-    with open_store(db) as store:
-        reports = Reports(store)
-        return write_each(reports, reports.authors, folder)
-
-
 def test_everyone_gets_the_report_that_they_would_get_alone(db, tmp_path):
     folder = tmp_path / "new" / "feedback"
-    write_all(db, folder)
-    paths = write_all(db, folder)  # which replaces its own files
+    write_each(db, folder)
+    paths = write_each(db, folder)  # which replaces its own files
     assert set(paths) == {"ada", "bob", "cy", HOSTILE}
     assert set(folder.iterdir()) == set(paths.values())
     for name, path in paths.items():
@@ -43,7 +35,7 @@ def test_every_name_gets_a_safe_file_of_its_own():
 
 @pytest.mark.parametrize("kind", ["another file", "an edited report", "a folder"])
 def test_nothing_is_written_if_something_else_is_in_the_way(db, tmp_path, kind):
-    paths = write_all(db, tmp_path / "out")
+    paths = write_each(db, tmp_path / "out")
     report = paths["cy"].read_bytes()
     for path in paths.values():
         path.unlink()
@@ -53,7 +45,7 @@ def test_nothing_is_written_if_something_else_is_in_the_way(db, tmp_path, kind):
         edited = report.replace(b"<h1>", b"<h1>Well done. ")
         paths["cy"].write_bytes(b"marks" if kind == "another file" else edited)
     with pytest.raises(ScrabbleError, match=r"cy\.html was not written by"):
-        write_all(db, tmp_path / "out")
+        write_each(db, tmp_path / "out")
     assert list((tmp_path / "out").iterdir()) == [paths["cy"]]
 
 

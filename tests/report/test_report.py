@@ -7,7 +7,7 @@ from scrabble_ref import Board, ScrabbleError
 from scrabble_ref.game import events as e
 from scrabble_ref.report import players, render
 from scrabble_ref.report.packing import packed
-from scrabble_ref.tournament.store import open_store
+from scrabble_ref.store.database import open_store
 from tests.classroom import sql
 from tests.reports import (
     CAT,
@@ -206,7 +206,7 @@ def test_a_damaged_game_is_named(db):
 
 def test_a_workers_exception_is_in_its_authors_report_however_much_was_printed(tmp_path):
     talk = e.Printed(1, "bob", "chatter\n" * 2000)
-    failure = e.WorkerFailed(1, "bob", f"{e.WORKER_FAILURE} KeyError: bob-secret\nTraceback")
+    failure = e.Printed(1, "bob", "KeyError: bob-secret\nTraceback", e.Fault("exception", ""))
     games = [won_by_ada("bob", talk)] * 8 + [won_by_ada("bob", failure, talk)]
     db = store_games(tmp_path / "class.db", games)
     [shown] = player_in(page_of(db, "bob"), "bob")["threads"]

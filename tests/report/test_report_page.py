@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 
 from scrabble_ref import Board
+from scrabble_ref.contest.standings import standings_of
 from scrabble_ref.game import events as e
-from scrabble_ref.tournament.standings import standings_of
-from scrabble_ref.tournament.store import open_store
+from scrabble_ref.store.database import open_store
 from tests.commands import ROOT
 from tests.reports import (
     CAT,

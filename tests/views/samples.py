@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scrabble_ref.tournament.standings import Standing, Standings
+from scrabble_ref.contest.standings import Standing, Standings
 
 
 def row(name, **changes):

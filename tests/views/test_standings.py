@@ -2,7 +2,9 @@ import io
 
 from rich.console import Console
 
-from scrabble_ref.tournament.standings import FaultReport, SetAside
+from scrabble_ref.contest.play_command import FaultReport
+from scrabble_ref.contest.standings import SetAside
+from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.views.standings import show_standings
 from scrabble_ref.views.terminal import console_for
 from tests.platforms import WINDOWS
@@ -19,7 +21,9 @@ def test_a_row_has_every_figure_and_its_marks_are_explained(capsys):
 
 def test_names_and_reasons_stay_text(capsys):
     name = "[red]:smile:\x1b[2J"
-    show_standings(standings(row(name), set_aside=[SetAside(name, name)]), console_for())
+    show_standings(
+        standings(row(name), set_aside=[SetAside(name, Refusal.of(name))]), console_for()
+    )
     assert capsys.readouterr().out.count("[red]:smile:\\x1b[2J") == 3
 
 

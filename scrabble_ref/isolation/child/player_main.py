@@ -31,8 +31,7 @@ from scrabble_ref.core.function_player import Interrupted, TurnTaker, instance_o
 from scrabble_ref.core.player import GameOver, PlayScrabble, Seat, Stopper, set_up
 from scrabble_ref.entries.advice import advised_fault
 from scrabble_ref.entries.entry import Entry
-from scrabble_ref.entries.loader import LoadError, load_player, warning_about
-from scrabble_ref.entries.namespace import Namespace, import_folders
+from scrabble_ref.entries.loader import LoadError, load_alone, warning_about
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.isolation import protocol
@@ -90,7 +89,6 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
         with open(settings["words"], "rb") as stream:
             dictionary: Dictionary = pickle.load(stream)
         entry: Entry = pickle.loads(Path(settings["entry"]).read_bytes())
-        sys.path += [str(folder) for folder in import_folders(entry)] or [str(entry.unpacked_in)]
         sys.dont_write_bytecode = True  # it would count as a file that set-up has written
         for signalled in (False, True):  # once, so that every fork inherits code that runs fast
             warm_up.play_dummy_game(dictionary, 50, signalled)
@@ -99,18 +97,14 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
             standstill.wrap_sleeps()
         enter("import")
         with threads.as_main_thread():
-            player = load_player(entry, Namespace(entry))
+            player = load_alone(entry)
             warning = warning_about(player)
             player = profiler.following(player) if profiler else player
             instance = set_up(partial(instance_of, player), dictionary, enter)
     except BaseException as error:
         _make_ready_to_report()
-        if isinstance(error, LoadError) and stage == "import":
-            channel.request(
-                {"type": "unloadable", "message": str(error), "traceback": error.traceback}
-            )
-        else:
-            channel.request(protocol.leave_message(_fault_of(error)))
+        fault = error.fault if isinstance(error, LoadError) and stage == "import" else None
+        channel.request(protocol.leave_message(fault or _fault_of(error)))
         os._exit(1)
     standstill.wrap_event_loops()
     if profiler:
@@ -195,15 +189,15 @@ class _Game:
             finally:
                 self._playing = False
         self._stopper.stop()
-        if self._profiler:
-            self._profiler.end_game()
+        profile = self._profiler and self._profiler.end_game()
         with suppress(Exception):
             sys.stdout.flush()
-        self._enter("stopped")
+        self._enter("stopped", profile)
 
-    def _enter(self, stage: str) -> None:
+    def _enter(self, stage: str, profile: object = None) -> None:
         failure = self._threads.failure()
-        self._channel.send({"type": "stage", "stage": stage, "worker_failure": failure})
+        news = {"fault": failure and vars(failure), "profile": profile}
+        self._channel.send({"type": "stage", "stage": stage, **news})
 
     def _compete(self) -> protocol.Message:
         pid = os.getpid()

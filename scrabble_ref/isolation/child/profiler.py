@@ -11,7 +11,6 @@ and so a wait counts for nothing. The time between two events goes to:
 """
 
 import concurrent.futures.thread as thread_pool
-import os
 import sys
 import threading
 import time
@@ -24,7 +23,7 @@ from typing import Any, NamedTuple
 from scrabble_ref.core.faults import Origin, origin_of
 from scrabble_ref.core.function_player import FunctionPlayer, Player, Turn
 from scrabble_ref.isolation.host import thread_time_is_fine
-from scrabble_ref.isolation.profiles import FunctionTime, Timings, profile_line, summed
+from scrabble_ref.isolation.profiles import FunctionTime, Profile, Timings, summed
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 _FOR_PLAYERS = [_PACKAGE / name for name in ("game", "solver", "words")]
@@ -189,8 +188,8 @@ class Profiler:
     def end_set_up(self) -> None:
         self._setup = self._take_timings()
 
-    def end_game(self) -> None:
-        os.write(2, profile_line(self._setup, self._take_timings()))
+    def end_game(self) -> Profile:
+        return Profile(1, self._setup.shortened(), self._take_timings().shortened())
 
     def _take_timings(self) -> Timings:
         sys.setprofile(None)

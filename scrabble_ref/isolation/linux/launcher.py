@@ -31,7 +31,6 @@ from scrabble_ref.isolation.process import (
     PlayerProcess,
     SetUpWatch,
     Timer,
-    was_killed,
 )
 from scrabble_ref.isolation.workspace import Config, Workspace
 
@@ -255,7 +254,7 @@ class ForkLauncher:
         try:
             self._setup_time = watch(process)
         except PlayerFailed as failure:
-            if not was_killed(failure.fault.message):
+            if failure.fault.cause != "killed":
                 self._failures.append(failure.fault)
             raise
         self._failures.clear()

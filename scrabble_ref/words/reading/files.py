@@ -105,12 +105,14 @@ def _decoded(data: bytes, encoding: str | None, reading: Reading) -> str:
     reading.how.append(encoding)
     try:
         return data.decode(encoding)
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+    except UnicodeError as bad:
+        line = data.count(b"\n", 0, getattr(bad, "start", 0)) + 1
         raise reading.option_needed(
             f"is not all {encoding}: see line {line}. Save it as UTF-8, or give its --encoding."
         ) from None
     except (LookupError, ValueError):
-        raise reading.refusal(
+        error = reading.refusal(
             f"cannot be read as {encoding!r}: no such encoding. Try utf-8, latin-1 or utf-16-le."
-        ) from None
+        )
+        error.settings = ["encoding"]
+        raise error from None

@@ -1,0 +1,195 @@
+"""Reading `contest.toml`, in which an organiser gives a contest's rules, words, limits and policy.
+
+Its keys are the names of the flags that the commands share, and `TYPES` checks the values of both.
+"""
+
+import difflib
+import logging
+import os
+import re
+import tomllib
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scrabble_ref.contest import word_lists
+from scrabble_ref.contest.terms import rules_from
+from scrabble_ref.decoding import decode, read_file_past
+from scrabble_ref.entries.policy import Policy
+from scrabble_ref.errors import BadSetting, ScrabbleError
+from scrabble_ref.game.presets import PRESETS
+from scrabble_ref.running.mode import memory_in_bytes
+from scrabble_ref.store.database_file import is_database
+from scrabble_ref.words.languages import LANGUAGES
+
+NAME = "contest.toml"
+VERSION = 1
+MOST_BYTES = 2**16
+
+TYPES: dict[str, click.ParamType[Any]] = {
+    **dict.fromkeys(word_lists.KEYS, click.STRING),
+    "language": click.Choice(list(LANGUAGES)),
+    "common": click.IntRange(min=1),
+    "preset": click.Choice(PRESETS),
+    "blanks": click.BOOL,
+    **dict.fromkeys(["start_tiles", "final_tiles", "tiles_per_go", "min_word_length"], click.INT),
+    "bag": click.STRING,
+    "deal": click.Choice(["shared", "mirrored"]),
+    **dict.fromkeys(["round_timeout", "setup_time"], click.FLOAT),
+    "isolation": click.Choice(["thread", "process"]),
+    "clock": click.Choice(["wall", "cpu"]),
+    "memory": click.STRING,
+}
+_POLICY = [field.name for field in fields(Policy)]
+_SET_BY_A_PRESET = {"start_tiles", "final_tiles", "tiles_per_go"}
+
+_log = logging.getLogger("scrabble_ref")
+
+
+def key_for(name: str) -> str:
+    """`final-tiles` for `final_tiles`."""
+    return name.replace("_", "-")
+
+
+KEYS = ["version", *map(key_for, [*TYPES, *_POLICY])]
+
+
+@dataclass(frozen=True)
+class ContestFile:
+    path: Path
+    values: dict[str, Any]
+    """Only those that the file gives, by keyword. Paths start at the current folder."""
+    policy: Policy
+
+    def replaced_by(self, given: dict[str, Any]) -> set[str]:
+        """The keywords that `given` overrides, also those that would undo or spoil one of them."""
+        replaced = {*given, *(_SET_BY_A_PRESET if "preset" in given else ())}
+        source, own = given.get("dictionary"), self.values.get("dictionary")
+        if source is None or (own and os.path.abspath(source) == os.path.abspath(own)):
+            return replaced
+        if is_database(source):  # its list is used as it is
+            return replaced | set(word_lists.KEYS)
+        if word_lists.language_named(source):
+            replaced.add("language")
+        return replaced | {"column", "encoding"}  # they say how to read the file's own list
+
+    def require_word_list(self, name: str) -> None:
+        source = self.values.get(name)
+        if source and not (word_lists.language_named(source) or os.path.exists(source)):
+            raise ScrabbleError(
+                f"{self.path}: {name} is {source}, and there is no such file. Its path starts at "
+                f"the folder of {self.path.name}, so keep the two together."
+            )
+
+
+def find_contest(given: str | None = None) -> Path | None:
+    """The file that is `given`, or the one in that folder. By default, any in the current one."""
+    if given is not None:
+        return Path(given, NAME) if os.path.isdir(given) else Path(given)
+    if os.path.lexists(NAME):
+        return Path(NAME)
+    if os.path.exists(f"{NAME}.txt"):  # as Notepad and some browsers save it
+        _log.warning(f"{NAME}.txt is not read. Rename it to {NAME}.")
+    return None
+
+
+def read_contest(path: Path) -> ContestFile:
+    try:
+        table = _table_in(path)
+        _check_version(table.pop("version", VERSION))
+        for key, value in table.items():
+            _check_key(key, value)
+        given = {key.replace("-", "_"): value for key, value in table.items()}
+        values = {n: _converted(n, given[n], path.parent) for n in given if n in TYPES}
+        rules_from(
+            values, values.get("language", "en")
+        )  # flags get these checks once they are used
+        memory_in_bytes(values.get("memory"))
+        return ContestFile(path, values, Policy(**{n: given[n] for n in given if n in _POLICY}))
+    except BadSetting as error:
+        raise ScrabbleError(f"{path}: {key_for(error.name)} {error.problem}") from None
+    except ScrabbleError as error:
+        raise ScrabbleError(f"{path}: {error}") from None
+
+
+def _table_in(path: Path) -> dict[str, Any]:
+    try:
+        data = read_file_past(MOST_BYTES, path)
+    except OSError as error:
+        raise ScrabbleError(f"it cannot be read: {error.strerror}.") from None
+    if len(data) > MOST_BYTES:
+        raise ScrabbleError(f"it is over {MOST_BYTES // 2**10} KB, which no contest file needs.")
+    # No-break spaces come with text that is pasted from a web page.
+    lines = decode(data)[0].replace("\N{NO-BREAK SPACE}", " ").splitlines()
+    try:
+        return tomllib.loads("\n".join([*lines, ""]))
+    except (ValueError, RecursionError) as error:
+        place = re.search(r"at line (\d+)", str(error))
+        line = "".join(lines[int(place[1]) - 1 :][:1]).strip()[:80] if place else ""
+        advice = 'Write one key a line, with text in straight quotes, as in: memory = "512MB"'
+        if "\\" in line:
+            advice = "Write paths with /, which works on Windows too."
+        raise ScrabbleError(f"{error}{f': {line}' if line else ''}. {advice}") from None
+
+
+def _check_version(version: object) -> None:
+    if not re.fullmatch(r"[1-9]\d{0,8}", str(version)):
+        raise ScrabbleError(f"version is that of the file's format. Write version = {VERSION}.")
+    if int(str(version)) > VERSION:
+        raise ScrabbleError(
+            f"it is of version {version}, and this scrabble-ref reads up to version {VERSION}. "
+            "Upgrade scrabble-ref."
+        )
+
+
+def _check_key(key: str, value: object) -> None:
+    plain = key_for(key.lower()).strip("- ")
+    if isinstance(value, dict):
+        raise ScrabbleError(
+            f"it has a section, [{key}]. Write every key at the top, under no heading."
+        )
+    if plain == "seed":
+        raise ScrabbleError(
+            "it must not hold a seed. Everyone reads this file, and whoever knows the seed can "
+            "work out every deal beforehand. Remove the line, and give --seed yourself."
+        )
+    if key in KEYS:
+        return
+    # A key that holds the word is nearer than one that is spelt alike: `solver`, `packages`.
+    near = [known for known in KEYS if plain in (known, *known.split("-"))]
+    if near := near or difflib.get_close_matches(plain, KEYS, n=1, cutoff=0.65):
+        raise ScrabbleError(f"there is no key {key}. Did you mean {' or '.join(near)}?")
+    raise ScrabbleError(
+        f"there is no key {key}. The keys are {', '.join(KEYS)}. "
+        "Give any other flag on the command line."
+    )
+
+
+def _converted(name: str, value: object, folder: Path) -> Any:
+    """The value as its flag would give it, had it been typed there."""
+    key = key_for(name)
+    if isinstance(value, list) or not str(value).strip():
+        raise ScrabbleError(f"{key} takes one value, not {value!r}.")
+    if isinstance(value, bool) and TYPES[name] is not click.BOOL:
+        raise ScrabbleError(
+            f"{key} takes a value, not true or false. To do without, remove the line."
+        )
+    try:
+        converted = TYPES[name].convert(str(value), None, None)
+    except click.BadParameter as error:
+        raise ScrabbleError(f"{key}: {error.message}") from None
+    return _word_list(key, converted, folder) if key in ("dictionary", "exclude") else converted
+
+
+def _word_list(key: str, written: str, folder: Path) -> str:
+    """A list's name, such as `english`, or else its path from the current folder."""
+    if not written.isprintable():  # TOML has read the \n of "lists\new.txt" as a new line
+        raise ScrabbleError(
+            f"{key} is {written!r}. Write paths with /, which works on Windows too."
+        )
+    path = folder / os.path.expanduser(written.replace("\\", "/"))
+    if word_lists.language_named(written) and (written == "english" or not os.path.isfile(path)):
+        return written
+    return str(path)

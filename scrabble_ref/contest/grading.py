@@ -1,0 +1,103 @@
+"""A grading: a stored contest in which every entry plays the same deals alone.
+
+Game number n has the same deal for a whole cohort, and a game deals all its racks whatever the
+player does. So the entries that are graded together meet the same racks. Each may also race fixed
+rivals, on other deals, but it never meets a classmate.
+"""
+
+import logging
+from collections.abc import Sequence
+
+from scrabble_ref.contest.contest import Contest
+from scrabble_ref.contest.grades import Grades, grades_of
+from scrabble_ref.contest.intake import take_in
+from scrabble_ref.contest.run import OnGame, Run
+from scrabble_ref.contest.schedule import MOST_GAMES
+from scrabble_ref.contest.stored import StoredContest
+from scrabble_ref.contest.terms import Machines, Storage, Terms
+from scrabble_ref.entries.entry import PlayerSpec, entries_for
+from scrabble_ref.errors import ScrabbleError, require_count
+from scrabble_ref.store.database import Store
+from scrabble_ref.store.fixture import Fixture, GradingPlan
+
+GAMES = 20
+
+_log = logging.getLogger("scrabble_ref")
+
+
+class Grading:
+    def __init__(
+        self,
+        players: Sequence[PlayerSpec],
+        terms: Terms,
+        machines: Machines = Machines(),  # noqa: B008 - it is frozen
+        storage: Storage = Storage(),  # noqa: B008
+        *,
+        games: int | None = None,
+        against: Sequence[PlayerSpec] = (),
+    ) -> None:
+        """With no `games`, a stored grading keeps its number."""
+        if games is not None:
+            require_count("games", games, least=1)
+        self._games = games
+        intake = take_in(players, terms.policy, entries_for(dict.fromkeys(against)), storage.exists)
+        if len(intake.entries) == len(intake.rivals):
+            raise ScrabbleError(
+                f"There is no entry in {', '.join(map(str, players))}. Each .py file, sub-folder "
+                "or zip in a folder is one entry."
+            )
+        self._contest = Contest("grading", 1, intake, terms, machines)
+        self._stored = StoredContest(self._contest, storage)
+        self._run: Run | None = None
+        self._to_play = 0
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many games the current run has played, and how many it has to play in all."""
+        return (self._run.played, self._to_play) if self._run else (0, 0)
+
+    def run(self, on_game: OnGame = None) -> Grades:
+        """Play every game that is not stored yet, calling `on_game` after each."""
+        with self._stored.open() as store:
+            earlier = GradingPlan(0, {}) if store.is_new else store.grading_plan()
+            today = GradingPlan(self._games_after(earlier), self._contest.intake.rivals)
+            self._check_size(today)
+            with self._stored.start(store) as run:
+                # A rival that is not named today keeps the games that it has played.
+                entered, named = store.entries(), {**earlier.rivals, **today.rivals}
+                rivals = {name: own for name, own in named.items() if name in entered}
+                store.set_grading_plan(today._replace(rivals=rivals))
+                fixtures = _still_to_play(today, run.names, store)
+                self._run, self._to_play = run, len(fixtures)
+                run.play(fixtures, on_game)
+            return grades_of(store)
+
+    def _games_after(self, earlier: GradingPlan) -> int:
+        """The number never falls, or a late entry would be graded on fewer racks than the rest."""
+        if self._games is None:
+            return earlier.games or GAMES
+        if self._games < earlier.games:
+            _log.warning(
+                f"This grading began with --games {earlier.games}, and keeps that number so that "
+                "all entries meet as many racks. For fewer, start afresh with another --db."
+            )
+        return max(self._games, earlier.games)
+
+    def _check_size(self, plan: GradingPlan) -> None:
+        entries = len(self._contest.intake.entries) - len(plan.rivals)
+        if entries * plan.games * (1 + len(plan.rivals)) > MOST_GAMES:
+            raise ScrabbleError(
+                f"A grading plays at most {MOST_GAMES:,} games. Give fewer --games."
+            )
+
+
+def _still_to_play(plan: GradingPlan, names: Sequence[str], store: Store) -> list[Fixture]:
+    """Entry by entry, so that a worker seldom has to load one a second time."""
+    played = store.played()
+    return [
+        fixture
+        for name in names
+        if name not in plan.rivals
+        for fixture in plan.fixtures(name)
+        if fixture.number not in played.get(fixture.table, ())
+    ]

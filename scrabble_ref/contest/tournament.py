@@ -1,0 +1,223 @@
+"""A tournament: a stored contest in which the entries play each other, for standings."""
+
+import logging
+import math
+import os
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import fields, replace
+from functools import partial
+from typing import Any
+
+from scrabble_ref.contest import schedule
+from scrabble_ref.contest.budget import Budget
+from scrabble_ref.contest.contest import Contest
+from scrabble_ref.contest.forecast import Forecast
+from scrabble_ref.contest.intake import take_in
+from scrabble_ref.contest.run import OnGame, Run
+from scrabble_ref.contest.standings import Standings, never_finished, standings_of
+from scrabble_ref.contest.stored import StoredContest
+from scrabble_ref.contest.terms import TOURNAMENT_RULES, Machines, Storage, Terms
+from scrabble_ref.entries.entry import PlayerSpec
+from scrabble_ref.entries.policy import Policy
+from scrabble_ref.errors import ScrabbleError, require_count
+from scrabble_ref.game.presets import variant
+from scrabble_ref.game.rules import Rules
+from scrabble_ref.store.database import Store
+from scrabble_ref.store.fixture import Fixture, Table
+from scrabble_ref.store.record import Summary
+from scrabble_ref.words.dictionary import Dictionary
+
+GAMES = 20
+GAMES_OR_BUDGET = "--budget decides how many games each table plays. Leave out --games."
+_TRY_A_BUDGET = (
+    "To spend less, press Ctrl-C and resume with --budget and the time that you can spare. That "
+    "plays only where the order is in doubt, and stored games still count."
+)
+
+_log = logging.getLogger("scrabble_ref")
+
+
+class Tournament:
+    """The keywords are the flags of `scrabble-ref tournament`; with no `db`, nothing is kept."""
+
+    def __init__(
+        self,
+        players: Iterable[PlayerSpec] | str | os.PathLike[str],
+        dictionary: Dictionary,
+        *,
+        rules: Rules = TOURNAMENT_RULES,
+        preset: str | None = None,
+        blanks: bool = False,
+        games: int = GAMES,
+        table: int = 2,
+        opponents: int | None = None,
+        budget: str | None = None,
+        seed: int | str | None = None,
+        db: str | os.PathLike[str] | None = None,
+        replay_changed: bool = False,
+        replay: Iterable[str] = (),
+        workers: int | None = None,
+        cluster: str | None = None,
+        isolation: str = "process",
+        clock: str | None = None,
+        memory: int | str | None = None,
+        unconfined: bool = False,
+        forbid_solver: bool = False,
+        forbid_other_languages: bool = False,
+        allowed_packages: Sequence[str] | None = None,
+        **rule_changes: Any,
+    ) -> None:
+        if not isinstance(dictionary, Dictionary) or not isinstance(rules, Rules):
+            raise ScrabbleError("Tournament needs a Dictionary, and rules must be a Rules.")
+        if unknown := set(rule_changes) - {field.name for field in fields(Rules)}:
+            raise TypeError(f"Tournament() got an unexpected keyword argument {min(unknown)!r}")
+        require_count("games", games, least=1)
+        require_count("table", table, least=2)
+        if opponents is not None:
+            require_count("opponents", opponents, least=2)
+        self._budget = None if budget is None else Budget.parse(budget)
+        if self._budget:
+            _refuse_beside_a_budget(games, table, opponents)
+        rules = variant(rules, dictionary.language, table, preset, blanks, **rule_changes)
+        policy = Policy(forbid_solver, forbid_other_languages, allowed_packages)
+        terms = Terms(dictionary, rules, isolation, clock, memory, policy, seed)
+        machines, storage = (
+            Machines(workers, cluster, unconfined),
+            Storage(db, replay, replay_changed),
+        )
+        intake = take_in(players, policy, resuming=storage.exists)
+        self._contest = Contest("tournament", table, intake, terms, machines)
+        self._stored = StoredContest(self._contest, storage)
+        self._games = games
+        self._opponents = opponents
+        self._run: Run | None = None
+        self._to_play = 0
+        self._started = self._deadline = math.inf
+        """When play began, and when it must end, on `time.monotonic`."""
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of every game, with the preset and single changes applied."""
+        return self._contest.settings.rules
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """How many games the current run has played, and how many it has to play in all.
+
+        Under a budget, the second is how many the budget allows at the pace so far.
+        """
+        if self._run is None:
+            return 0, 0
+        played, total = self._run.played, self._to_play
+        if self._deadline < math.inf:
+            pace = played / max(time.monotonic() - self._started, 0.001)
+            total = max(played, 1, round(pace * (self._deadline - self._started)))
+        return played, total
+
+    def run(self, on_game: OnGame = None) -> Standings:
+        """Play every game that is not stored yet, calling `on_game` after each."""
+        if self._budget:
+            self._deadline = time.monotonic() + self._budget.seconds
+        self._check_size()
+        self._warn_of_uneven_seats()
+        with self._stored.open() as store:
+            if not store.is_new:  # the tables that earlier runs drew are played as well
+                self._check_size(store.sampled_tables())
+            with self._stored.start(store) as run:
+                stopped = None
+                if self._budget:
+                    stopped = self._play_passes(self._budget, store, run, on_game)
+                    store.schedule(_games_in(store), ())  # nothing is left to resume
+                else:
+                    self._play_schedule(store, run, on_game)
+            return replace(standings_of(store), stopped=stopped)
+
+    def _play_schedule(self, store: Store, run: Run, on_game: OnGame) -> None:
+        fixtures = self._plan(store, run.names)
+        self._run, self._to_play = run, len(fixtures)
+        pairs = self._contest.settings.table == 2
+        advice = _TRY_A_BUDGET if pairs else "To spend less, play a sample with --opponents."
+        run.play(fixtures, on_game, Forecast(len(fixtures), advice, partial(never_finished, store)))
+
+    def _play_passes(self, budget: Budget, store: Store, run: Run, on_game: OnGame) -> str:
+        """Pair and play, pass by pass. Return why that stopped: "budget" or "settled"."""
+        from scrabble_ref.contest.pairing import Pairing  # numpy is slow to import
+
+        stored, in_games = _games_in(store), budget.seconds == math.inf
+        store.schedule(budget.games if in_games else stored, ())
+        if stored >= budget.games:
+            _log.warning(
+                f"Stored games count towards --budget, and there are {stored:,} already. "
+                "To play more, raise it or give a time."
+            )
+        self._to_play, self._started = max(0, budget.games - stored), time.monotonic()
+        self._run = run
+        forecast = Forecast(
+            self._to_play if in_games else 0, never_finished=partial(never_finished, store)
+        )
+        pairing, last = Pairing(run.names, self._contest.settings.seed), 0
+        while run.played < self._to_play and time.monotonic() < self._deadline:
+            # Results are read back from the store, so a resumed run pairs as if it had not stopped.
+            with store.reading("a game's summary"):
+                for row in store.rows(after=last):
+                    summary, last = Summary.parse(row.summary), row.id
+                    pairing.add(row.fixture, summary.winner, summary.last_round)
+            fixtures = pairing.next_pass(self._to_play - run.played)
+            if not fixtures:
+                return "settled"
+            run.play(fixtures, on_game, forecast, self._deadline)
+        if self._to_play and not run.played:
+            _log.warning(
+                "The time of --budget ran out before any game had ended. It includes the set-up "
+                "of the entries, which the next run repeats, so give a longer one."
+            )
+        return "budget"
+
+    def _check_size(self, fixed: Sequence[Table] = ()) -> None:
+        if self._budget:
+            return
+        names, size = self._contest.intake.snapshots, self._contest.settings.table
+        schedule.check_size(names, size, self._games, self._opponents, fixed)
+
+    def _warn_of_uneven_seats(self) -> None:
+        table = self._contest.settings.table
+        if self.rules.deal == "shared" and self._games % table:
+            _log.warning(
+                "The last shared deal is not played from every seat. "
+                f"Make --games a multiple of {table} to even out the luck."
+            )
+
+    def _plan(self, store: Store, names: list[str]) -> list[Fixture]:
+        size, seed, sampled = self._contest.settings.table, self._contest.settings.seed, []
+        if self._opponents is None or (self._opponents >= len(names) - 1 and size == 2):
+            tables = schedule.round_robin(names, size, self._games)
+        else:
+            tables = sampled = schedule.sample(
+                names, size, self._opponents, seed, store.sampled_tables()
+            )
+        played = store.played()
+        fixtures = [
+            Fixture(table, number)
+            for table in schedule.in_playing_order(tables)
+            for number in range(self._games)
+            if number not in played.get(table, ())
+        ]
+        store.schedule(len(fixtures) + sum(map(len, played.values())), sampled)
+        return fixtures
+
+
+def _refuse_beside_a_budget(games: int, table: int, opponents: int | None) -> None:
+    if games != GAMES:
+        raise ScrabbleError(GAMES_OR_BUDGET)
+    if opponents is not None:
+        raise ScrabbleError("--budget chooses each entry's opponents. Leave out --opponents.")
+    if table != 2:
+        raise ScrabbleError(
+            "--budget plays at tables of two. Leave out --table, or limit the games with "
+            "--opponents in place of --budget."
+        )
+
+
+def _games_in(store: Store) -> int:
+    return sum(map(len, store.played().values()))

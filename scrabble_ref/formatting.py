@@ -1,0 +1,31 @@
+"""Small pieces of plain text that the terminal's views and the report share."""
+
+import math
+import unicodedata
+
+
+def printable(text: str, *, keep: str = "") -> str:
+    """Show control codes as text, so that no name or output can drive the terminal."""
+    if text.isprintable():  # nearly all text, and much quicker to find out
+        return text
+    return "".join(
+        character
+        if character in keep or unicodedata.category(character)[0] != "C"
+        else character.encode("unicode_escape").decode("ascii")
+        for character in text
+    )
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 1:
+        return f"{seconds:.1f} s"
+    return f"{seconds * 1000:.{0 if seconds >= 0.1 else 2 if seconds >= 0.001 else 3}f} ms"
+
+
+def percent(share: float) -> str:
+    """Rounded down to a tenth, so that a near miss never reads as 100%."""
+    return f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
+
+
+def count(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -1,0 +1,84 @@
+"""What tells one of a contest's games from the others, and the deal and seats that follow."""
+
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from scrabble_ref.game.seeds import derive
+from scrabble_ref.store.settings import Settings
+
+Table = tuple[str, ...]
+"""Its players' names: sorted in a tournament, and elsewhere an entry and then any rival."""
+
+SHARED_BY_ALL_TABLES = 0
+"""The cohort whose deals depend on a game's number alone, and so are no secret."""
+
+
+class Fixture(NamedTuple):
+    """A table's game, and all that decides its deal.
+
+    An entry's code can remember racks, and its author can read them in a report. So no entry gets
+    a deal twice, and none gets a deal that was played before its present code was entered.
+    """
+
+    table: Table
+    number: int
+    """From 0."""
+    cohort: int = 1
+    """That of the table's newest entry. Those that one run enters, new or changed, are a cohort."""
+    replays: tuple[str, ...] = ()
+    """Why each earlier attempt at this game was given up."""
+
+    @property
+    def slot(self) -> tuple[Table, int]:
+        """Its place in the schedule, which is the same for every attempt."""
+        return self.table, self.number
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """The parts that decide its deal and seats."""
+        return self.slot if self.cohort == SHARED_BY_ALL_TABLES else self
+
+    def again(self, cause: str) -> "Fixture":
+        """The same game on a new deal.
+
+        A count would not do. A worker may begin a second attempt and die, and its executor, which
+        never heard of that, would then deal the second attempt again.
+        """
+        return self._replace(replays=(*self.replays, cause))
+
+    def seed(self, settings: Settings) -> int:
+        # A shared deal is played once from each seat: everyone gets every rack, and nobody twice.
+        deal = self.number // len(self.table) if settings.rules.deal == "shared" else self.number
+        if self.cohort == SHARED_BY_ALL_TABLES:
+            return derive(settings.seed, "deal", deal)
+        # Entries that are measured side by side, and never meet, share their deals.
+        is_measured = settings.kind == "grading" or len(self.table) == 1
+        names = json.dumps(self.table[1:] if is_measured else self.table)
+        return derive(settings.seed, "deal", self.cohort, names, deal, *self.replays)
+
+    def may_share_its_deal(self, settings: Settings) -> bool:
+        """Whether other games of a tournament have the same tiles, and so some of the same luck."""
+        return self.cohort == SHARED_BY_ALL_TABLES or settings.rules.deal == "shared"
+
+    def seating(self) -> tuple[str, ...]:
+        turn = self.number % len(self.table)
+        return self.table[turn:] + self.table[:turn]
+
+
+class GradingPlan(NamedTuple):
+    """Every entry plays this many games alone, and as many against each of the rivals."""
+
+    games: int
+    rivals: Mapping[str, str]
+    """Each rival's own name, by the name that it has in the games."""
+
+    def fixtures(self, name: str) -> list[Fixture]:
+        """The entry is first at its table, so its name does not decide which seat it gets."""
+        tables = [(name,), *((name, rival) for rival in self.rivals)]
+        return [Fixture(table, number) for table in tables for number in range(self.games)]
+
+    def includes(self, fixture: Fixture) -> bool:
+        name, *rivals = fixture.table
+        is_table = name not in self.rivals and rivals in [[], *([each] for each in self.rivals)]
+        return is_table and 0 <= fixture.number < self.games

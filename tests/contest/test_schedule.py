@@ -1,0 +1,129 @@
+import math
+from collections import Counter
+from functools import lru_cache
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scrabble_ref import Rules
+from scrabble_ref.contest.schedule import in_playing_order, round_robin, sample
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.isolation.pool import KEPT_WARM
+from scrabble_ref.store.fixture import Fixture
+
+quick = settings(deadline=None, derandomize=True, max_examples=150)
+counts, sizes, seeds = st.integers(4, 40), st.integers(2, 4), st.integers(0, 99)
+opponent_counts = st.integers(2, 12)
+
+
+def field(count):
+    return [f"p{at:03}" for at in range(count)]
+
+
+def seated(tables):
+    return Counter(name for table in tables for name in table)
+
+
+def reached(tables, start, steps):
+    found = {start}
+    for _ in range(steps):
+        found = found.union(*(table for table in tables if found.intersection(table)))
+    return found
+
+
+def assert_sound(tables, names, size, opponents):
+    assert len(set(tables)) == len(tables)
+    assert all(len(table) == size and list(table) == sorted(set(table)) for table in tables)
+    assert reached(tables, names[0], len(names)) == set(names)
+    wanted = min(math.ceil(opponents / (size - 1)), math.comb(len(names) - 1, size - 1))
+    assert min(seated(tables).values()) >= wanted
+    return wanted
+
+
+def starts(tables):
+    warm = lru_cache(KEPT_WARM)(str)
+    for table in tables:
+        for name in table:
+            warm(name)
+    return warm.cache_info().misses
+
+
+def test_a_round_robin_has_every_table_once():
+    assert round_robin("cab", 2, 20) == [("a", "b"), ("a", "c"), ("b", "c")]
+
+
+def test_a_huge_round_robin_is_refused_with_a_way_out():
+    with pytest.raises(ScrabbleError, match="--opponents"):
+        round_robin(field(300), 4, 20)
+
+
+def test_one_opponent_each_is_refused():
+    with pytest.raises(ScrabbleError, match="at least 2"):
+        sample(field(6), 2, 1, 0)
+
+
+@quick
+@given(counts, sizes, opponent_counts, seeds)
+def test_a_sample_is_balanced_and_connected(count, size, opponents, seed):
+    tables = sample(field(count), size, opponents, seed)
+    wanted = assert_sound(tables, field(count), size, opponents)
+    assert max(seated(tables).values()) <= wanted + 1
+
+
+@pytest.mark.parametrize("count", range(3, 20))
+def test_pairs_meet_as_many_opponents_as_asked(count):
+    for opponents in range(2, count):
+        assert len(sample(field(count), 2, opponents, 0)) == math.ceil(count * opponents / 2)
+
+
+def test_a_large_sample_links_players_in_few_steps():
+    names = field(300)
+    assert reached(sample(names, 2, 10, 0), names[0], 6) == set(names)
+
+
+def test_a_sample_depends_on_the_seed_and_not_on_the_order_of_names():
+    names = field(20)
+    assert sample(names, 2, 4, 1) == sample(names[::-1], 2, 4, 1) != sample(names, 2, 4, 2)
+
+
+@quick
+@given(counts, sizes, opponent_counts, seeds, st.integers(0, 5), st.integers(0, 3))
+def test_late_entries_keep_the_earlier_tables(count, size, opponents, seed, late, gone):
+    earlier = sample(field(count + gone), size, opponents, seed)
+    names = field(count + gone + late)[gone:]
+    tables = sample(names, size, opponents, seed, earlier)
+    assert {table for table in earlier if set(table) <= set(names)} <= set(tables)
+    assert_sound(tables, names, size, opponents)
+    assert sample(names, size, opponents, seed, tables) == tables
+
+
+@given(sizes, st.integers(0, 50))
+def test_a_shared_deal_puts_everyone_in_every_seat(size, deal):
+    shared, table = (
+        SimpleNamespace(rules=Rules(deal="shared"), seed=7, kind="tournament"),
+        tuple(field(size)),
+    )
+    games = [Fixture(table, deal * size + turn) for turn in range(size)]
+    assert all(set(seat) == set(table) for seat in zip(*(g.seating() for g in games), strict=True))
+    [seed] = {game.seed(shared) for game in games}
+    assert Fixture(tuple("wxyz"[:size]), deal * size).seed(shared) != seed
+    assert Fixture(table, (deal + 1) * size).seed(shared) != seed
+
+
+@quick
+@given(st.integers(2, 60))
+def test_a_round_robin_starts_each_player_once_a_block(count):
+    tables = round_robin(field(count), 2, 1)
+    ordered = in_playing_order(tables)
+    assert sorted(ordered) == tables
+    assert starts(ordered) <= sum(range(count, 0, -(KEPT_WARM - 2)))
+
+
+@pytest.mark.parametrize("size", [2, 3])
+def test_playing_order_saves_starts_in_a_sample(size):
+    tables = sample(field(100), size, 10, 0)
+    ordered = in_playing_order(tables)
+    assert sorted(ordered) == sorted(tables)
+    assert starts(ordered) < starts(tables)
