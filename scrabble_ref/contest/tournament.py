@@ -82,10 +82,8 @@ class Tournament:
         rules = variant(rules, dictionary.language, table, preset, blanks, **rule_changes)
         policy = Policy(forbid_solver, forbid_other_languages, allowed_packages)
         terms = Terms(dictionary, rules, isolation, clock, memory, policy, seed)
-        machines, storage = (
-            Machines(workers, cluster, unconfined),
-            Storage(db, replay, replay_changed),
-        )
+        storage = Storage(db, replay, replay_changed)
+        machines = Machines(workers, cluster, unconfined)
         intake = take_in(players, policy, resuming=storage.exists)
         self._contest = Contest("tournament", table, intake, terms, machines)
         self._stored = StoredContest(self._contest, storage)

@@ -3,10 +3,9 @@
 import time
 from collections.abc import Callable, Iterator
 from textwrap import indent
-from typing import Any, Self
+from typing import Any
 
 from rich.console import Console
-from rich.live import Live
 from rich.spinner import Spinner
 from rich.table import Table
 from rich.text import Text
@@ -15,6 +14,7 @@ from scrabble_ref.authors.compare import Comparison, Side
 from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.isolation import host
+from scrabble_ref.views.progress import LiveProgress
 
 RACKS_SHOWN = 5
 SECONDS_BETWEEN_LINES = 2.0
@@ -29,23 +29,14 @@ _VERDICTS = {
 _OUTCOMES = {"passed": "passed", "timeout": "ran out of time", "left": "had left the game"}
 
 
-class ComparisonProgress:
+class ComparisonProgress(LiveProgress):
     """Call it after each game. A terminal gets one changing line, and a pipe a line at times."""
 
     def __init__(self, console: Console, comparison: Comparison) -> None:
-        self._console = console
         self._comparison = comparison
         self._next_line_at = 0.0
         self._spinner = Spinner("dots", "Setting up both players")
-        self._live = Live(self._spinner, console=console, transient=True)
-
-    def __enter__(self) -> Self:
-        if self._console.is_interactive:
-            self._live.start()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._live.stop()
+        super().__init__(console, lambda: self._spinner)
 
     def __call__(self) -> None:
         comparison = self._comparison

@@ -19,21 +19,12 @@ from scrabble_ref.game.result import GameResult
 LEADERS = 10
 
 
-class TournamentProgress:
-    """Call it with each result. `progress` gives the games played and the games to play."""
+class LiveProgress:
+    """In a `with` block, a terminal shows `picture()` and keeps it up to date. A pipe does not."""
 
-    def __init__(
-        self, console: Console, progress: Callable[[], tuple[int, int]], *, leaders: bool = True
-    ) -> None:
-        self._shows_leaders = leaders
+    def __init__(self, console: Console, picture: Callable[[], RenderableType]) -> None:
         self._console = console
-        self._progress = progress
-        self._games: Counter[str] = Counter()
-        self._wins: Counter[str | None] = Counter()
-        self._first_game_at = 0.0
-        self._tenths = 0
-        self._spinner = Spinner("dots", "Setting up the entries")
-        self._live = Live(console=console, get_renderable=self._picture, transient=True)
+        self._live = Live(console=console, get_renderable=picture, transient=True)
 
     def __enter__(self) -> Self:
         if self._console.is_interactive:
@@ -42,6 +33,22 @@ class TournamentProgress:
 
     def __exit__(self, *exception: object) -> None:
         self._live.stop()
+
+
+class TournamentProgress(LiveProgress):
+    """Call it with each result. `progress` gives the games played and the games to play."""
+
+    def __init__(
+        self, console: Console, progress: Callable[[], tuple[int, int]], *, leaders: bool = True
+    ) -> None:
+        self._shows_leaders = leaders
+        self._progress = progress
+        self._games: Counter[str] = Counter()
+        self._wins: Counter[str | None] = Counter()
+        self._first_game_at = 0.0
+        self._tenths = 0
+        self._spinner = Spinner("dots", "Setting up the entries")
+        super().__init__(console, self._picture)
 
     def __call__(self, result: GameResult) -> None:
         self._first_game_at = self._first_game_at or time.monotonic()
