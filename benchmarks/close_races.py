@@ -1,4 +1,4 @@
-"""How much of a close race in processes is the referee's: `python benchmarks/close_races.py`.
+"""How much of a close race is the referee's: `python benchmarks/close_races.py`.
 
 Each command takes under two minutes on an idle machine. `--burners 2` adds two busy processes.
 """
@@ -20,7 +20,7 @@ from pathlib import Path
 
 import click
 from common import TOY_RULES, TOY_WORDS, Instant, line, report
-from fairness import burners, is_quicker_with_no_referee, steps_in, work, worker
+from fairness import burners, race_by_both_clocks, steps_in, work, worker
 
 from scrabble_ref import Dictionary, PlayScrabble, Referee, Rules, Seat, Turn, player
 
@@ -32,25 +32,26 @@ def instant_function(turn: Turn) -> object:
     return line(turn.tiles)
 
 
-def toy_referee() -> Referee:
+def toy_words() -> Dictionary:
     """With the real list in it, as that is most of the memory that a fork shares."""
-    words = Dictionary([*Dictionary.load("english"), *("A" * n for n in range(2, 16))])
-    return Referee(words, rules=TOY_RULES, isolation="process")
+    return Dictionary([*Dictionary.load("english"), *TOY_WORDS])
 
 
-def race(referee: Referee, steps: int, rival_steps: int, games: int) -> tuple[float, float, float]:
-    """The first player's share of wins, the same with no referee, and its median lead in µs."""
+def toy_referee() -> Referee:
+    return Referee(toy_words(), rules=TOY_RULES, isolation="process")
+
+
+def race(referee: Referee, steps: int, rival_steps: int, games: int) -> tuple[float, float]:
+    """The first player's share of wins, and its median lead in µs."""
     players = [worker("first", steps), worker("second", rival_steps)]
-    wins, bare, took = 0, 0, defaultdict(list)
+    wins, took = 0, defaultdict(list)
     for game in range(games):
         result = referee.play(players[:: (-1) ** game])
         wins += result.winner == "first"
-        bare += is_quicker_with_no_referee(steps, rival_steps)
         for event in result.events:
             if event.kind in ("go", "late") and len(event.board) == TOY_RULES.final_tiles:
                 took[event.player].append(event.took * 1e6)
-    lead = statistics.median(took["second"]) - statistics.median(took["first"])
-    return wins / games, bare / games, lead
+    return wins / games, statistics.median(took["second"]) - statistics.median(took["first"])
 
 
 Job = Callable[[], object]
@@ -186,13 +187,22 @@ def empty(games: int) -> None:
 
 @main.command()
 @click.option("--games", default=1000)
-def less_work(games: int) -> None:
-    """The wins of a player that does 10% less work, at 0.1 ms a round."""
-    steps = steps_in(0.0001)
-    with toy_referee() as referee:
-        share, bare, _ = race(referee, round(0.9 * steps), steps, games)
-    measured = f"{share:.1%} of {games}, bare {bare:.1%}"
-    report("10% less work, 0.1 ms a round", measured, "at least 85%", share >= 0.85)
+@click.option("--isolation", "isolations", multiple=True, default=["process", "thread"])
+@click.option("--less", default=10, help="In percent. With 0 the players are identical.")
+def less_work(games: int, isolations: list[str], less: int) -> None:
+    """The wins of a player that does less work, at 0.1 ms a round, and what its own clock says."""
+    words, steps = toy_words(), steps_in(0.0001)
+    fewer = round(steps * (1 - less / 100))
+    for isolation in isolations:
+        wins, quicker, extra = race_by_both_clocks(words, isolation, fewer, steps, games)
+        measured = f"{wins:.1f}% of {games}, own clocks {quicker:.1f}%"
+        target, met = "85%, or own - 5", wins >= min(85, quicker - 5)
+        if not less:
+            target, met = "45-55%", 45 <= wins <= 55
+        report(f"{less}% less work, 0.1 ms a round, {isolation}", measured, target, met)
+        report(
+            "  charged beyond the work, quartiles", "{:.0f}, {:.0f} and {:.0f} µs".format(*extra)
+        )
 
 
 @main.command()
@@ -202,7 +212,7 @@ def resolution(games: int) -> None:
     steps = steps_in(0.00001)
     with toy_referee() as referee:
         for lead in (0, 4, 8, 12):
-            share, _, gap = race(referee, steps, round(steps * (1 + lead / 10)), games)
+            share, gap = race(referee, steps, round(steps * (1 + lead / 10)), games)
             measured = f"{share:.1%} of {games}, medians {gap:.1f} µs apart"
             report(f"10 µs of work against {10 + lead}", measured)
 

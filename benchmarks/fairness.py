@@ -6,13 +6,15 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import NamedTuple
 
 import click
 from common import TOY_RULES, TOY_WORDS, Instant, line, median_seconds, report, seconds
 
-from scrabble_ref import PlayScrabble, Referee, Seat
+from scrabble_ref import Dictionary, PlayScrabble, Referee, Seat
 
 
 def work(steps: int) -> None:
@@ -34,8 +36,8 @@ def worker(name: str, steps: int) -> type[PlayScrabble]:
     return type(name, (PlayScrabble,), {"start_competition": start_competition})
 
 
-def self_timed(name: str, steps: int) -> type[PlayScrabble]:
-    """It prints the CPU that its last round's work took, by its own clock."""
+def self_timed(name: str, steps: int, tell: Callable[[float], object]) -> type[PlayScrabble]:
+    """After the game it tells the CPU that its last round's work took, by its own clock."""
 
     class SelfTimed(PlayScrabble):
         took = math.inf
@@ -44,13 +46,14 @@ def self_timed(name: str, steps: int) -> type[PlayScrabble]:
             while True:
                 started = time.thread_time()
                 work(steps)
+                took = time.thread_time() - started
                 if len(seat.tiles) == seat.rules.final_tiles:
-                    self.took = time.thread_time() - started
+                    self.took = took
                 seat.submit(line(seat.tiles))
                 seat.queue.latest()
 
         def stop_playing(self) -> None:
-            print(self.took)
+            tell(self.took)
 
     return type(name, (SelfTimed,), {})
 
@@ -95,17 +98,34 @@ def shares_of_wins(
     return 100 * wins / games, 100 * bare / games
 
 
-def shares_by_both_clocks(steps: float, rival_steps: float, games: int) -> tuple[float, float]:
-    """In the same games: the first player's wins, and how often its work really took less CPU."""
-    players = [self_timed("first", round(steps)), self_timed("second", round(rival_steps))]
-    wins = quicker = 0
-    with Referee(TOY_WORDS, rules=TOY_RULES, isolation="process") as referee:
-        for _ in range(games):
-            result = referee.play(players)
-            took = {e.player: float(e.text) for e in result.events if e.kind == "output"}
+class BothClocks(NamedTuple):
+    wins: float
+    """The first player's share of the games, in percent."""
+    quicker: float
+    """The share of the same games in which its last round's work took less CPU by its own clock."""
+    extra: list[float]
+    """The quartiles of what a last round was charged beyond that work, in µs."""
+
+
+def race_by_both_clocks(
+    words: Dictionary, isolation: str, steps: int, rival_steps: int, games: int
+) -> BothClocks:
+    took: dict[str, float] = {}
+    players = [
+        self_timed(name, count, partial(took.__setitem__, name) if isolation == "thread" else print)
+        for name, count in (("first", steps), ("second", rival_steps))
+    ]
+    wins, quicker, extra = 0, 0, []
+    with Referee(words, rules=TOY_RULES, isolation=isolation, clock="cpu") as referee:
+        for game in range(games):
+            result = referee.play(players[:: (-1) ** game])
+            took |= {e.player: float(e.text) for e in result.events if e.kind == "output"}
             wins += result.winner == "first"
-            quicker += took.get("first", math.inf) < took.get("second", math.inf)
-    return 100 * wins / games, 100 * quicker / games
+            quicker += took["first"] < took["second"]
+            for event in result.events:
+                if event.kind in ("go", "late") and len(event.board) == TOY_RULES.final_tiles:
+                    extra.append((event.took - took[event.player]) * 1e6)
+    return BothClocks(100 * wins / games, 100 * quicker / games, statistics.quantiles(extra, n=4))
 
 
 def cost_against_the_wall_clock() -> float:
@@ -150,7 +170,8 @@ def main(isolation: str, clocks: list[str], games: int) -> None:
                 measured = f"{ratio:.2f} times the wall clock's cost"
                 report(f"A whole game, {load} burners", measured, "at most 1.5", ratio <= 1.5)
                 continue
-            wins, quicker = shares_by_both_clocks(0.9 * millisecond, millisecond, games)
+            steps = round(0.9 * millisecond), millisecond
+            wins, quicker, _ = race_by_both_clocks(TOY_WORDS, isolation, *steps, games)
             measured = f"wins {wins:.1f}%, quicker by its own clock {quicker:.1f}%"
             report(f"10% less work, self-timed, {load} burners", measured)
 
