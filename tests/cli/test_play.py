@@ -18,7 +18,7 @@ def test_play_shows_the_seed_each_go_and_the_winning_board():
 
 
 def test_json_holds_nothing_that_a_player_printed():
-    done = run("play", "greedy", BAD_PLAYERS / "spins.py", "--json", *TOY)
+    done = run("play", "greedy", BAD_PLAYERS / "spins.py", "--json", *TOY, process=True)
     game = json.loads(done.stdout)
     assert (game["players"], game["winner"]) == (["greedy", "spins"], "greedy")
 
@@ -28,13 +28,15 @@ def test_json_holds_nothing_that_a_player_prints_after_the_game(tmp_path):
         "import atexit\nfrom scrabble_ref import player\n"
         "atexit.register(print, 'one more thing')\nlate = player(lambda turn: None)"
     )
-    done = run("play", tmp_path / "late.py", "--json", *TOY)
+    done = run("play", tmp_path / "late.py", "--json", *TOY, process=True)
     assert json.loads(done.stdout)["players"] == ["late"]
     assert "one more thing" in done.stderr
 
 
 def test_a_stuck_player_does_not_keep_the_program_from_exiting():
-    shown = run("play", BAD_PLAYERS / "spins.py", "--round-timeout", 0.05, *TOY).stdout
+    shown = run(
+        "play", BAD_PLAYERS / "spins.py", "--round-timeout", 0.05, *TOY, process=True
+    ).stdout
     assert "spins was still playing" in shown
 
 
