@@ -13,7 +13,6 @@ from pathlib import Path, PurePosixPath
 
 from scrabble_ref.command_lines import split_command, through_shell
 from scrabble_ref.core.faults import PlayerFailed
-from scrabble_ref.entries.entry import Build
 from scrabble_ref.entries.files import (
     MOST_BYTES,
     MOST_FILES,
@@ -34,11 +33,14 @@ from scrabble_ref.game.events import Fault
 from scrabble_ref.isolation import host
 from scrabble_ref.isolation.pool import launcher_for
 from scrabble_ref.isolation.process import ATTEMPTS, PlayerProcess, SetUpWatch, Timer
-from scrabble_ref.isolation.workspace import Config
+from scrabble_ref.isolation.workspace import CannotStart, Config
 
 MOST_SECONDS = 120.0
 """Counted as a player's time is, so under the CPU clock a busy machine takes none of them."""
 MEMORY = 2 * 2**30
+
+Outcome = Files | Refusal
+"""The entry's files after its build, or why that failed."""
 
 _POLL = 0.02
 _LONGEST_PATH = 800
@@ -62,46 +64,37 @@ class BuildFailed(LoadError):
         self.refusal = refusal
 
 
-def build(snapshot: Snapshot, now: Timer) -> Files:
-    """The entry's files after its build. One that is killed is run again, as a set-up is."""
+def build(snapshot: Snapshot, now: Timer) -> Outcome:
+    """A build that is killed is run again, as a set-up is."""
     host.require_open_files()
     if warning := host.warning():
         host.say_once(warning)
-    attempts = 0
-    while True:
-        attempts += 1
+    for _ in range(ATTEMPTS):
         try:
             return _attempt(snapshot, now)
+        except CannotStart as error:
+            return Refusal.of(f"Its build cannot run: {error.problem}")
         except PlayerFailed as failure:
             fault = failure.fault
-        except LoadError as error:  # its program is not installed, or will not start
-            cause = str(error).removeprefix(snapshot.name).lstrip(": ")
-            raise BuildFailed(snapshot.name, Refusal.of(f"Its build cannot run: {cause}")) from None
-        killed = fault.cause == "killed" or _PART_WAS_KILLED.search(fault.traceback)
-        if not killed or attempts == ATTEMPTS:
-            cause = f"was killed {ATTEMPTS} times. Is memory short?" if killed else fault.message
-            raise BuildFailed(snapshot.name, Refusal.of(f"Its build {cause}", fault.traceback))
+        if fault.cause != "killed" and not _PART_WAS_KILLED.search(fault.traceback):
+            return Refusal.of(f"Its build {fault.message}", fault.traceback)
+    return Refusal.of(f"Its build was killed {ATTEMPTS} times. Is memory short?", fault.traceback)
 
 
 def _as_program(snapshot: Snapshot) -> Snapshot:
     """The entry with its build for a command, started in the folder of its `player.toml`."""
-    assert snapshot.build
-    assert snapshot.layout
+    assert snapshot.build and snapshot.layout
+    command = snapshot.build.command
+    if isinstance(command, str):
+        split = through_shell if _NEEDS_A_SHELL.search(command) else split_command
+        command = tuple(split(command))
     # Zips often lose a script's permission to run, and a shell line may name any of them.
     files = {
         name: File(file.content, file.executable or file.content.startswith(b"#!"))
         for name, file in snapshot.files.items()
     }
     layout = snapshot.layout._replace(start=snapshot.build.folder)
-    return replace(snapshot, command=_words(snapshot.build), layout=layout, files=files)
-
-
-def _words(build: Build) -> tuple[str, ...]:
-    if not isinstance(build.command, str):
-        return build.command
-    if _NEEDS_A_SHELL.search(build.command):
-        return tuple(through_shell(build.command))
-    return tuple(split_command(build.command))
+    return replace(snapshot, command=command, layout=layout, files=files)
 
 
 def _attempt(snapshot: Snapshot, now: Timer) -> Files:
@@ -118,17 +111,17 @@ def _attempt(snapshot: Snapshot, now: Timer) -> Files:
         if not process.workspace.folder.exists():  # its supervisor has been ended from outside
             raise PlayerFailed(Fault("crash", "was killed by SIGKILL", cause="killed"))
         files = _files_in(process.workspace.code, snapshot.files)
-    _require_an_entry(files, snapshot)
+    # Unpacking such files would fail later on, and be taken for the machine's trouble.
+    assert snapshot.layout
+    if not below(snapshot.layout.start, real_files(files)):
+        raise _left_no_entry("removed the entry's own files")
+    if any(len(os.fsencode(name)) > _LONGEST_PATH for name in files):
+        raise _left_no_entry("left a file with too long a path")
     return files
 
 
-def _require_an_entry(files: Files, snapshot: Snapshot) -> None:
-    """Or unpacking them would fail later on, and be taken for the machine's trouble."""
-    assert snapshot.layout
-    if not below(snapshot.layout.start, real_files(files)):
-        raise PlayerFailed(Fault("scratch", "removed the entry's own files"))
-    if any(len(os.fsencode(name)) > _LONGEST_PATH for name in files):
-        raise PlayerFailed(Fault("scratch", "left a file with too long a path"))
+def _left_no_entry(problem: str) -> PlayerFailed:
+    return PlayerFailed(Fault("scratch", problem))
 
 
 def _follow(process: PlayerProcess) -> Fault | None:
@@ -165,9 +158,7 @@ def _files_in(root: Path, before: Files) -> Files:
         check_total(root.name, files)
     except ScrabbleError:
         cause = f"left more than the {MOST_BYTES // 2**20} MB or {MOST_FILES:,} files of an entry"
-        raise PlayerFailed(
-            Fault("scratch", f"{cause}. Have it remove what is not needed.")
-        ) from None
+        raise _left_no_entry(f"{cause}. Have it remove what is not needed.") from None
     except (PermissionError, RecursionError):
-        raise PlayerFailed(Fault("scratch", "left files that cannot be read")) from None
+        raise _left_no_entry("left files that cannot be read") from None
     return files

@@ -1,4 +1,4 @@
-"""How many cores and how much memory there are to use.
+"""How many cores, how much memory and how many threads there are to use.
 
 In a container the system reports the whole machine's. The container's own share is set by Linux's
 control groups (cgroups): folders of small files, in one of two layouts. A group is bound by its
@@ -6,7 +6,6 @@ own limits and by those of every group above it.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,6 +60,12 @@ def memory() -> Memory:
     return Memory(total, available)
 
 
+def most_tasks() -> int | None:
+    """The container's limit on threads and processes together. No limit is written "max"."""
+    limits = [word for group in _groups("pids") for word in _words(group / "pids.max")]
+    return min(map(int, filter(str.isdigit, limits)), default=None)
+
+
 def _groups(controller: str) -> Iterator[Path]:
     """This process's group and those above it. In a container, only the topmost may exist."""
     for line in _text(MEMBERSHIP).splitlines():
@@ -75,6 +80,7 @@ def _words(file: Path) -> list[str]:
 
 
 def _text(file: Path) -> str:
-    with suppress(OSError):
+    try:
         return file.read_text(encoding="utf-8", errors="surrogateescape")
-    return ""
+    except OSError:
+        return ""

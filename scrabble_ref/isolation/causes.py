@@ -5,16 +5,17 @@ The error may come from any program that the player ran, so its text is the only
 
 import re
 import sys
-from contextlib import suppress
 
 from scrabble_ref.bundled import bundled
 from scrabble_ref.entries.entry import Entry
 from scrabble_ref.entries.policy import NO_SOLVER
-from scrabble_ref.isolation import capacity, host, solver_files
-from scrabble_ref.isolation.limits import MOST_THREADS, STACK_SPACE
+from scrabble_ref.isolation import access, capacity, host
+from scrabble_ref.isolation.linux.sandbox import MOST_THREADS, STACK_SPACE
 
+# One of its files, or Python's word that it is missing. An import is answered with the rule itself.
 _THE_SOLVER = re.compile(
-    r"scrabble_ref[./](solver|players[./]champion)\b|'scrabble_ref' has no attribute 'solver'|"
+    r"scrabble_ref/(solver|players/champion)\b|'scrabble_ref' has no attribute 'solver'"
+    r"|(KeyError:|No module named) 'scrabble_ref\.(solver|players\.champion)\b|"
     + re.escape(str(bundled("players") / "champion.py"))
 )
 # As Python, Java, Rust, C++, and programs that name the C function put it.
@@ -29,14 +30,14 @@ _AMPLE_TASKS = 20 * MOST_THREADS
 
 def with_cause(message: str, evidence: str, entry: Entry) -> str:
     """`evidence` is any traceback, and the last that the player printed."""
-    text, cause = f"{message}\n{evidence}", None
+    text = f"{message}\n{evidence}"
     if NO_THREAD.search(text):
         cause = _thread_limits()
-    elif solver_files.are_withheld_from(entry) and _THE_SOLVER.search(text):
+    elif access.is_solver_withheld(entry) and _THE_SOLVER.search(text):
         cause = NO_SOLVER
-    if cause is None or cause.removesuffix(".") in message:
+    else:
         return message
-    return f"{message.removesuffix('.')}. {cause}"
+    return f"{message.rstrip('.')}. {cause}"  # an exception's text may end in a full stop or not
 
 
 def _thread_limits() -> str:
@@ -45,11 +46,11 @@ def _thread_limits() -> str:
     import resource
 
     limits = [f"a player has {STACK_SPACE // 2**30} GB for stacks, or {MOST_THREADS} threads"]
-    shared = {"`ulimit -u`": resource.getrlimit(resource.RLIMIT_NPROC)[0]}
-    for group in (capacity.GROUPS, capacity.GROUPS / "pids"):  # the two layouts
-        with suppress(OSError, ValueError):  # no limit is written "max"
-            shared["the container's pids.max"] = int((group / "pids.max").read_bytes())
+    shared = {
+        "`ulimit -u`": resource.getrlimit(resource.RLIMIT_NPROC)[0],
+        "the container's pids.max": capacity.most_tasks(),
+    }
     for name, most in shared.items():
-        if 0 <= most < _AMPLE_TASKS:
+        if most is not None and 0 <= most < _AMPLE_TASKS:
             limits.append(f"{name} allows {most:,} threads and processes in all")
     return f"It reached a limit on threads: {', and '.join(limits)}."

@@ -5,15 +5,16 @@ import logging
 import os
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import pairwise
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation import access
-from scrabble_ref.isolation.linux import landlock, procfs
+from scrabble_ref.isolation.linux import procfs
 from scrabble_ref.isolation.linux.probe import probe
-from scrabble_ref.isolation.linux.support import Support
+from scrabble_ref.isolation.linux.sandbox import SIGNALS_SINCE, TCP_SINCE, Support
 
 COARSEST_STEP = 0.00005
 """A CPU clock that moves in larger steps than this cannot order the boards of good players."""
@@ -53,7 +54,7 @@ def thread_time_is_fine() -> bool:
     """Measured, as Windows and gVisor report a fine resolution, and tick every 10 ms or more."""
     if not hasattr(time, "thread_time"):
         return False
-    readings = [time.thread_time() for _ in range(200)]
+    readings = (time.thread_time() for _ in range(200))
     return any(0 < later - earlier < COARSEST_STEP for earlier, later in pairwise(readings))
 
 
@@ -61,10 +62,8 @@ def thread_time_is_fine() -> bool:
 def landlock_support() -> Support:
     if sys.platform != "linux":
         return Support()
-    try:
+    with explaining("Cannot try out Landlock in TMPDIR"):
         return probe(access.python_folders())
-    except OSError as error:
-        raise ScrabbleError(f"Cannot try out Landlock in TMPDIR: {explained(error)}") from None
 
 
 def why_files_are_exposed() -> str | None:
@@ -90,7 +89,8 @@ def why_files_are_exposed() -> str | None:
 
 def warning() -> str | None:
     if is_contest_platform():
-        return _sandbox_warning(landlock_support())
+        parts = [_landlock_warning(landlock_support()), _filter_warning(landlock_support())]
+        return " ".join(filter(None, parts)) or None
     cause, way_out = "lacks Linux's fork or CPU clocks", "Hold contests on Linux."
     if _can_follow_forks():
         cause = "counts CPU time in steps that are too coarse to time a round, as gVisor does"
@@ -102,17 +102,12 @@ def warning() -> str | None:
     )
 
 
-def _sandbox_warning(support: Support) -> str | None:
-    parts = [_landlock_warning(support), _filter_warning(support)]
-    return " ".join(filter(None, parts)) or None
-
-
 def _landlock_warning(support: Support) -> str | None:
     protections = {
         "reading other entries or writing outside its scratch folder": support.hides_files,
         "emptying any file of yours, such as the results": support.stops_truncation,
-        "opening TCP connections": support.filters or support.version >= landlock.TCP_SINCE,
-        "signalling other processes": support.version >= landlock.SIGNALS_SINCE,
+        "opening TCP connections": support.filters or support.version >= TCP_SINCE,
+        "signalling other processes": support.version >= SIGNALS_SINCE,
     }
     missing = ", or ".join(what for what, works in protections.items() if not works)
     if not missing:
@@ -157,6 +152,15 @@ def explained(error: OSError) -> str:
     if error.errno in SHORTAGES:
         return f"{error.strerror}. {SHORTAGES[error.errno]}"
     return f"{error}."
+
+
+@contextmanager
+def explaining(failure: str) -> Iterator[None]:
+    """An OSError in the block is the machine's trouble, which stops the run."""
+    try:
+        yield
+    except OSError as error:
+        raise ScrabbleError(f"{failure}: {explained(error)}") from None
 
 
 def require_open_files() -> None:

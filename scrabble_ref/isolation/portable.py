@@ -20,22 +20,21 @@ from typing import IO
 
 import psutil
 
-from scrabble_ref.entries.folders import remove_if_owner
-from scrabble_ref.entries.loader import LoadError
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation import access, host
 from scrabble_ref.isolation.process import Output, PlayerProcess, SetUpWatch, Timer
 from scrabble_ref.isolation.process_tree import CREATION_FLAGS, ProcessTree
 from scrabble_ref.isolation.protocol import Lines, Message, broke_protocol
-from scrabble_ref.isolation.workspace import Config, Workspace
+from scrabble_ref.isolation.workspace import CannotStart, Config, Workspace
 
 _INSPECTION_INTERVAL = 0.02
 _BACKLOG = 64
 _FINAL_OUTPUT_WAIT = 0.5
 """Seconds to wait for what a process wrote before it ended."""
 
-_launchers: "weakref.WeakSet[PortableLauncher]" = weakref.WeakSet()
+_processes: "weakref.WeakSet[PortableProcess]" = weakref.WeakSet()
+_workspaces: "weakref.WeakSet[Workspace]" = weakref.WeakSet()
 _making = threading.Lock()
 """Held while a process or a file is made, so that `abandon_all` misses none."""
 
@@ -58,8 +57,8 @@ class PortableProcess(PlayerProcess):
         except (OSError, ValueError) as error:
             if isinstance(error, OSError) and error.errno in host.SHORTAGES:
                 raise ScrabbleError(f"Cannot start a process: {host.explained(error)}") from None
-            failure = workspace.with_advice(f"{workspace.entry.name} cannot be started: {error}")
-            raise LoadError(failure.removesuffix(".") + ".") from None
+            problem = workspace.with_advice(f"its program cannot be started ({error})")
+            raise CannotStart(workspace.entry.name, problem) from None
         try:
             self._tree = ProcessTree(self._process.pid)
         except (OSError, psutil.Error) as error:
@@ -193,34 +192,25 @@ def _start(work: Callable[..., None], *arguments: object) -> threading.Thread:
 
 class PortableLauncher:
     def __init__(self, snapshot: Snapshot, config: Config) -> None:
-        self._launched: weakref.WeakSet[PortableProcess] = weakref.WeakSet()
         self._snapshot = snapshot
-        with _making:
-            self._make_workspace(config)
-            _launchers.add(self)
-
-    def _make_workspace(self, config: Config) -> None:
-        workspace = Workspace(self._snapshot, config)
-        self._remove = weakref.finalize(self, remove_if_owner, workspace.folder, os.getpid())
-        workspace.write_settings()
-        self._workspace = workspace
+        self._config = config
+        self._workspace: Workspace | None = None
 
     def launch(self, watch: SetUpWatch) -> tuple[PlayerProcess, float]:
         with _making:
-            if self._workspace.broken:
-                self._remove()
-                self._make_workspace(self._workspace.config)
+            if self._workspace is None or self._workspace.broken:
+                self.close()
+                workspace = Workspace(self._snapshot, self._config)
+                _workspaces.add(workspace)
+                workspace.write_settings()
+                self._workspace = workspace
             process = PortableProcess(self._workspace, watch.now)
-            self._launched.add(process)
+            _processes.add(process)
         return process, 0.0
 
     def close(self) -> None:
-        self._remove()
-
-    def abandon(self) -> None:
-        for process in self._launched:
-            process.kill()
-        self.close()
+        if self._workspace is not None:
+            self._workspace.remove()
 
 
 def abandon_all() -> None:
@@ -229,5 +219,7 @@ def abandon_all() -> None:
     Any thread may call it. On Linux each player's supervisor does this instead.
     """
     _making.acquire()  # never released, so that other threads make nothing more
-    for launcher in _launchers:
-        launcher.abandon()
+    for process in _processes:
+        process.kill()
+    for workspace in _workspaces:
+        workspace.remove()

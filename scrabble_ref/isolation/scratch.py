@@ -12,7 +12,6 @@ import shutil
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from scrabble_ref.entries.folders import is_folder
 from scrabble_ref.errors import ScrabbleError
@@ -29,11 +28,6 @@ _ROOMY = 16 * MOST_BYTES
 _NO_SPACE = re.compile(r"No space left|not enough space|quota exceeded|disk is full", re.IGNORECASE)
 
 
-class Usage(NamedTuple):
-    size: int
-    files: int
-
-
 class ScratchLimit:
     """What the folder holds when this is made is the entry's own, and does not count."""
 
@@ -41,7 +35,7 @@ class ScratchLimit:
         self.most_bytes = min(MOST_BYTES, memory)
         self._name = name
         self._folder = folder
-        self._given = _usage(folder)
+        self._given_size, self._given_files = _usage(folder)
 
     def check(self, unlinked: int, failure: str | None = None) -> Fault | None:
         """The fault of a player that has passed its total. Raises if the disk is full.
@@ -49,8 +43,8 @@ class ScratchLimit:
         `unlinked` is the bytes in its files that have no name, as from `tempfile.TemporaryFile`.
         `failure` is what the player said, if it has just failed.
         """
-        found = _usage(self._folder)
-        size, files = found.size + unlinked - self._given.size, found.files - self._given.files
+        size, files = _usage(self._folder)
+        size, files = size + unlinked - self._given_size, files - self._given_files
         if size >= self.most_bytes:
             return Fault("scratch", f"used up its {self.most_bytes // MB:,} MB of scratch space")
         if files > MOST_FILES:
@@ -78,8 +72,8 @@ class ScratchLimit:
         return shutil.disk_usage(self._folder.parent).free < _ROOMY
 
 
-def _usage(folder: Path) -> Usage:
-    """Folders and links count as files. The player may be changing them all meanwhile."""
+def _usage(folder: Path) -> tuple[int, int]:
+    """Bytes, and files with folders and links. The player may be changing them all meanwhile."""
     size = files = 0
     folders = [str(folder)]
     for parent in folders:
@@ -87,10 +81,10 @@ def _usage(folder: Path) -> Usage:
             for item in items:
                 files += 1
                 if files > 2 * MOST_FILES:  # too many, even if half are the entry's own
-                    return Usage(size, files)
+                    return size, files
                 with suppress(OSError):
                     if is_folder(item):
                         folders.append(item.path)
                     else:
                         size += item.stat(follow_symlinks=False).st_size
-    return Usage(size, files)
+    return size, files

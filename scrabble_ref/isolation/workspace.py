@@ -15,6 +15,7 @@ import pickle
 import shutil
 import sys
 import tempfile
+import weakref
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +25,7 @@ from scrabble_ref.entries.loader import LoadError
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.entries.working_copy import WorkingCopy
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.isolation import access, host, solver_files
+from scrabble_ref.isolation import access, host
 from scrabble_ref.isolation.scratch import ScratchLimit
 
 _BOOT = Path(__file__).parent / "child" / "boot.py"
@@ -45,59 +46,60 @@ class Config:
     """The command is the entry's build, so what it writes is left for the referee to read."""
 
 
+class CannotStart(LoadError):
+    """An entry's command names a program that is missing, or that will not start."""
+
+    def __init__(self, name: str, problem: str) -> None:
+        super().__init__(f"{name}: {problem}")
+        self.problem = problem
+
+
 class Workspace:
     def __init__(self, snapshot: Snapshot, config: Config) -> None:
         self.config = config
         self.broken = False
-        try:
+        with host.explaining("Cannot make a folder in TMPDIR"):
             self.folder = Path(tempfile.mkdtemp(prefix="scrabble-ref-")).resolve()
-        except OSError as error:
-            raise ScrabbleError(
-                f"Cannot make a folder in TMPDIR: {host.explained(error)}"
-            ) from None
+        self.remove = weakref.finalize(self, folders.remove_if_owner, self.folder, os.getpid())
         self.words = self.folder / ("words.txt" if snapshot.command else "words.pickle")
         self._entry_file = self.folder / "entry.pickle"
         self._settings = self.folder / "settings.json"
+        self._line_end_advice = _line_end_advice(snapshot)
         try:
-            self.entry = snapshot.unpack(self.folder / "scratch")
-            assert self.entry.unpacked_in and self.entry.start_folder
-            self.code = self.entry.unpacked_in
-            self.scratch = self.entry.start_folder
-            """The player's home and temporary folder: `code`, or a folder within it."""
-            # An organiser's own command may hold relative paths, so it runs where it was given.
-            self._is_bare_command = bool(self.entry.command) and self.entry.path is None
-            self.directory = Path.cwd() if self._is_bare_command else self.scratch
-            self._command = with_program_suffix(self.entry.command or (), self.directory)
-            self.words.write_bytes(config.words if self.entry.command else config.dictionary)
-            self._entry_file.write_bytes(pickle.dumps(self.entry))
-            self._check_program()
-            self._check_programs_can_run()
-            self._copy = WorkingCopy(self.code, snapshot.files)
-            if config.is_build:
-                _backdate_binaries(self.code, snapshot)
-            self._line_end_advice = _line_end_advice(snapshot)
-            self.scratch_limit = ScratchLimit(
-                self.entry.name, self.folder / "scratch", config.memory
-            )
-        except BaseException as error:
+            with host.explaining(f"Cannot copy {snapshot.name} to {self.folder.parent}"):
+                self._fill(snapshot)
+        except BaseException:
             self.remove()
-            if isinstance(error, OSError):
-                raise ScrabbleError(
-                    f"Cannot copy {snapshot.name} to {self.folder.parent}: {host.explained(error)}"
-                ) from None
             raise
 
-    def _check_program(self) -> None:
-        if not self._command:
-            return
-        program = self._command[0]
+    def _fill(self, snapshot: Snapshot) -> None:
+        self.entry = entry = snapshot.unpack(self.folder / "scratch")
+        assert entry.unpacked_in and entry.start_folder
+        self.code = entry.unpacked_in
+        self.scratch = entry.start_folder
+        """The player's home and temporary folder: `code`, or a folder within it."""
+        # An organiser's own command may hold relative paths, so it runs where it was given.
+        self.directory = Path.cwd() if entry.command and entry.path is None else self.scratch
+        self._command = with_program_suffix(entry.command or (), self.directory)
+        self.words.write_bytes(self.config.words if entry.command else self.config.dictionary)
+        self._entry_file.write_bytes(pickle.dumps(entry))
+        if self._command:
+            self._check_program(self._command[0])
+        self._check_programs_can_run()
+        self._copy = WorkingCopy(self.code, snapshot.files)
+        if self.config.is_build:
+            _backdate_binaries(self.code, snapshot)
+        self.scratch_limit = ScratchLimit(entry.name, self.folder / "scratch", self.config.memory)
+
+    def _check_program(self, program: str) -> None:
         own = (self.scratch / program).resolve()
         if os.path.dirname(program) and own.is_relative_to(self.code) and own.is_file():
             own.chmod(0o755)  # zips and uploads often lose the permission
         elif shutil.which(program) is None:
-            raise LoadError(
-                f"{self.entry.name}: there is no program {program!r}. Install it, or mend "
-                "the command; a program in the entry's own folder is written ./NAME."
+            raise CannotStart(
+                self.entry.name,
+                f"there is no program {program!r}. Install it, or mend the command; a program in "
+                "the entry's own folder is written ./NAME.",
             )
 
     def _check_programs_can_run(self) -> None:
@@ -151,32 +153,16 @@ class Workspace:
             "largest_file": self.scratch_limit.most_bytes,
             "landlock": host.landlock_support(),
             "entry": self._entry_file,
-            "forbid_solver": solver_files.are_withheld_from(self.entry),
+            "forbid_solver": access.is_solver_withheld(self.entry),
         }
         self._settings.write_text(json.dumps(settings | more, default=str), encoding="utf-8")
 
     def grants(self) -> tuple[list[str], list[str]]:
-        """The paths that the entry may read, and the folders that it may only list."""
-        readable, listable = self._needed(), access.toolchains()
-        if solver_files.are_withheld_from(self.entry):
-            readable, split = solver_files.withhold(readable)
-            listable += split
-        return readable, listable
-
-    def _needed(self) -> list[str]:
-        paths = [str(self.folder), *access.runtime_paths()]
-        if self.entry.command and self._is_bare_command:
-            paths += access.command_paths(self.entry.command)
-        if self.entry.command and (self._is_bare_command or "/" not in self.entry.command[0]):
-            paths += access.program_paths(self.entry.command[0])
-        return paths
+        return access.grants(self.entry, self.folder)
 
     def tidied(self, text: str) -> str:
         """Without this folder's name, which means nothing to an author."""
         return text.replace(f"{self.scratch}{os.sep}", "").replace(f"{self.code}{os.sep}", "")
-
-    def remove(self) -> None:
-        folders.remove(self.folder)
 
 
 def _backdate_binaries(root: Path, snapshot: Snapshot) -> None:

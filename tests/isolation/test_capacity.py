@@ -54,6 +54,19 @@ def test_cache_that_can_be_dropped_counts_as_available(container):
     assert capacity.memory() == (4 * GB, 3 * GB)
 
 
+@pytest.mark.parametrize(
+    ("membership", "files", "most"),
+    [
+        (VERSION_2, {"pids.max": "max"}, None),
+        (VERSION_2, {"class/job/pids.max": "max", "class/pids.max": 70, "pids.max": 900}, 70),
+        (f"3:pids:/docker/1f\n{VERSION_1}", {"pids/pids.max": 200}, 200),
+    ],
+)
+def test_a_containers_limit_on_threads_is_found(membership, files, most, container):
+    container(membership, files)
+    assert capacity.most_tasks() == most
+
+
 @linux_only
 @pytest.mark.parametrize(("used", "set_up_again"), [(1 * GB, False), (3 * GB, True)])
 def test_idle_entries_stay_warm_only_while_memory_allows(used, set_up_again, container, tmp_path):

@@ -11,7 +11,7 @@ import pytest
 
 from scrabble_ref import Board, player
 from scrabble_ref.bundled import PACKAGE, bundled
-from scrabble_ref.isolation import host, solver_files
+from scrabble_ref.isolation import access, host
 from tests.classroom import QUICK, hand_in, tournament, toy_flags
 from tests.platforms import linux_only, needs_symlinks
 
@@ -108,6 +108,6 @@ def test_another_pythons_solver_is_withheld_and_no_link_is_granted(tmp_path):
     lib = hand_in(tmp_path / "lib", {f"{package}/solver/a.py": "", f"{package}/b.py": "", "c": ""})
     (lib / "link").symlink_to(hand_in(tmp_path / "private"))
     (tmp_path / "lib64").symlink_to(lib)
-    readable, listable = solver_files.withhold([str(tmp_path / "lib64")])
+    readable, listable = access.without_the_solver([str(tmp_path / "lib64")])
     assert [os.path.basename(path) for path in readable] == ["c", "b.py"]
     assert os.path.realpath(lib) in listable

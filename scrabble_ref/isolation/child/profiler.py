@@ -15,6 +15,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from types import CodeType, FrameType
@@ -55,17 +56,17 @@ def _owner(file: str) -> Origin:
     return Origin.REFEREE if path.is_relative_to(_PACKAGE) else Origin.PYTHON
 
 
+@dataclass
 class _Tally:
     """One function's figures, in one thread."""
 
-    def __init__(self, code: CodeType) -> None:
-        self.code = code
-        self.calls = 0
-        self.own_time = 0.0
-        self.total_time = 0.0
-        self.depth = 0
-        """How many calls of it are under way. Only the outermost adds to `total_time`."""
-        self.entered_at = 0.0
+    code: CodeType
+    calls: int = 0
+    own_time: float = 0.0
+    total_time: float = 0.0
+    depth: int = 0
+    """How many calls of it are under way. Only the outermost adds to `total_time`."""
+    entered_at: float = 0.0
 
     def figures(self, now: float) -> FunctionTime:
         code = self.code

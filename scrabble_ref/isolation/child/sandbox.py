@@ -6,11 +6,9 @@ import resource
 import socket
 from typing import Any
 
-from scrabble_ref.isolation.limits import STACK_SPACE
-from scrabble_ref.isolation.linux import landlock
-from scrabble_ref.isolation.linux.support import Support
+from scrabble_ref.isolation.linux import syscalls
+from scrabble_ref.isolation.linux.sandbox import STACK_SPACE, Support
 
-_PR_SET_NO_NEW_PRIVS = 38
 _CAPABILITY_VERSION_3 = 0x20080522
 _CAP_DAC_OVERRIDE = 1
 
@@ -20,14 +18,7 @@ def confine(settings: dict[str, Any]) -> None:
     # RLIMIT_AS would stop Node and Java, which reserve far more address space than they use.
     _limit(resource.RLIMIT_DATA, settings["memory"] + STACK_SPACE)
     support = Support(*settings["landlock"])
-    if support.version:
-        landlock.restrict(
-            settings["readable"],
-            settings["scratch"],
-            support.version,
-            support.hides_files,
-            settings["listable"],
-        )
+    support.apply_landlock(settings["scratch"], settings["readable"], settings["listable"])
     with settings["handover"] as supervisor:
         if support.filters and (listener := support.apply_filter()) is not None:
             socket.send_fds(supervisor, [b"!"], [listener])
@@ -37,21 +28,17 @@ def confine(settings: dict[str, Any]) -> None:
 def drop_privileges(settings: dict[str, Any]) -> None:
     _limit(resource.RLIMIT_FSIZE, settings["largest_file"])
     _limit(resource.RLIMIT_CORE, 0)
-    _drop_capabilities()
+    syscalls.forbid_new_privileges()
+    # Root could lift its own limits. It keeps only its access to files, which Landlock bounds.
+    libc = ctypes.CDLL(None, use_errno=True)
+    header, sets = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
+    libc.capget(header, sets)
+    kept = sets[0] & 1 << _CAP_DAC_OVERRIDE
+    if libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
+        raise OSError(ctypes.get_errno(), "cannot drop capabilities")
 
 
 def _limit(kind: int, most: int) -> None:
     ceiling = resource.getrlimit(kind)[1]
     most = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
     resource.setrlimit(kind, (most, most))
-
-
-def _drop_capabilities() -> None:
-    """Root could lift its own limits. It keeps only its access to files, which Landlock bounds."""
-    libc = ctypes.CDLL(None, use_errno=True)
-    libc.prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-    header, sets = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()
-    libc.capget(header, sets)
-    kept = sets[0] & 1 << _CAP_DAC_OVERRIDE
-    if libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)):
-        raise OSError(ctypes.get_errno(), "cannot drop capabilities")

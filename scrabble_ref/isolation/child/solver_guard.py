@@ -11,4 +11,4 @@ class SolverGuard:
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if objection := Policy(forbid_solver=True).objection_to(name):
-            raise ImportError(objection.removesuffix("."))
+            raise ImportError(objection)

@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from scrabble_ref.isolation.linux import landlock, procfs, syscalls
-from scrabble_ref.isolation.linux.support import Support
+from scrabble_ref.isolation.linux import procfs, syscalls
+from scrabble_ref.isolation.linux.sandbox import Support
 
 _REFUSALS = (errno.EPERM, errno.EACCES, errno.ENOSYS, errno.EOPNOTSUPP)
 """What a container's seccomp profile answers to a call that it does not allow."""
@@ -32,7 +32,8 @@ def probe(needed: list[str]) -> Support:
         support = _in_a_thread(_try_landlock, needed, scratch, outside)
         if syscalls.NUMBERS:
             support = _in_a_thread(_try_filter, support, outside)
-        if support.filters and _may_read_children():
+        # The supervisor reads a referred call's path from the caller's memory, if Yama lets it.
+        if support.filters and int(procfs.read("sys/kernel/yama/ptrace_scope") or 0) < 2:
             support = _in_a_thread(_try_listener, support)
         return support
 
@@ -50,7 +51,7 @@ def _try_landlock(needed: list[str], scratch: Path, outside: Path) -> Support:
         version = landlockpy.abi_version()
         if not version:
             return Support()
-        landlock.restrict(needed, str(scratch), version, hide_files=True)
+        Support(version, hides_files=True).apply_landlock(str(scratch), needed, [])
     except landlockpy.LandlockError as error:
         if error.errno not in _REFUSALS:
             raise
@@ -86,6 +87,7 @@ def _try_listener(support: Support) -> Support:
 
 
 def _is_accepted(support: Support) -> bool:
+    syscalls.forbid_new_privileges()
     try:
         if (listener := support.apply_filter()) is not None:
             os.close(listener)
@@ -94,11 +96,6 @@ def _is_accepted(support: Support) -> bool:
             raise
         return False
     return True
-
-
-def _may_read_children() -> bool:
-    """The supervisor reads a referred call's path from the caller's memory, if Yama lets it."""
-    return int(procfs.read("sys/kernel/yama/ptrace_scope") or 0) < 2
 
 
 def _is_allowed(action: Callable[..., object], *arguments: object) -> bool:

@@ -49,7 +49,6 @@ _SOCKET_TYPE = 0xF
 
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _IF_ANY_BIT, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x45, 0x06
 _NUMBER, _ARCHITECTURE, _ARGUMENTS = 0, 4, 16  # offsets in struct seccomp_data
-_PR_SET_NO_NEW_PRIVS = 38
 _SET_MODE_FILTER = 1
 _SPEC_ALLOW = 4
 """Without this flag, Linux before 5.16 slows a filtered process with defences against Spectre."""
@@ -83,8 +82,7 @@ def restrict(*, listen: bool, truncation: bool, moves: bool) -> int | None:
     return install(program + _ALLOW, listen)
 
 
-def install(program: Program, listen: bool = False) -> int | None:
-    ctypes.CDLL(None).prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+def install(program: Program, listen: bool) -> int | None:
     code = ctypes.create_string_buffer(b"".join(program))
     header = struct.pack("HP", len(program), ctypes.addressof(code))
 

@@ -74,6 +74,7 @@ NUMBERS = {
 }
 """Empty on any other processor."""
 NAMES = {number: name for name, number in NUMBERS.items()}
+_PR_SET_NO_NEW_PRIVS = 38
 
 
 def call(name: str, *arguments: int | bytes | None) -> int:
@@ -83,3 +84,8 @@ def call(name: str, *arguments: int | bytes | None) -> int:
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result
+
+
+def forbid_new_privileges() -> None:
+    """No program that the calling thread starts can gain any. A filter cannot be set without it."""
+    ctypes.CDLL(None).prctl(_PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
