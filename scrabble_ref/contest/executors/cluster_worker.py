@@ -24,8 +24,8 @@ SLICE = 2.0
 """Results travel only when a task ends, so after this many seconds it starts no further job."""
 IDLE = 60.0
 """An organiser that has sent nothing for this many seconds may have been killed."""
-BUILDS_IDLE = 900.0
-"""Builds are kept for longer, as this machine's other workers may be busy making them."""
+BUILDS_IDLE = 840.0
+"""Builds are kept this much longer, as this machine's other workers may be busy making them."""
 
 Label = str | None
 """Names a payload: an entry's name, or None for the settings and the dictionary."""
@@ -52,7 +52,6 @@ class _RunState:
         self._idle: list[JobRunner] = []
         self._busy = 0
         self._timer: threading.Timer | None = None
-        self._builds_timer: threading.Timer | None = None
         self._lock = threading.Lock()
 
     def work(self, jobs: Sequence[Job], sent: dict[Label, bytes]) -> Reply:
@@ -85,8 +84,7 @@ class _RunState:
             self._busy -= 1
             if runner is not None:
                 self._idle.append(runner)
-            self._timer = _restarted(self._timer, IDLE, self.clear)
-            self._builds_timer = _restarted(self._builds_timer, BUILDS_IDLE, self._remove_builds)
+            self._set_timer(IDLE, self.clear)
         # `end` cannot close a runner that is borrowed. It sets `over` and then clears, and we
         # return the runner and then read `over`, so at least one of the two closes it.
         if self.over:
@@ -98,8 +96,7 @@ class _RunState:
             runners, self._idle = self._idle, []
             if not self._busy:
                 self._payloads.clear()
-                if self._timer is not None:
-                    self._timer.cancel()
+                self._set_timer(BUILDS_IDLE, self._remove_builds)
         for runner in runners:
             runner.close()
         if self.over:
@@ -109,19 +106,15 @@ class _RunState:
         with self._lock:
             if not self._busy:
                 remove_builds(self._run)
-                if self._builds_timer is not None:
-                    self._builds_timer.cancel()
 
-
-def _restarted(
-    timer: threading.Timer | None, seconds: float, action: Callable[[], None]
-) -> threading.Timer:
-    if timer is not None:
-        timer.cancel()
-    timer = threading.Timer(seconds, action)
-    timer.daemon = True
-    timer.start()
-    return timer
+    def _set_timer(self, seconds: float, action: Callable[[], None]) -> None:
+        """In place of the last. A run that is over needs none."""
+        if self._timer is not None:
+            self._timer.cancel()
+        if not self.over:
+            self._timer = threading.Timer(seconds, action)
+            self._timer.daemon = True
+            self._timer.start()
 
 
 # A batch that was already on its way can arrive after `end`. If the ended run were forgotten, that

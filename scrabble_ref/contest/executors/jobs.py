@@ -60,21 +60,29 @@ def require_confinement() -> None:
         )
 
 
-class Losses:
-    """Counts how often each job has been lost with its worker."""
+class Backlog(deque[Job]):
+    """The jobs that no worker has."""
 
-    def __init__(self) -> None:
-        self._counts = Counter[object]()
+    def __init__(self, jobs: Sequence[Job]) -> None:
+        super().__init__(jobs)
+        self._losses = Counter[object]()
 
-    def is_one_too_many(self, job: Job) -> bool:
-        key = job.slot if isinstance(job, Fixture) else job
-        self._counts[key] += 1
-        return self._counts[key] >= ATTEMPTS
+    def take(self, workers: int, most: int) -> list[Job]:
+        """A long batch lets a worker reuse loaded entries. Short ones at the end keep all busy."""
+        size = min(most, max(1, len(self) // (3 * workers)))
+        return [self.popleft() for _ in range(size)]
 
+    def put_back(self, jobs: Sequence[Job]) -> None:
+        self.extendleft(reversed(jobs))
 
-def after_loss(job: Job) -> Job:
-    """The job to do in place of one that a lost worker may have begun."""
-    return job.again("lost") if isinstance(job, Fixture) else job
+    def retry(self, begun: Sequence[Job]) -> bool:
+        """Put back what a lost worker may have begun, unless the first has lost too many."""
+        key = begun[0].slot if isinstance(begun[0], Fixture) else begun[0]
+        self._losses[key] += 1
+        if self._losses[key] >= ATTEMPTS:
+            return False
+        self.put_back([job.again("lost") if isinstance(job, Fixture) else job for job in begun])
+        return True
 
 
 class JobRunner:
@@ -123,14 +131,11 @@ class JobRunner:
 
     def _attempt(self, fixture: Fixture) -> GameResult | None:
         """None if the game was suspended: the little that the clock counts can lose a round."""
-        seated, before = (
-            [self._entries[name] for name in fixture.seating()],
-            heartbeat.suspensions(),
-        )
+        seated = [self._entries[name] for name in fixture.seating()]
+        spec = GameSpec(seated, fixture.seed(self._settings), unattended=True)
+        before = heartbeat.suspensions()
         try:
-            result = self.referee.run(
-                GameSpec(seated, fixture.seed(self._settings), unattended=True)
-            )
+            result = self.referee.run(spec)
         except BuildFailed as failure:
             # It passed its check, on another machine or in an earlier run, so it is not to blame.
             raise ScrabbleError(
@@ -149,9 +154,3 @@ class Executor(Protocol):
         """Yield exactly one result for each job, in any order."""
 
     def close(self) -> None: ...
-
-
-def next_batch(jobs: deque[Job], workers: int, most: int) -> list[Job]:
-    """A long batch lets a worker reuse its loaded entries. Short ones at the end keep all busy."""
-    size = min(most, max(1, len(jobs) // (3 * workers)), len(jobs))
-    return [jobs.popleft() for _ in range(size)]

@@ -20,7 +20,6 @@ import subprocess
 import sys
 import tempfile
 import threading
-import uuid
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, suppress
@@ -30,22 +29,19 @@ from typing import IO
 from scrabble_ref.contest.executors.jobs import (
     ATTEMPTS,
     TICK,
+    Backlog,
     Job,
     JobResult,
     JobRunner,
-    Losses,
     SetUpCheck,
-    after_loss,
     names_in,
-    next_batch,
 )
 from scrabble_ref.entries import folders
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.isolation import host
 from scrabble_ref.isolation.build_cache import remove_builds
-from scrabble_ref.isolation.host import allowed_cores, explained, stay_on
-from scrabble_ref.isolation.portable import abandon_all
 from scrabble_ref.isolation.streams import take_standard_streams
 from scrabble_ref.standard_streams import guard_standard_streams
 from scrabble_ref.store.settings import Settings
@@ -75,7 +71,7 @@ class _Worker:
         self._sent: set[str] = set()
         self._outbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._outbox.put(config)
-        try:
+        with host.explaining("Cannot start a worker"):
             self._process = subprocess.Popen(
                 [sys.executable, "-c", _START, *map(os.path.abspath, sys.path)],
                 cwd=folder,
@@ -84,8 +80,6 @@ class _Worker:
                 start_new_session=True,  # Ctrl-C is for the organiser's process alone
                 creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # on Windows too
             )
-        except OSError as error:
-            raise ScrabbleError(f"Cannot start a worker: {explained(error)}") from None
         threading.Thread(target=self._write, daemon=True).start()
         threading.Thread(target=self._read, args=[inbox], daemon=True).start()
 
@@ -137,7 +131,7 @@ class LocalExecutor:
         self._size = size
         # A comparison takes results in order, so long batches of other workers would lie waiting.
         self._longest_batch = 1 if settings.kind == "comparison" else _LONGEST_BATCH
-        self._run = uuid.uuid4().hex
+        self._run = os.urandom(16).hex()
         self._workers: list[_Worker] = []
         self._inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._folder: Path | None = None
@@ -145,20 +139,17 @@ class LocalExecutor:
         # In threads, whatever an entry writes lands there. Only a player that was given as an
         # object, a module or a command may rely on the caller's.
         if settings.isolation == "thread" and all(each.path for each in snapshots.values()):
-            try:
+            with host.explaining("Cannot make a folder in TMPDIR"):
                 self._folder = Path(tempfile.mkdtemp(prefix="scrabble-ref-"))
-            except OSError as error:
-                raise ScrabbleError(f"Cannot make a folder in TMPDIR: {explained(error)}") from None
 
     def run(self, jobs: Sequence[Job]) -> Iterator[JobResult | None]:
-        waiting, lost = deque(jobs), Losses()
+        waiting = Backlog(jobs)
         while len(self._workers) < min(self._size, len(jobs)):
             self._workers.append(self._start_worker(len(self._workers)))
         while waiting or any(worker.pending for worker in self._workers):
             for worker in self._workers:
                 if waiting and not worker.pending:
-                    batch = next_batch(waiting, self._size, self._longest_batch)
-                    worker.send(batch, self._snapshots)
+                    worker.send(waiting.take(self._size, self._longest_batch), self._snapshots)
             try:
                 worker, message = self._inbox.get(timeout=TICK)
             except queue.Empty:
@@ -167,20 +158,20 @@ class LocalExecutor:
             if isinstance(message, ScrabbleError):
                 raise message
             if message is None:
-                yield self._replace(worker, waiting, lost)
+                yield self._replace(worker, waiting)
             else:
                 worker.pending.popleft()
                 yield message
 
     def _start_worker(self, place: int) -> _Worker:
-        cores = allowed_cores()
+        cores = host.allowed_cores()
         # With cores to spare, the system knows better which of them are free.
         pin = self._size >= len(cores) and self._settings.clock == "cpu"
         core = cores[place % len(cores)] if pin else None
         config = pickle.dumps((self._settings, self._dictionary, core, self._run))
         return _Worker(config, self._inbox, self._folder)
 
-    def _replace(self, worker: _Worker, waiting: deque[Job], lost: Losses) -> SetUpCheck | None:
+    def _replace(self, worker: _Worker, waiting: Backlog) -> SetUpCheck | None:
         """Start another worker and requeue the jobs. Give up one that keeps ending workers."""
         worker.wait()
         place = self._workers.index(worker)
@@ -188,9 +179,8 @@ class LocalExecutor:
         if not worker.pending:
             return None
         job = worker.pending.popleft()  # the only one that it can have begun
-        waiting.extendleft(reversed(worker.pending))
-        if not lost.is_one_too_many(job):
-            waiting.appendleft(after_loss(job))
+        waiting.put_back(worker.pending)
+        if waiting.retry([job]):
             return None
         # Only in threads does an entry's code run in the worker.
         if isinstance(job, SetUpCheck) and self._settings.isolation == "thread":
@@ -224,7 +214,7 @@ def main() -> None:
         except ScrabbleError as error:
             _send(ScrabbleError(str(error)), results)
         except OSError as error:  # the machine's trouble, so no entry is to be blamed for it
-            advice = f"{explained(error)} Then run this again to resume."
+            advice = f"{host.explained(error)} Then run this again to resume."
             _send(ScrabbleError(f"A worker cannot go on: {advice}"), results)
     sys.stdout.flush()
     os._exit(0)  # without waiting for any thread that a player has left behind
@@ -232,7 +222,7 @@ def main() -> None:
 
 def _work(requests: IO[bytes], results: IO[bytes]) -> None:
     settings, dictionary, core, run = pickle.load(requests)
-    stay_on(core)
+    host.stay_on(core)
     batches: queue.SimpleQueue[Batch | None] = queue.SimpleQueue()
     threading.Thread(target=_read_batches, args=[requests, batches, run], daemon=True).start()
     snapshots: dict[str, Snapshot] = {}
@@ -253,7 +243,10 @@ def _read_batches(requests: IO[bytes], batches: queue.SimpleQueue[Batch | None],
             batches.put(pickle.load(requests))
     finally:
         try:
-            abandon_all()
+            if not host.is_contest_platform():
+                from scrabble_ref.isolation.portable import abandon_all
+
+                abandon_all()
             remove_builds(run)
         finally:
             os._exit(0)
