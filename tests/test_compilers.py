@@ -1,4 +1,4 @@
-"""The installed compilers work under confinement, in a build and in a command."""
+"""The installed compilers work under confinement, which is the same for a build and a command."""
 
 import json
 import shutil
@@ -33,7 +33,7 @@ CARGO = {
 }
 LANGUAGES = {
     "gcc": ({"bot.c": C}, "gcc -o bot bot.c", "./bot"),
-    "g++": ({"bot.cpp": f"#include <vector>\n{C}"}, "g++ -o bot bot.cpp", "./bot"),
+    "g++": ({"bot.cpp": f"#include <cstdlib>\n{C}"}, "g++ -o bot bot.cpp", "./bot"),
     "rustc": ({"bot.rs": RUST}, "rustc bot.rs", "./bot"),
     "cargo": (CARGO, "cargo build --offline -q", "cargo run --offline"),
     "javac": ({"Bot.java": JAVA}, "javac -d out *.java", "java -Xmx64m -cp out Bot"),
@@ -41,8 +41,9 @@ LANGUAGES = {
 
 
 @posix_only
-@pytest.mark.parametrize("where", ["build", "command"])
-@pytest.mark.parametrize("compiler", LANGUAGES)
+@pytest.mark.parametrize(
+    ("compiler", "where"), [*((name, "build") for name in LANGUAGES), ("gcc", "command")]
+)
 def test_an_entry_is_compiled_and_plays(compiler, where, tmp_path):
     version = [compiler, "--version"]  # rustup and macOS have stubs for what is not installed
     if not shutil.which(compiler) or subprocess.run(version, capture_output=True).returncode:

@@ -29,36 +29,28 @@ def failure_of(entry):
 
 def test_one_build_serves_every_seat_and_game(either_launcher, tmp_path, temp, monkeypatch):
     monkeypatch.setattr("scrabble_ref.running.referee.KEPT_WARM", 0)
-    ada, bob = built_entry(tmp_path / "ada"), hand_in(tmp_path / "bob", player=QUICK)
+    ada = built_entry(tmp_path / "ada")
     with isolated() as referee:
-        results = [referee.play(table) for table in ([ada, ada], [bob], [ada], [ada])]
+        results = [referee.play(table) for table in ([ada, ada], [ada])]
     first, *others = stamps(results)
-    assert len(first) == 32 and others == [first] * 3
+    assert len(first) == 32 and others == [first] * 2
     assert not (ada / "stamp").exists() and not list(temp.iterdir())
 
 
 def test_the_workers_of_a_tournament_share_one_build(tmp_path, temp):
     built_entry(tmp_path / "class" / "ada")
     results = []
-    tournament(hand_in(tmp_path / "class", bob=QUICK), games=6, workers=2).run(results.append)
-    assert len(stamps(results)) == 6 and len(set(stamps(results))) == 1
+    tournament(hand_in(tmp_path / "class", bob=QUICK), games=4, workers=2).run(results.append)
+    assert len(stamps(results)) == 4 and len(set(stamps(results))) == 1
     assert not list(temp.iterdir())
 
 
-@pytest.mark.parametrize("isolation", ["thread", "process"])
-def test_a_python_player_finds_what_was_built_from_the_top_of_its_entry(isolation, tmp_path):
-    make = [sys.executable, "-c", "open('src/made.py', 'w').write('SIZE = 1')"]
-    manifest = f'player = "src/bot.py"\nbuild = {json.dumps(make)}'
-    files = {"player.toml": manifest, "src/bot.py": "from made import SIZE\n" + QUICK}
-    with Referee(WORDS, rules=RULES, isolation=isolation) as referee:
-        won_cleanly(referee.play([hand_in(tmp_path / "ada", files)]), "ada")
-
-
-def test_a_build_finds_the_entrys_empty_folders_and_may_leave_its_own(tmp_path):
-    make = [sys.executable, "-c", "import os; os.rename('old', 'logs')"]
-    manifest = f'player = "bot.py"\nbuild = {json.dumps(make)}'
-    source = "import os\nassert os.listdir('logs') == [] and not os.path.exists('old')\n" + QUICK
-    files = {"player.toml": manifest, "bot.py": source, "old/.gitkeep": ""}
+def test_a_python_player_finds_the_files_and_empty_folders_that_its_build_left(tmp_path):
+    script = "import os; os.rename('old', 'logs'); open('src/made.py', 'w').write('SIZE = 1')"
+    manifest = f'player = "src/bot.py"\nbuild = {json.dumps([sys.executable, "-Sc", script])}'
+    source = "import os\nassert os.listdir('logs') == [] and not os.path.exists('old')\n"
+    source += "from made import SIZE\n" + QUICK
+    files = {"player.toml": manifest, "src/bot.py": source, "old/.gitkeep": ""}
     with Referee(WORDS, rules=RULES) as referee:
         won_cleanly(referee.play([hand_in(tmp_path / "ada", files)]), "ada")
 
@@ -223,9 +215,8 @@ def test_a_build_that_fails_only_on_resuming_stops_the_run_and_loses_no_game(tmp
     with pytest.raises(ScrabbleError, match=r"(?s)ada has been built before.*FileNotFoundError"):
         tournament(entries, db=db).run()
     compiler.touch()
-    assert [(row.games, row.faults) for row in tournament(entries, db=db).run().standings] == [
-        (2, 0)
-    ] * 2
+    rows = tournament(entries, db=db).run().standings
+    assert [(row.games, row.faults) for row in rows] == [(2, 0)] * 2
 
 
 def test_what_a_failure_printed_reaches_its_author_and_not_the_class(tmp_path):

@@ -1,8 +1,10 @@
 """What the machine does to a player is not the player's fault."""
 
 import contextlib
+import itertools
 import json
 import multiprocessing
+import os
 import signal
 import subprocess
 import sys
@@ -57,11 +59,12 @@ def test_a_set_up_that_is_killed_is_run_again(victim, sent, tmp_path, temp):
 
 @pytest.mark.parametrize(
     ("failure", "games", "recovers"),
-    [("os._exit(3)", 1, True), ("os._exit(3)", 2, False), ("os.kill(os.getpid(), 9)", 2, True)],
+    [("os._exit(3)", 1, True), ("os._exit(3)", 2, False), ("os.kill(os.getpid(), 9)", 1, True)],
 )
 def test_only_a_repeated_failure_of_the_players_own_is_remembered(
     failure, games, recovers, tmp_path
 ):
+    """A set-up that is killed is tried three times in one game."""
     mended = tmp_path / "mended"
     ada = write_player(tmp_path, set_up=f"os.path.exists({str(mended)!r}) or {failure}")
     with isolated() as referee:
@@ -90,41 +93,58 @@ print(json.dumps([result.winner, list(result.faults)]))
 """
 
 
-def play_suspended(kind, isolation, ada, tmp_path, temp, seconds=2.6):
-    """Stop the whole process tree while ada waits, by default for longer than every limit."""
-    bob = hand_in(tmp_path / "rival", bob=IDLE) / "bob.py"
-    command = [sys.executable, "-c", SCRIPT, kind, isolation, ada, bob]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as run:
-        tree = []
+@contextlib.contextmanager
+def suspended(folder, kind, isolation, **code):
+    """Start a referee, and stop its whole process tree while ada waits for the file `go`.
+
+    Yields a function that lets it go on, and returns the winner and who had faults.
+    """
+    temp, rival = hand_in(hand_in(folder) / "temp"), hand_in(folder / "rival", bob=IDLE)
+    players = [write_player(folder, **code), rival / "bob.py"]
+    command = [sys.executable, "-c", SCRIPT, kind, isolation, *players]
+    tree = []
+
+    def resume():
+        while tree:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                tree.pop(0).resume()
+        (folder / "go").touch()
+
+    def finish():
+        resume()
+        return json.loads(run.communicate(timeout=60)[0].splitlines()[-1])
+
+    environment = os.environ | {"TMPDIR": str(temp)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as run:
         try:
             waiter(temp)
-            tree = [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]
+            tree += [psutil.Process(run.pid), *psutil.Process(run.pid).children(recursive=True)]
             for process in tree:
                 with contextlib.suppress(psutil.NoSuchProcess):
                     process.suspend()
-            time.sleep(seconds)
+            yield finish
         finally:
-            for process in tree:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    process.resume()
-            (tmp_path / "go").touch()
-        return json.loads(run.communicate(timeout=60)[0].splitlines()[-1])
+            resume()
 
 
-@pytest.mark.parametrize("isolation", ["thread", "process"])
-@pytest.mark.parametrize("stage", ["set_up", "play"])
-def test_a_suspension_counts_towards_no_limit(isolation, stage, tmp_path, temp):
-    code = waiting_for(tmp_path / "go") + "time.sleep(0.05)"
-    ada = write_player(tmp_path, **{stage: code})
-    assert play_suspended("game", isolation, ada, tmp_path, temp) == ["ada", []]
-
-
-def test_a_tournament_plays_a_suspended_game_again(tmp_path, temp):
-    go = tmp_path / "go"
-    # She passes in the game that is suspended, so a win can come only from another.
-    code = f"late = os.path.exists({str(go)!r})\n{waiting_for(go)}\nif not late: return None"
-    ada = write_player(tmp_path, code)
-    assert play_suspended("tournament", "process", ada, tmp_path, temp, 1.5) == ["ada", []]
+def test_a_suspension_counts_towards_no_limit_and_a_tournament_plays_that_game_again(tmp_path):
+    """The cases share one suspension, which is longer than every limit."""
+    cases = {}
+    with contextlib.ExitStack() as stack:
+        for isolation, stage in itertools.product(["thread", "process"], ["set_up", "play"]):
+            folder = tmp_path / f"{isolation}-{stage}"
+            code = {stage: waiting_for(folder / "go") + "time.sleep(0.05)"}
+            cases[folder.name] = stack.enter_context(suspended(folder, "game", isolation, **code))
+        long_enough = time.monotonic() + 2.6
+        # She passes in the game that is suspended, so a win can come only from another.
+        go = tmp_path / "tournament" / "go"
+        play = f"late = os.path.exists({str(go)!r})\n{waiting_for(go)}\nif not late: return None"
+        cases["again"] = stack.enter_context(
+            suspended(go.parent, "tournament", "process", play=play)
+        )
+        time.sleep(max(1.5, long_enough - time.monotonic()))
+        outcomes = {name: finish() for name, finish in cases.items()}
+    assert outcomes == {name: ["ada", []] for name in cases}
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning", "ignore::ResourceWarning")

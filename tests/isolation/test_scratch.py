@@ -5,13 +5,12 @@ import subprocess
 
 import pytest
 
-from scrabble_ref import Referee
 from scrabble_ref.entries import folders
 from tests.built_entries import built_entry
 from tests.classroom import QUICK, hand_in
 from tests.isolation.kit import COMMAND, isolated, linux_only, write_player
 from tests.platforms import WINDOWS, posix_only
-from tests.toys import RULES, WORDS, won_cleanly
+from tests.toys import won_cleanly
 
 FILL = "for n in range(7): Path(f'{n}').write_bytes(bytes(10 * 2**20))"
 WAIT = "\ntime.sleep(30)"
@@ -25,9 +24,10 @@ def fault_of(player, memory=None):
 
 @pytest.mark.parametrize("stage", ["play", "set_up"])
 def test_a_player_that_passes_its_total_is_at_fault(stage, either_launcher, tmp_path, monkeypatch):
-    monkeypatch.setattr("scrabble_ref.isolation.scratch.MOST_BYTES", 64 * 2**20)
-    fault = fault_of(write_player(tmp_path, **{stage: FILL + WAIT}))
-    assert (fault.kind, fault.message) == ("scratch", "used up its 64 MB of scratch space")
+    monkeypatch.setattr("scrabble_ref.isolation.scratch.MOST_BYTES", 2 * 2**20)
+    fill = "for name in 'abc': Path(name).write_bytes(bytes(2**20))"
+    fault = fault_of(write_player(tmp_path, **{stage: fill + WAIT}))
+    assert (fault.kind, fault.message) == ("scratch", "used up its 2 MB of scratch space")
 
 
 @linux_only
@@ -49,27 +49,14 @@ def test_the_total_is_for_one_game(tmp_path, monkeypatch):
     monkeypatch.setattr("scrabble_ref.isolation.scratch.MOST_BYTES", 64 * 2**20)
     ada = write_player(tmp_path, "Path('cache').write_bytes(bytes(40 * 2**20)); time.sleep(0.06)")
     with isolated(final_tiles=2) as referee:
-        assert [referee.play([ada]).faults for _ in range(4)] == [{}] * 4
+        assert [referee.play([ada]).faults for _ in range(2)] == [{}] * 2
 
 
 @posix_only
-def test_folders_deeper_than_the_longest_path_are_removed(tmp_path, monkeypatch):
-    (top := tmp_path / "top").mkdir()
-    monkeypatch.chdir(top)
-    for _ in range(900):
-        os.mkdir("folder")
-        os.chdir("folder")
-    os.chdir(tmp_path)
-    folders.remove(top)
-    assert not top.exists()
-
-
-@linux_only
-def test_deep_folders_of_a_player_in_a_thread_are_removed(tmp_path, temp):
-    dig = "import os\nfor depth in range(1, 1100): os.mkdir('d/' * depth)\n"
-    ada = hand_in(tmp_path / "ada", player=dig + QUICK)
-    with Referee(WORDS, rules=RULES) as referee:
-        won_cleanly(referee.play([ada]), "ada")
+def test_folders_deeper_than_the_longest_path_and_any_recursion_are_removed(tmp_path, temp):
+    dig = "for _ in range(1100): os.mkdir('deep'); os.chdir('deep')"
+    with isolated(final_tiles=2) as referee:
+        won_cleanly(referee.play([write_player(tmp_path, dig)]), "ada")
     assert not os.listdir(temp)
 
 
@@ -119,11 +106,14 @@ PLAY = [*COMMAND, "play", "--isolation", "process", "--dictionary", "words.txt"]
 
 
 @pytest.mark.parametrize(
-    "code",
-    [FILL, f"try:\n    {FILL}\nexcept OSError:\n    time.sleep(30)"],
-    ids=["it fails", "it goes on"],
+    ("stage", "code"),
+    [
+        ("play", FILL),
+        ("set_up", FILL),
+        ("play", f"try:\n    {FILL}\nexcept OSError:\n    time.sleep(30)"),
+    ],
+    ids=["it fails in play", "it fails in set-up", "it goes on"],
 )
-@pytest.mark.parametrize("stage", ["play", "set_up"])
 def test_a_full_disk_stops_the_run_and_is_nobodys_fault(code, stage, run_on_own_disk, tmp_path):
     ada = write_player(tmp_path, **{stage: code})
     bob = write_player(

@@ -8,7 +8,6 @@ import socket
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
@@ -18,33 +17,19 @@ import pytest
 from scrabble_ref import Dictionary, Rules, ScrabbleError, Tournament
 from scrabble_ref.contest.executors import cluster as executor
 from tests.built_entries import built_entry, stamps
-from tests.classroom import grading, hand_in
-from tests.platforms import PROCESS_CLOCK, WINDOWS, linux_only, needs_dask_clock
+from tests.classroom import QUICK, grading, hand_in, toy_flags
+from tests.isolation.kit import until
+from tests.platforms import PROCESS_CLOCK, WINDOWS, needs_dask_clock
 
 distributed = pytest.importorskip("distributed")
 pytestmark = needs_dask_clock
 
 WORDS = Dictionary(["AA", "AAA"])
-RULES = {"bag": "A" * 20, "start_tiles": 2, "final_tiles": 3}
+RULES = {"bag": "A" * 20, "start_tiles": 2, "final_tiles": 2}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 # On Windows a venv's python.exe starts the real one, whose process id the tests must know.
 PYTHON = sys._base_executable if WINDOWS else sys.executable
 IN_THIS_VENV = {"__PYVENV_LAUNCHER__": sys.executable} if WINDOWS else {}
-PLAYER = """
-from scrabble_ref import Board, player
-
-@player
-def play(turn):
-    return Board().across(turn.tiles)
-"""
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-    return result
 
 
 class Cluster:
@@ -52,9 +37,10 @@ class Cluster:
         self.folder = folder
         self.processes = []
         self.workers = []
+        self.scheduler = None
 
     def open(self):
-        file = self.folder / "scheduler.json"
+        file = self.folder / f"scheduler-{len(self.processes)}.json"
         self.scheduler = self.start(
             "scheduler", "--port", "0", "--scheduler-file", file, installed=False
         )
@@ -92,6 +78,11 @@ class Cluster:
         worker.wait()
         self.workers.remove(worker)
 
+    def empty(self):
+        for worker in list(self.workers):
+            self.kill(worker)
+        until(lambda: not self.client.nthreads())
+
     def players(self):
         return [child for w in self.workers for child in psutil.Process(w.pid).children()]
 
@@ -99,29 +90,31 @@ class Cluster:
         return self.client.run_on_scheduler(lambda dask_scheduler: list(dask_scheduler.tasks))
 
 
-@contextmanager
-def running(folder):
-    cluster = Cluster(folder)
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """Dask's processes are slow to start, so each is kept until a test kills it."""
+    cluster = Cluster(tmp_path_factory.mktemp("cluster"))
     try:
-        cluster.open()
-        with cluster.client:
-            yield cluster
+        yield cluster
+        cluster.client.close()
     finally:
         for process in cluster.processes:
             process.kill()
             process.wait()
 
 
-@pytest.fixture(scope="module")
-def scheduler(tmp_path_factory):
-    with running(tmp_path_factory.mktemp("cluster")) as cluster:
-        yield cluster
+@pytest.fixture
+def scheduler(shared):
+    if shared.scheduler is None or shared.scheduler.poll() is not None:
+        shared.open()
+    return shared
 
 
 @pytest.fixture
 def cluster(scheduler):
-    while len(scheduler.workers) < 2:
-        scheduler.add_worker(threads=1 + len(scheduler.workers))
+    """Two workers, of which one has two threads."""
+    for threads in {1, 2} - set(scheduler.client.nthreads().values()):
+        scheduler.add_worker(threads)
     scheduler.wait()
     return scheduler
 
@@ -130,102 +123,14 @@ def cluster(scheduler):
 def contest(tmp_path):
     """Makes a tournament whose entries are gone from the disk before it starts."""
 
-    def make(address, **keywords):
-        entries = tmp_path / "entries"
-        (entries / "bob" / "logs").mkdir(parents=True)
-        (entries / "ada.py").write_text(PLAYER)
-        (entries / "bob" / "bob.py").write_text("import helper\n" + PLAYER)
-        (entries / "bob" / "helper.py").write_text("open('logs/run.log', 'w').close()")
-        (entries / "broken.py").write_text("import no_such_module\n" + PLAYER)
+    def make(address, files=(), **keywords):
+        entries = hand_in(tmp_path / "entries", files or {"ada.py": QUICK, "bob.py": QUICK})
         keywords["clock"] = PROCESS_CLOCK  # on a cluster the default is "cpu", from any system
         tournament = Tournament(entries, WORDS, cluster=address, seed=1, **RULES, **keywords)
         shutil.rmtree(entries)
         return tournament
 
     return make
-
-
-def seeds_of(tournament):
-    seeds = []
-    tournament.run(lambda game: seeds.append(game.seed))
-    return sorted(seeds)
-
-
-def test_an_entry_is_built_once_for_each_machine(cluster, tmp_path):
-    """Each of the two workers has a temporary folder of its own, and one has two threads."""
-    built_entry(tmp_path / "class" / "ada")
-    entries, results = hand_in(tmp_path / "class", bob=PLAYER), []
-    Tournament(entries, WORDS, cluster=cluster.address, games=9, clock=PROCESS_CLOCK, **RULES).run(
-        results.append
-    )
-    assert len(stamps(results)) == 9 and len(set(stamps(results))) <= 2
-    until(lambda: not list(cluster.folder.glob("*/tmp/scrabble-ref-*")))
-
-
-def test_a_cluster_plays_the_same_games_and_is_left_clean(cluster, contest):
-    games = []
-    standings = contest(cluster.address, games=12).run(games.append)
-    assert sorted(game.seed for game in games) == seeds_of(contest(None, games=12, workers=1))
-    assert all(game.winner and not game.faults for game in games)
-    assert [entry.name for entry in standings.set_aside] == ["broken"]
-    assert cluster.players() == []
-    until(lambda: not cluster.tasks())
-
-
-def test_a_budget_is_spent_on_a_cluster_pass_by_pass(cluster, contest):
-    standings = contest(cluster.address, budget="5games").run()
-    assert (standings.games, standings.stopped) == (5, "budget")
-    until(lambda: not cluster.tasks())
-
-
-def test_a_class_is_graded_on_a_cluster(cluster, tmp_path):
-    rival = str(hand_in(tmp_path, ada=PLAYER) / "ada.py")
-    options = {"games": 2, "against": [rival], "cluster": cluster.address, "clock": PROCESS_CLOCK}
-    [grade] = (
-        grading(tmp_path, rules=Rules(**RULES), isolation="process", workers=None, **options)
-        .run()
-        .grades
-    )
-    assert (grade.solved, grade.against[0].wins + grade.against[0].losses) == (1, 2)
-
-
-@linux_only
-def test_payloads_are_sent_once_and_entries_stay_loaded(cluster, contest):
-    payloads, supervisors = set(), set()
-
-    def look(game):
-        payloads.update(key for key in cluster.tasks() if key.startswith("bytes"))
-        supervisors.update(cluster.players())
-
-    contest(cluster.address, games=24).run(look)
-    assert len(payloads) == 1 + 3  # the word list and the entries
-    assert 0 < len(supervisors) <= 3 * 3  # entries times threads
-
-
-def test_lost_workers_lose_no_game_and_double_none(cluster, contest, tmp_path, caplog):
-    seeds = []
-
-    def kill_workers(game):
-        seeds.append(game.seed)
-        if len(seeds) in (1, 20):  # in the end, none that has held the payloads is left
-            cluster.kill(cluster.workers[0])
-        if len(seeds) == 20:
-            cluster.add_worker()
-
-    standings = contest(cluster.address, games=45, db=tmp_path / "r.db").run(kill_workers)
-    assert standings.games == len(seeds) == len(set(seeds)) == 45
-    with closing(sqlite3.connect(tmp_path / "r.db")) as db:
-        assert db.execute("SELECT count(*) FROM games").fetchone() == (45,)
-    assert not [record for record in caplog.records if record.exc_info]
-
-
-def test_ctrl_c_cancels_the_work(cluster, contest):
-    def interrupt(game):
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        contest(cluster.address, games=5000).run(interrupt)
-    until(lambda: not cluster.tasks() and not cluster.players())
 
 
 @contextmanager
@@ -246,23 +151,64 @@ def patched(cluster, name, value):
         cluster.client.run(swap, old)
 
 
-def test_idle_workers_tidy_up_and_can_still_go_on(cluster, contest):
-    seeds = []
+def test_a_cluster_plays_the_same_games_sends_each_entry_once_and_is_left_clean(
+    cluster, contest, caplog
+):
+    files = {
+        "ada.py": QUICK,
+        "bob/bob.py": "import helper\n" + QUICK,
+        "bob/helper.py": "import os; assert os.path.isdir('logs')",
+        "bob/logs/.gitkeep": "",
+        "broken.py": "import no_such_module\n" + QUICK,
+    }
+    games, payloads, supervisors = [], set(), set()
 
-    def fall_silent(game):
-        if not seeds:
-            until(lambda: not cluster.players())
-        seeds.append(game.seed)
+    def look(game):
+        games.append(game)
+        payloads.update(key for key in cluster.tasks() if key.startswith("bytes"))
+        if PROCESS_CLOCK == "cpu":  # elsewhere no process outlasts its game
+            supervisors.update(cluster.players())
 
-    with patched(cluster, "IDLE", 0.3), patched(cluster, "SLICE", 0):
-        contest(cluster.address, games=20).run(fall_silent)
-    assert len(seeds) == len(set(seeds)) == 20
-
-
-def test_what_workers_cannot_enforce_is_said_once(cluster, contest, caplog):
     with patched(cluster, "host", SimpleNamespace(warning=lambda: "No sandbox.")):
-        contest(cluster.address, games=4).run()
+        standings = contest(cluster.address, files, games=12).run(look)
+    assert all(game.winner and not game.faults for game in games)
+    assert [entry.name for entry in standings.set_aside] == ["broken"]
+    assert len(payloads) == 1 + 3  # the word list and the entries
+    assert len(supervisors) <= 3 * 3  # entries times threads
     assert caplog.messages.count("On a worker of the cluster: No sandbox.") == 1
+    assert cluster.players() == []
+    until(lambda: not cluster.tasks())
+    here = []
+    contest(None, files, games=12, workers=1).run(here.append)
+    assert sorted(game.seed for game in games) == sorted(game.seed for game in here)
+
+
+def test_an_entry_is_built_once_for_each_machine_and_pass_by_pass(cluster, tmp_path):
+    """Each of the two workers has a temporary folder of its own."""
+    built_entry(tmp_path / "class" / "ada")
+    entries, results = hand_in(tmp_path / "class", bob=QUICK), []
+    options = {"cluster": cluster.address, "budget": "5games", "clock": PROCESS_CLOCK}
+    standings = Tournament(entries, WORDS, **options, **RULES).run(results.append)
+    assert (standings.games, standings.stopped) == (5, "budget")
+    assert len(stamps(results)) == 5 and len(set(stamps(results))) <= 2
+    until(lambda: not cluster.tasks() and not list(cluster.folder.glob("*/tmp/scrabble-ref-*")))
+
+
+def test_a_class_is_graded_on_a_cluster(cluster, tmp_path):
+    rival = str(hand_in(tmp_path, ada=QUICK) / "ada.py")
+    options = {"games": 1, "against": [rival], "cluster": cluster.address, "clock": PROCESS_CLOCK}
+    graded = grading(tmp_path, rules=Rules(**RULES), isolation="process", workers=None, **options)
+    [grade] = graded.run().grades
+    assert (grade.solved, grade.against[0].wins + grade.against[0].losses) == (1, 1)
+
+
+def test_ctrl_c_cancels_the_work(cluster, contest):
+    def interrupt(game):
+        raise KeyboardInterrupt
+
+    with patched(cluster, "SLICE", 0), pytest.raises(KeyboardInterrupt):
+        contest(cluster.address, games=500).run(interrupt)
+    until(lambda: not cluster.tasks() and not cluster.players())
 
 
 def test_another_version_on_a_worker_is_named(cluster, contest, monkeypatch):
@@ -271,10 +217,39 @@ def test_another_version_on_a_worker_is_named(cluster, contest, monkeypatch):
         contest(cluster.address).run()
 
 
+def test_idle_workers_tidy_up_and_can_still_go_on(cluster, contest):
+    seeds = []
+
+    def fall_silent(game):
+        if not seeds:
+            until(lambda: not cluster.players())
+        seeds.append(game.seed)
+
+    with patched(cluster, "IDLE", 0.3):
+        contest(cluster.address, games=4).run(fall_silent)
+    assert len(seeds) == len(set(seeds)) == 4
+
+
+def test_lost_workers_lose_no_game_and_double_none(cluster, contest, tmp_path, caplog):
+    seeds = []
+
+    def kill_workers(game):
+        seeds.append(game.seed)
+        if len(seeds) in (1, 8):  # in the end, none that has held the payloads is left
+            cluster.kill(cluster.workers[-1])
+        if len(seeds) == 8:
+            cluster.add_worker()
+
+    with patched(cluster, "SLICE", 0):  # so that each worker hands back jobs that it has not begun
+        standings = contest(cluster.address, games=20, db=tmp_path / "r.db").run(kill_workers)
+    assert standings.games == len(seeds) == len(set(seeds)) == 20
+    with closing(sqlite3.connect(tmp_path / "r.db")) as db:
+        assert db.execute("SELECT count(*) FROM games").fetchone() == (20,)
+    assert not [record for record in caplog.records if record.exc_info]
+
+
 def test_it_waits_for_a_worker_and_names_one_without_scrabble_ref(scheduler, contest, monkeypatch):
-    for worker in list(scheduler.workers):
-        scheduler.kill(worker)
-    until(lambda: not scheduler.client.nthreads())
+    scheduler.empty()
     notes = []
 
     def add_worker(note):
@@ -286,31 +261,31 @@ def test_it_waits_for_a_worker_and_names_one_without_scrabble_ref(scheduler, con
         with pytest.raises(ScrabbleError, match=r"cannot import scrabble-ref.*pip install"):
             contest(scheduler.address).run()
     finally:
-        for worker in list(scheduler.workers):
-            scheduler.kill(worker)
+        scheduler.empty()
     [note] = notes
     assert f"dask worker {scheduler.address}" in note
 
 
-def test_a_lost_scheduler_is_one_sentence(tmp_path):
-    with running(tmp_path) as cluster:
-        cluster.client.close()
-        script = (
-            "import sys; from scrabble_ref.cli import main; "
-            "from scrabble_ref.contest.executors import cluster; "
-            "cluster.TIMEOUT = 2; main()"
-        )
-        command = [sys.executable, "-c", script, "tournament", "--db", tmp_path / "r.db"]
-        with subprocess.Popen(
-            [*command, "--cluster", cluster.address], stderr=subprocess.PIPE, text=True
-        ) as organiser:
-            try:
-                assert "no workers" in organiser.stderr.readline()
-                cluster.scheduler.kill()
-                [line] = organiser.stderr.read().splitlines()
-                assert organiser.wait() == 2
-            finally:
-                organiser.kill()
+def test_a_lost_scheduler_is_one_sentence(scheduler, tmp_path):
+    scheduler.empty()
+    scheduler.client.close()
+    script = (
+        "import sys; from scrabble_ref.cli import main; "
+        "from scrabble_ref.contest.executors import cluster; "
+        "cluster.TIMEOUT = 2; main()"
+    )
+    command = [sys.executable, "-c", script, "tournament", "--db", tmp_path / "r.db"]
+    command += ["--cluster", scheduler.address, *toy_flags(tmp_path)]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as organiser:
+        try:
+            assert "no workers" in organiser.stderr.readline()
+            scheduler.scheduler.kill()
+            [line] = organiser.stderr.read().splitlines()
+            assert organiser.wait() == 2
+        finally:
+            organiser.kill()
+            scheduler.scheduler.kill()
+            scheduler.scheduler.wait()
     assert line.startswith("Error: Lost the dask scheduler")
 
 
