@@ -175,6 +175,6 @@ def _prepare(
         exposed,
     )
     found.warn(
-        "A zip was left closed in {}, because it is damaged or holds a second player.", closed
+        "A zip was left closed in {}, as it cannot be unpacked or holds a second player.", closed
     )
     found.warn("Added by somebody else, and kept beside the new hand-in: {}.", folder.kept)

@@ -4,22 +4,19 @@ A fault's message and traceback name a file, and they are stored. So a file or f
 after its author is renamed. Code is never edited, so a name that the code needs has to stay.
 """
 
-import ast
 import itertools
 import re
 import unicodedata
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
-from scrabble_ref.entries.files import EMPTY, Files, is_clutter, portable, real_files
-from scrabble_ref.entries.sources import is_test, parse
-from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.entries.files import EMPTY, Files, is_clutter, portable, real_files, renamed
+from scrabble_ref.entries.imports import Mentions, is_test
 
 # Tools look for files of these names, whoever's name they may be part of.
 _CONVENTIONAL = {
     *("player", "main", "init", "src", "lib", "data", "test", "tests", "words", "requirements"),
     *("build", "cargo", "go", "java", "makefile", "mod", "package"),
 }
-_NEVER_RUN = (".md", ".rst", ".txt", ".pdf", ".doc", ".docx", ".html", ".ipynb", ".zip", ".log")
 
 
 def is_entry_name(name: str) -> bool:
@@ -50,39 +47,6 @@ def holds_name(text: str, name: str, id: str, shortest: int = 2) -> bool:
     )
 
 
-def mentions(files: Files) -> str:
-    """All the text by which the code could name a file: in Python, its imports and strings."""
-    found = []
-    for path, file in files.items():
-        if path.lower().endswith(".py"):
-            found += [] if is_test(path) else _imports_and_strings(file.content)
-        elif path.endswith("CMakeLists.txt") or not path.lower().endswith(_NEVER_RUN):
-            found += [] if b"\0" in file.content else [file.content.decode(errors="replace")]
-    return unicodedata.normalize("NFC", "\n".join(found))
-
-
-def is_mentioned(name: str, mentioned: str) -> bool:
-    return name in mentioned and bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", mentioned))
-
-
-def _imports_and_strings(source: bytes) -> list[str]:
-    try:
-        nodes = list(ast.walk(parse(Path(), source)))
-    except ScrabbleError:
-        return []  # it cannot run, so it needs nothing
-    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
-    found = []
-    for node in nodes:
-        match node:
-            case ast.alias(name=text) | ast.ImportFrom(module=str(text)):
-                found.append(text)
-            # A string with a space in it, such as an author's name, is seldom a module's.
-            case ast.Constant(value=str(text)) if node not in docstrings:
-                if " " not in text or re.search(r"/|\.\w+$", text):
-                    found.append(text)
-    return found
-
-
 def without_name(files: Files, name: str, id: str) -> Files:
     """With `student` for each name of a file or folder that holds the name and that no code uses.
 
@@ -92,16 +56,15 @@ def without_name(files: Files, name: str, id: str) -> Files:
     parts = _parts(real_files(files))
     parts += sorted(set(_parts(files)).difference(parts))
     named = [part for part in parts if holds_name(_split(part, name, id)[0], name, id)]
-    mentioned = mentions(files) if named else ""
-    taken, renamed = {part.casefold() for part in parts}, {}
+    taken, mentions, new_names = {part.casefold() for part in parts}, Mentions(files), {}
     for part in named:
         stem, suffix = _split(part, name, id)
-        if not is_mentioned(stem, mentioned):
+        if stem not in mentions:
             base = "test_student" if is_test(part) else "student"
             names = (f"{base}{n if n > 1 else ''}{suffix}" for n in itertools.count(1))
-            renamed[part] = next(new for new in names if new.casefold() not in taken)
-            taken.add(renamed[part].casefold())
-    return {"/".join(renamed.get(p, p) for p in path.split("/")): f for path, f in files.items()}
+            new_names[part] = next(new for new in names if new.casefold() not in taken)
+            taken.add(new_names[part].casefold())
+    return renamed(files, new_names)
 
 
 def _parts(files: Files) -> list[str]:

@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from scrabble_ref.collect.export import Member, Members, open_export
+from scrabble_ref.collect.export import Members, open_export
 from scrabble_ref.decoding import decode
 from scrabble_ref.entries.files import MOST_BYTES
+from scrabble_ref.entries.unpack import Member
 from scrabble_ref.errors import ScrabbleError
 
 

@@ -20,10 +20,8 @@ from pathlib import Path, PurePosixPath
 from scrabble_ref.bundled import PACKAGE, STYLES, bundled, starter_template
 from scrabble_ref.contest.intake import Intake
 from scrabble_ref.decoding import decode
-from scrabble_ref.entries.entry import bundled_players
 from scrabble_ref.entries.files import real_files
-from scrabble_ref.entries.sources import parse
-from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.entries.imports import parse
 
 Shape = tuple[object, ...]
 
@@ -84,11 +82,11 @@ def copies_in(intake: Intake) -> list[str]:
 
 def _handed_in(intake: Intake) -> Iterator[tuple[str, _Code]]:
     """Not the bundled players, objects from a script, or a file that is entered a second time."""
-    seen = set(bundled_players())
+    seen = set()
     for name, snapshot in intake.snapshots.items():
-        source = intake.entries[name].source.removesuffix(f":{snapshot.attribute}")
-        if source not in seen and snapshot.pickled is None:
-            seen.add(source)
+        given = intake.given[name]
+        if (given.path or given.module) not in seen and not (given.is_bundled or snapshot.pickled):
+            seen.add(given.path or given.module)
             files = real_files(snapshot.files)
             code = _code_of({path: file.content for path, file in files.items()})
             if code.shapes:
@@ -153,11 +151,8 @@ def _code_of(files: Mapping[str, bytes]) -> _Code:
 
 def _file_code(path: str, content: bytes) -> _Code:
     suffix = PurePosixPath(path).suffix.lower()
-    if suffix == ".py":
-        try:
-            return _python_code(parse(Path(), content))
-        except ScrabbleError:
-            pass  # it still has tokens
+    if suffix == ".py" and (tree := parse(content)):  # a broken file still has tokens
+        return _python_code(tree)
     comment = r"\#[^\n]*" if suffix in _HASH_COMMENTS else r"//[^\n]* | /\*.*?(?:\*/|\Z)"
     return _token_code(decode(content)[0], comment)
 

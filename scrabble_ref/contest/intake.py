@@ -10,7 +10,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from scrabble_ref.bundled import bundled
 from scrabble_ref.collect.sites import export_at
 from scrabble_ref.command_lines import for_shell
 from scrabble_ref.entries.entry import (
@@ -20,17 +19,19 @@ from scrabble_ref.entries.entry import (
     entry_for,
     with_unique_names,
 )
-from scrabble_ref.entries.files import File, is_clutter, is_venv
-from scrabble_ref.entries.layout import ARCHIVES, OTHER_CODE, OTHER_PYTHON, why_not_playable
-from scrabble_ref.entries.policy import NO_POLICY, SOLVER, Policy
+from scrabble_ref.entries.files import MANIFEST, File, is_clutter
+from scrabble_ref.entries.layout import NOT_PLAYABLE, OTHER_CODE
+from scrabble_ref.entries.policy import NO_POLICY, Policy
 from scrabble_ref.entries.refusal import Refusal
-from scrabble_ref.entries.screening import breach_of
+from scrabble_ref.entries.screening import breach_of, uses_solver
 from scrabble_ref.entries.snapshot import Snapshot, take_snapshot
-from scrabble_ref.entries.sources import imports, parse
+from scrabble_ref.entries.unpack import is_venv
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.store.database import StoredEntry
 
 _log = logging.getLogger("scrabble_ref")
+_MEANT_AS_ENTRIES = (".py", ".zip", *(suffix for kind in NOT_PLAYABLE for suffix in kind))
+_THE_ORGANISERS = (".db", ".db-journal", ".db-lock", "contest.toml")
 
 
 @dataclass
@@ -127,14 +128,12 @@ def _entries_in(folder: Path, ignored: list[str]) -> list[Entry]:
     entries = []
     for path in paths:
         name = path.name.lower()
-        if is_clutter(path.name) or name.endswith(
-            (".db", ".db-journal", ".db-lock", "contest.toml")
-        ):
+        if is_clutter(path.name) or name.endswith(_THE_ORGANISERS):
             continue
         tested = name.startswith("test_") and (folder / path.name[5:]) in paths
         if os.path.isdir(path) and not is_venv(path):
             entries.append(Entry(path.name, path, alone=True))
-        elif name.endswith((".py", ".zip", *ARCHIVES, *OTHER_CODE, *OTHER_PYTHON)) and not tested:
+        elif name.endswith(_MEANT_AS_ENTRIES) and not tested:
             entries.append(Entry(path.stem, path, alone=True))
         else:
             ignored.append(_storable(path.name))
@@ -150,8 +149,8 @@ def _admit(entry: Entry, policy: Policy, snapshots: dict[str, Snapshot]) -> Stor
         if entry.path is None:  # the organiser named it wrongly, so stop and say so
             raise
         return refused(StoredEntry(entry.name, "", source), str(problem))
-    stored = StoredEntry(entry.name, _digest(snapshot), source, _uses_solver(snapshot))
-    if policy != NO_POLICY and not _is_bundled(entry):
+    stored = StoredEntry(entry.name, _digest(snapshot), source, uses_solver(snapshot))
+    if policy != NO_POLICY and not entry.is_bundled:
         if reason := breach_of(policy, snapshot):
             return refused(stored, reason)
         snapshot = replace(snapshot, policy=policy)
@@ -159,10 +158,6 @@ def _admit(entry: Entry, policy: Policy, snapshots: dict[str, Snapshot]) -> Stor
             stored = replace(stored, uses_solver=False)
     snapshots[entry.name] = snapshot
     return stored
-
-
-def _is_bundled(entry: Entry) -> bool:
-    return entry.path is not None and entry.path.parent == bundled("players")
 
 
 def _digest(snapshot: Snapshot) -> str:
@@ -177,13 +172,14 @@ def _digest(snapshot: Snapshot) -> str:
 def _check_kind(path: Path | None) -> None:
     if path is None or os.path.isdir(path):
         return
-    if path.name.lower().endswith(OTHER_CODE) and os.path.isfile(path.with_name("player.toml")):
+    if path.name.lower().endswith(OTHER_CODE) and os.path.isfile(path.with_name(MANIFEST)):
         raise ScrabbleError(
             f"{path.name} is not Python, and {path.parent.name} is read as a folder of entries. "
             "If it is one entry, give the folder that holds it, or a zip of it."
         )
-    if reason := why_not_playable(path.name):
-        raise ScrabbleError(reason)
+    for kind, advice in NOT_PLAYABLE.items():
+        if path.name.lower().endswith(kind):
+            raise ScrabbleError(f"{path.name} {advice}")
     if not os.path.isfile(path):
         raise ScrabbleError(
             f"{path.name} is a broken link, or not a file. Hand in the file itself."
@@ -197,7 +193,7 @@ def _source(entry: Entry) -> str:
     if entry.player is not None:
         file = getattr(sys.modules.get(entry.player.__module__), "__file__", None)
         return f"{file or entry.player.__module__}:{entry.player.__name__}"
-    if entry.path is not None and _is_bundled(entry):
+    if entry.path is not None and entry.is_bundled:
         return entry.path.stem
     return f"{entry.path or entry.module}{suffix}"
 
@@ -206,21 +202,3 @@ def _storable(text: str, compose: bool = True) -> str:
     """A Mac writes é as two characters, and an old zip may leave bytes that are not text."""
     text = text.encode("utf-8", "backslashreplace").decode()
     return unicodedata.normalize("NFC", text) if compose else text
-
-
-def _uses_solver(snapshot: Snapshot) -> bool:
-    """Whether an entry imports the bundled solver, which the standings then say."""
-    if snapshot.pickled is not None:
-        return SOLVER.encode() in snapshot.pickled.data
-    sources = [
-        file.content for name, file in snapshot.files.items() if name.lower().endswith(".py")
-    ]
-    return any(_imports_solver(source) for source in sources if b"solver" in source)
-
-
-def _imports_solver(source: bytes) -> bool:
-    try:
-        tree = parse(Path(), source)
-    except ScrabbleError:
-        return False
-    return any(f"{name}.".startswith(f"{SOLVER}.") for name in imports(tree, members=True))

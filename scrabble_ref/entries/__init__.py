@@ -1,8 +1,10 @@
-"""Finding, loading and snapshotting a player's files.
+"""The only reader of a hand-in: finding, copying and loading a player's files.
 
-An `Entry` says where a player is. `loader` imports it into this process. A `Snapshot` is a copy of
-all that it needs, for another process or machine; taking one runs none of its code.
+An `Entry` says where a player is. A `Snapshot` is a copy of all that it needs, for another process
+or machine. To take one, `unpack` reads a folder or zip, and `layout` finds the player in it with
+the help of `manifest` and `imports`. `screening` holds it to a contest's `policy`. None of that
+runs the entry's code.
 
-For a folder or zip, `files` reads it, `layout` finds the player with the help of `manifest` and
-`sources`, and it plays from a `working_copy`. `namespace` keeps its modules apart from others'.
+`loader` does run it, from a `working_copy`: among plain `modules` in a process of its own, or in a
+private `namespace` in a thread.
 """

@@ -20,16 +20,16 @@ from types import ModuleType
 from scrabble_ref.core.faults import fault_from
 from scrabble_ref.core.function_player import FunctionPlayer, Player, Turn
 from scrabble_ref.core.player import PlayScrabble, Seat, TileQueue
-from scrabble_ref.entries.namespace import OWNER, Namespace, is_an_entrys_process
+from scrabble_ref.entries.modules import OWNER, Modules, is_an_entrys_process
 from scrabble_ref.game.events import Fault
 
-SIGNATURES = {
+_SIGNATURES = {
     "start_competition": "start_competition(self, seat)",
     "set_dictionary": "set_dictionary(self, dictionary)",
     "stop_playing": "stop_playing(self)",
 }
 """The methods that the referee calls."""
-METHODS = {name.replace("_", ""): name for name in SIGNATURES}
+METHODS = {name.replace("_", ""): name for name in _SIGNATURES}
 """The same, by their names in lower case with no underscores."""
 
 # The keys are names as `_plain` gives them, so each covers getQueue, get_queue and GetQueue.
@@ -123,7 +123,7 @@ def why_it_cannot_play(player: Player) -> str | None:
         return _why_never_run(player, "start_competition")
     # It may have inherited a start_competition that plays, whatever else it has misspelt.
     method = inspect.getattr_static(player, "start_competition")
-    return _why_body_never_runs(method, SIGNATURES["start_competition"])
+    return _why_body_never_runs(method, _SIGNATURES["start_competition"])
 
 
 def why_parts_never_run(player: Player) -> str | None:
@@ -133,7 +133,7 @@ def why_parts_never_run(player: Player) -> str | None:
             return None
         name = getattr(player.setup, "__name__", "setup")
         return _why_body_never_runs(player.setup, f"{name}(dictionary)")
-    return " ".join(filter(None, (_why_never_run(player, name) for name in SIGNATURES))) or None
+    return " ".join(filter(None, (_why_never_run(player, name) for name in _SIGNATURES))) or None
 
 
 def _for_attribute(owner: object, name: str) -> str | None:
@@ -157,17 +157,17 @@ def _for_attribute(owner: object, name: str) -> str | None:
     return None
 
 
-def _owner_of(error: BaseException) -> Namespace | None:
+def _owner_of(error: BaseException) -> Modules | None:
     """The entry in whose code it was raised."""
     frames = (frame for frame, _ in traceback.walk_tb(error.__traceback__))
     return next((frame.f_builtins[OWNER] for frame in frames if OWNER in frame.f_builtins), None)
 
 
-def _for_missing_file(name: str, owner: Namespace | None) -> str | None:
+def _for_missing_file(name: str, owner: Modules | None) -> str | None:
     """Why a path that works on its author's machine does not work in the entry's copy."""
-    if not owner or not owner.root:
+    if not owner or not owner.entry.unpacked_in:
         return None
-    root, path = owner.root.resolve(), Path(name.replace("\\", "/")).resolve()
+    root, path = owner.entry.unpacked_in.resolve(), Path(name.replace("\\", "/")).resolve()
     if not path.is_relative_to(root) or (path.exists() and "\\" not in name):
         return None
     for found in root.rglob("*"):
@@ -181,7 +181,7 @@ def _for_missing_file(name: str, owner: Namespace | None) -> str | None:
     return None
 
 
-def _for_hidden_module(name: str, owner: Namespace | None) -> str | None:
+def _for_hidden_module(name: str, owner: Modules | None) -> str | None:
     """Run as a script, the author's file would have won over the standard library's."""
     top = name.partition(".")[0]
     if not owner or top not in sys.stdlib_module_names:
@@ -195,16 +195,15 @@ def _for_hidden_module(name: str, owner: Namespace | None) -> str | None:
     return None
 
 
-def _for_missing_module(name: str, owner: Namespace | None) -> str | None:
+def _for_missing_module(name: str, owner: Modules | None) -> str | None:
     if not owner:
         return None
     if clash := _for_hidden_module(name, owner):
         return clash
     if files := owner.files_named_like(name):
         return f"The entry has {files[0]}. In an import, capitals matter."
-    if not owner.root or owner.owns(name):
-        return None
-    if not any(owner.root.rglob("requirements.txt")):
+    root = owner.entry.unpacked_in
+    if not root or owner.owns(name) or not any(root.rglob("requirements.txt")):
         return None
     return (
         "Its requirements.txt is not installed: the referee installs nothing. The organiser can "
@@ -213,16 +212,16 @@ def _for_missing_module(name: str, owner: Namespace | None) -> str | None:
 
 
 def _why_never_run(player: type, method: str) -> str | None:
-    """Why what `player` has written for one of `SIGNATURES` would not run, and what to write."""
+    """Why what `player` has written for one of `_SIGNATURES` would not run, and what to write."""
     for base in player.__mro__:
         if base is PlayScrabble:
             continue  # its methods do nothing, and a mixin may come after it
         if method in vars(base):
-            return _why_body_never_runs(vars(base)[method], SIGNATURES[method])
+            return _why_body_never_runs(vars(base)[method], _SIGNATURES[method])
         for name, value in vars(base).items():
             if callable(value) and name[0] != "_" and METHODS.get(_plain(name)) == method:
                 letters = " The letters are seat.tiles." if method == "start_competition" else ""
-                return f"The referee never calls {name}. Write def {SIGNATURES[method]}.{letters}"
+                return f"The referee never calls {name}. Write def {_SIGNATURES[method]}.{letters}"
     return None
 
 

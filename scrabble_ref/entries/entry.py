@@ -14,6 +14,9 @@ from scrabble_ref.core.player import PlayScrabble
 from scrabble_ref.entries.policy import Policy
 from scrabble_ref.errors import ScrabbleError
 
+PREFERRED = "player.py"
+"""Of several files with a player, the one that plays."""
+
 _DOTTED_NAME = re.compile(r"[^\W\d]\w*(\.[^\W\d]\w*)*")
 
 
@@ -27,15 +30,17 @@ class Layout(NamedTuple):
 
     folder: PurePosixPath
     """The folder of the player's file, or of the `player.toml` that gives a command."""
-    file: str | None
-    """The player's file, if a `player.toml` names it."""
-    package: PurePosixPath | None
-    """The package that the player is imported as a part of."""
     start: PurePosixPath
     """The entry's current folder when it starts."""
     wrapping: PurePosixPath
     """The folders that were dropped from around the project, the entry's own first."""
-    warning: str | None
+    files: tuple[str, ...] = ()
+    """The names of the files in `folder` that are run to load the player."""
+    spare: tuple[str, ...] = ()
+    """Those of them that may fail, as they are only left over beside `player.py`."""
+    package: PurePosixPath | None = None
+    """The package that the player is imported as a part of."""
+    warning: str | None = None
 
 
 class Build(NamedTuple):
@@ -76,6 +81,19 @@ class Entry:
     def start_folder(self) -> Path | None:
         """The current folder of an unpacked entry."""
         return self.unpacked_in and self.unpacked_in / (self.layout.start if self.layout else "")
+
+    @property
+    def import_folders(self) -> list[Path]:
+        """Where its own modules are looked for: beside the player, and in the project."""
+        if self.path is None or self.layout is None:
+            return [] if self.path is None or self.alone else [self.path.parent]
+        folder, package = self.layout.folder, self.layout.package
+        folders = [*([package.parent] if package else []), folder, *folder.parents, Path("src")]
+        return list(dict.fromkeys(self.path / folder for folder in folders))
+
+    @property
+    def is_bundled(self) -> bool:
+        return self.path is not None and self.path.parent == bundled("players")
 
 
 PlayerSpec = Player | str | os.PathLike[str] | Entry

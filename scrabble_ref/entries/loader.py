@@ -1,11 +1,9 @@
-"""Importing an entry into a `Namespace` of its own, and finding the one player in it."""
+"""Importing an entry, and finding the one player in it."""
 
 import importlib
-import importlib.util
 import inspect
 import os
 import pickle
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -16,18 +14,14 @@ from scrabble_ref.core.faults import LONGEST_MESSAGE, fault_from, place_of, summ
 from scrabble_ref.core.function_player import FunctionPlayer, Player
 from scrabble_ref.core.player import PlayScrabble
 from scrabble_ref.entries import advice
-from scrabble_ref.entries.entry import Entry, not_found
-from scrabble_ref.entries.namespace import Namespace, import_folders
-from scrabble_ref.entries.sources import PREFERRED, find_players, parse, syntax_message
+from scrabble_ref.entries.entry import PREFERRED, Entry, not_found
+from scrabble_ref.entries.modules import Modules, PlainModules
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Fault
 
 HOW_TO_DEFINE = "Define one subclass of PlayScrabble, or mark a function with @player."
 
 _RUNS_LATER = inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR | inspect.CO_GENERATOR
-_IMPORTS_PREFERRED = re.compile(
-    rb"^\s*(from \.+ import|from|import) [\w.]*\bplayer\b", re.MULTILINE
-)
 
 
 class LoadError(ScrabbleError):
@@ -40,11 +34,10 @@ class LoadError(ScrabbleError):
 
 def load_alone(entry: Entry) -> Player:
     """As `load_player`, in a process that holds no other entry."""
-    sys.path += [str(folder) for folder in import_folders(entry)] or [str(entry.unpacked_in)]
-    return load_player(entry, Namespace(entry))
+    return load_player(entry, PlainModules(entry))
 
 
-def load_player(entry: Entry, namespace: Namespace) -> Player:
+def load_player(entry: Entry, own: Modules) -> Player:
     """Run the entry's top-level code, and return its player."""
     if entry.player is not None:
         return require_complete(entry.player, entry.name)
@@ -52,8 +45,8 @@ def load_player(entry: Entry, namespace: Namespace) -> Player:
         with _explaining(Path(entry.name)):
             return require_complete(pickle.loads(entry.pickled.data), entry.name)
     if entry.path is not None:
-        label, is_own = entry.path.name, namespace.owns
-        modules = _import_files(entry, entry.path, namespace)
+        label, is_own = entry.path.name, own.owns
+        modules = _import_files(entry, entry.path, own)
     else:
         label = str(entry.module)
         modules, is_own = [_import_module(label)], lambda name: f"{name}.".startswith(f"{label}.")
@@ -62,32 +55,21 @@ def load_player(entry: Entry, namespace: Namespace) -> Player:
     return require_complete(_the_only(modules, is_own, entry, label), label)
 
 
-def _import_files(entry: Entry, path: Path, namespace: Namespace) -> list[ModuleType]:
+def _import_files(entry: Entry, path: Path, own: Modules) -> list[ModuleType]:
     with _explaining(path):
         if entry.layout is None:
-            return [namespace.load(path)]
-        folder = path / entry.layout.folder
-        if entry.layout.file:
-            return [namespace.load(folder / entry.layout.file)]
-        sources = {p.name: p.read_bytes() for p in folder.glob("*.[pP][yY]") if p.is_file()}
-        players, modules = find_players(sources), []
-        for name in players.files or players.unparsed[:1]:
-            # A file that is left over beside player.py need not work. One that builds on it must.
-            is_spare = PREFERRED in players.files and name != PREFERRED and not entry.attribute
+            return [own.load(path)]
+        modules = []
+        for name in entry.layout.files:
             try:
-                if name in players.unparsed:
-                    parse(folder / name)
-                modules.append(namespace.load(folder / name))
+                modules.append(own.load(path / entry.layout.folder / name))
             except (Exception, SystemExit):
-                if not is_spare or _IMPORTS_PREFERRED.search(sources[name]):
+                if name not in entry.layout.spare:
                     raise
         return modules
 
 
 def _import_module(name: str) -> ModuleType:
-    # A console script, unlike `python -m`, does not search the current folder by itself.
-    if os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
     importlib.invalidate_caches()  # the module may be newer than Python's listing of its folder
     with _explaining(Path(name)):
         try:
@@ -111,18 +93,17 @@ def _explaining(path: Path) -> Iterator[None]:
 
 
 def _explained(error: BaseException, path: Path) -> str:
-    place = place_of(error)
+    kind, place = type(error).__name__, place_of(error)
     # A SyntaxError from eval() names no file, so the line that called it says more.
     if isinstance(error, SyntaxError) and (not place or os.path.isfile(error.filename or "")):
-        return syntax_message(error, path)
+        file = Path(error.filename or path).name
+        return f"{kind} in {file}, line {error.lineno or 1}: {error.msg}"
     if not place:
         return str(error) if isinstance(error, ScrabbleError) else f"{path.name}: {summary(error)}"
-    kind, colon, detail = summary(error).partition(": ")
+    detail = summary(error)[len(kind) :][:LONGEST_MESSAGE]
     if isinstance(error, SystemExit):
-        colon = ": "
-        detail = "it exits while being imported. Put that under `if __name__ == '__main__':`."
-    message = f"{kind} in {place}{colon}{detail[:LONGEST_MESSAGE]}"
-    return ". ".join(filter(None, [message, advice.advice_for(error)]))
+        detail = ": it exits while being imported. Put that under `if __name__ == '__main__':`."
+    return ". ".join(filter(None, [f"{kind} in {place}{detail}", advice.advice_for(error)]))
 
 
 def _players_in(modules: list[ModuleType]) -> dict[str, Player]:

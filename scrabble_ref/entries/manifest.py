@@ -1,8 +1,4 @@
-"""Reading `player.toml`, in which an author says how an entry is started.
-
-The file states no version. One with `command` is of format 1, which ignores all other keys.
-Format 2 adds `player`, which counts only where there is no command, and `build`.
-"""
+"""Reading `player.toml`, in which an author says how an entry is built and started."""
 
 import re
 import tomllib
@@ -15,8 +11,10 @@ from scrabble_ref.entries.files import MANIFEST, Files
 from scrabble_ref.errors import ScrabbleError
 
 _SLASHES = "Write paths with /, which works on Windows too."
-_EXAMPLE = 'Write a line such as: command = "node player.js"'
-_BUILD_EXAMPLE = 'Write a line such as: build = "gcc -O2 -o bot main.c"'
+_EXAMPLES = {
+    "command": 'Write a line such as: command = "node player.js"',
+    "build": 'Write a line such as: build = "gcc -O2 -o bot main.c"',
+}
 _PLAYER_EXAMPLE = 'player = "src/bot.py" or player = "src/bot.py:Name"'
 
 
@@ -36,35 +34,22 @@ def read_manifest(files: Files) -> Manifest:
     text = text.replace("\N{NO-BREAK SPACE}", " ")
     try:
         keys = tomllib.loads("\n".join(text.splitlines()))
-        command = keys.get("command")
-        words = split_command(command) if isinstance(command, str) else command
     except (ValueError, RecursionError) as error:
-        advice = f"{_SLASHES} {_EXAMPLE}" if "\\" in text else _EXAMPLE
+        advice = f"{_SLASHES} " * ("\\" in text) + _EXAMPLES["command"]
         if "command" not in text and "player" in text:
             advice = f"{_SLASHES} Write {_PLAYER_EXAMPLE}."
         raise ScrabbleError(f"{MANIFEST} cannot be read: {error}. {advice}") from None
-    build = _build(keys.get("build"), text, files)
-    if command is None and isinstance(keys.get("player"), str):
+    build = None
+    if (line := keys.get("build", "")) not in ("", []):
+        words = _words("build", line, text, files)
+        build = line.strip() if isinstance(line, str) else words  # a line may need a shell
+    if "command" in keys:
+        return Manifest(_words("command", keys["command"], text, files), build=build)
+    if isinstance(keys.get("player"), str):
         return Manifest(None, *_player(keys["player"], files), build)
-    return Manifest(_command(words, text, files), build=build)
-
-
-def _build(build: object, text: str, files: Files) -> str | tuple[str, ...] | None:
-    """A number or a table is no command, and stays ignored as it is in format 1."""
-    if not isinstance(build, (str, list)):
-        return None
-    try:
-        words = split_command(build) if isinstance(build, str) else build
-    except ValueError as error:
-        raise ScrabbleError(
-            f"{MANIFEST}: build cannot be read: {error}. {_BUILD_EXAMPLE}"
-        ) from None
-    if not words:
-        return None
-    if not all(isinstance(word, str) and "\0" not in word for word in words) or not words[0]:
-        raise ScrabbleError(f"{MANIFEST} gives a build that cannot be run. {_BUILD_EXAMPLE}")
-    _refuse_lost_backslashes("build", text, words, files)
-    return build.strip() if isinstance(build, str) else tuple(build)
+    raise ScrabbleError(
+        f'{MANIFEST} gives no command. {_EXAMPLES["command"]}, or for Python: player = "bot.py"'
+    )
 
 
 def _player(text: str, files: Files) -> tuple[PurePosixPath, str | None]:
@@ -83,14 +68,20 @@ def _player(text: str, files: Files) -> tuple[PurePosixPath, str | None]:
     return path, name or None
 
 
-def _command(words: object, text: str, files: Files) -> tuple[str, ...]:
-    if not (isinstance(words, list) and words and all(isinstance(word, str) for word in words)):
+def _words(key: str, value: object, text: str, files: Files) -> tuple[str, ...]:
+    try:
+        words = split_command(value) if isinstance(value, str) else value
+    except ValueError as error:
         raise ScrabbleError(
-            f'{MANIFEST} gives no command. {_EXAMPLE}, or for Python: player = "bot.py"'
-        )
-    if not words[0].strip() or any("\0" in word for word in words):
-        raise ScrabbleError(f"{MANIFEST} gives a command that cannot be run. {_EXAMPLE}")
-    _refuse_lost_backslashes("command", text, words, files)
+            f"{MANIFEST}: {key} cannot be read: {error}. {_EXAMPLES[key]}"
+        ) from None
+    if not (
+        isinstance(words, list)
+        and all(isinstance(word, str) and "\0" not in word for word in words)
+        and "".join(words[:1]).strip()
+    ):
+        raise ScrabbleError(f"{MANIFEST} gives a {key} that cannot be run. {_EXAMPLES[key]}")
+    _refuse_lost_backslashes(key, text, words, files)
     return tuple(words)
 
 

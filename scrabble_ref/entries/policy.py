@@ -2,7 +2,7 @@
 
 A `Policy` is applied twice, in the same words. Before any code runs, `screening` reads
 an entry's imports, so that it is set aside with a reason. An import that the source does not show,
-such as one of a computed name, is refused by the entry's `Namespace` when it happens.
+such as one of a computed name, is refused by the entry's `Modules` when it happens.
 A confined process cannot read a forbidden solver at all: see `isolation.solver_files`.
 """
 
@@ -13,7 +13,8 @@ from dataclasses import dataclass
 from scrabble_ref.errors import BadSetting
 
 SOLVER = "scrabble_ref.solver"
-NO_SOLVER = f"This contest forbids the solver, {SOLVER}. Write a search of your own."
+_OBJECTION = f"This contest forbids the solver, {SOLVER}. Write a search of your own"
+NO_SOLVER = f"{_OBJECTION}."
 _CHAMPION = "scrabble_ref.players.champion"
 """It is built on the solver, and can be imported by this name from an installed wheel."""
 _ALWAYS_ALLOWED = {*sys.stdlib_module_names, "__main__", "scrabble_ref"}
@@ -34,10 +35,10 @@ class Policy:
             object.__setattr__(self, "allowed_packages", _package_names(self.allowed_packages))
 
     def objection_to(self, module: str) -> str | None:
-        """Why an entry may not import `module`, which is not one of its own."""
+        """Why an entry may not import `module`, which is not one of its own. With no full stop."""
         is_solver = f"{module}.".startswith((f"{SOLVER}.", f"{_CHAMPION}."))
         if self.forbid_solver and is_solver:
-            return NO_SOLVER
+            return _OBJECTION
         package = module.partition(".")[0]
         if self.allowed_packages is None or package in _ALWAYS_ALLOWED:
             return None
@@ -46,7 +47,7 @@ class Policy:
         allowed = ", ".join(["scrabble_ref", *self.allowed_packages])
         return (
             f"This contest does not allow the package {package}. "
-            f"Use only your own files, {allowed} and the standard library."
+            f"Use only your own files, {allowed} and the standard library"
         )
 
 

@@ -1,6 +1,6 @@
 """What an entry gets when it imports `importlib`, `pkgutil` or `pickle`.
 
-These look a module up by its name, and an entry's modules have private names: see `namespace`.
+These look a module up by its name, and an entry's modules may have private names: see `modules`.
 So the entry is given proxies, in which those few functions translate the name first. The real
 modules are left as they are, for the referee's caller and for libraries.
 """

@@ -2,29 +2,29 @@
 
 It is held in memory, so an author who edits a file during a tournament changes nothing. Its digest
 identifies the entry in a tournament's database, so what goes into the digest must not change.
-A folder or zip with a `player.toml` is a program in any language, started by that file's command.
+
+A folder or zip brings all that it holds. A single file may lie among its rivals, so it brings only
+the neighbours that its source names: modules that it imports, and data.
 """
 
 import hashlib
+import importlib.util
 import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
+from importlib.machinery import PathFinder
 from pathlib import Path, PurePosixPath
 
-from scrabble_ref.entries.entry import Build, Entry
-from scrabble_ref.entries.files import (
-    Files,
-    below,
-    is_placeholder,
-    read_file,
-    read_folder,
-    read_module,
-    read_neighbours,
-    read_zip,
-    real_files,
-)
+from scrabble_ref.core.faults import Origin, origin_of
+from scrabble_ref.entries import unpack
+from scrabble_ref.entries.entry import Entry, not_found
+from scrabble_ref.entries.files import Files, below, is_placeholder, put_in, read_file, real_files
+from scrabble_ref.entries.imports import is_neighbour, scan
 from scrabble_ref.entries.layout import project_in
 from scrabble_ref.entries.pickling import pickled, source_file
 from scrabble_ref.errors import ScrabbleError
+
+_DATA = {".txt", ".json", ".csv", ".tsv", ".gz", ".pickle", ".pkl", ".npy", ".npz", ".bin", ".dat"}
 
 
 @dataclass(frozen=True)
@@ -76,39 +76,83 @@ def take_snapshot(entry: Entry) -> Snapshot:
 def _read(entry: Entry) -> Snapshot:
     if isinstance(entry, Snapshot):
         return entry
+    snapshot, path = Snapshot(**vars(entry)), entry.path
     if entry.player is not None:
         source = source_file(entry.player)
-        files = read_neighbours(source) if source else {}
-        return _with_files(replace(entry, player=None, pickled=pickled(entry.player)), files)
-    if entry.module is not None:
-        return _with_files(entry, read_module(entry.module))
-    if entry.path is None:
-        return _with_files(entry, {})
+        files = neighbours_of([read_file(source).content], source.parent) if source else {}
+        return replace(snapshot, player=None, pickled=pickled(entry.player), files=files)
+    if path is None:
+        return replace(snapshot, files=_read_module(entry.module) if entry.module else {})
     if is_project(entry):
-        return _read_project(entry, entry.path)
-    files = {entry.path.name: read_file(entry.path)}
-    if not entry.alone:
-        files |= read_neighbours(entry.path, by_calls=True)
-    return _with_files(replace(entry, path=Path(entry.path.name)), files)
+        return _read_project(snapshot, path)
+    file = read_file(path)
+    files = {} if entry.alone else neighbours_of([file.content], path.parent, by_calls=True)
+    return replace(snapshot, path=Path(path.name), files={path.name: file} | files)
 
 
-def _read_project(entry: Entry, path: Path) -> Snapshot:
-    is_folder = path.is_dir()
-    given = read_folder(path) if is_folder else read_zip(path)
-    name = _folder_name(path.name if is_folder else path.stem)
-    files, layout, manifest, outer = project_in(given, path.name, name)
-    layout = layout._replace(warning=None) if entry.attribute else layout
-    entry = replace(entry, path=Path(), command=manifest.command, layout=layout)
-    if manifest.build:
-        below_manifest = len(manifest.player_file.parent.parts) if manifest.player_file else 0
-        folder = [layout.folder, *layout.folder.parents][below_manifest]
-        entry = replace(entry, build=Build(manifest.build, folder))
-    attribute = entry.attribute or manifest.player_name
-    return replace(_with_files(entry, files), attribute=attribute, outer=outer)
+def _read_project(entry: Snapshot, path: Path) -> Snapshot:
+    name = _folder_name(path.name if path.is_dir() else path.stem)
+    given = unpack.opened(unpack.read(path), path.name)
+    files, layout, manifest, build, outer = project_in(given, path.name, name)
+    return replace(
+        entry,
+        path=Path(),
+        command=manifest.command,
+        attribute=entry.attribute or manifest.player_name,
+        # A player that is asked for by name may be in any of the files.
+        layout=layout._replace(spare=(), warning=None) if entry.attribute else layout,
+        build=build,
+        files=files,
+        outer=outer,
+    )
 
 
-def _with_files(entry: Entry, files: Files) -> Snapshot:
-    return Snapshot(**vars(entry), files=files)
+def _read_module(name: str) -> Files:
+    """The top-level package that holds a module, unless it is installed as a library."""
+    top = name.partition(".")[0]
+    try:
+        spec = importlib.util.find_spec(top) or PathFinder.find_spec(top, [os.getcwd()])
+    except ValueError:
+        spec = None
+    if spec is None:
+        raise ScrabbleError(not_found(name))
+    path = Path(next(iter(spec.submodule_search_locations or []), spec.origin or "")).absolute()
+    if origin_of(str(path)) is not Origin.AUTHOR or not path.exists():
+        return {}
+    files = _file_or_folder(path)
+    code = [file.content for name, file in files.items() if name.endswith(".py")]
+    return files | neighbours_of(code, path.parent)
+
+
+def neighbours_of(code: Iterable[bytes], folder: Path, by_calls: bool = False) -> Files:
+    """The modules in `folder` that the code imports, what those import, and data that they name.
+
+    `by_calls` counts `import_module("helper")` and the like as imports.
+    """
+    files: Files = {}
+    unread, seen = list(code), set[str]()
+    while unread:
+        for name in set(_names_used(unread.pop(), folder, by_calls)) - seen:
+            seen.add(name)
+            found = _file_or_folder(folder / name)
+            files |= found
+            unread += [file.content for path, file in found.items() if path.endswith(".py")]
+    return files
+
+
+def _names_used(code: bytes, folder: Path, by_calls: bool) -> Iterator[str]:
+    source = scan(code)
+    for text in source.strings + source.docstrings:
+        is_data = os.path.splitext(text)[1] in _DATA and os.path.basename(text) == text
+        if is_data and os.path.isfile(folder / text):
+            yield text
+    for top in {found.top for found in source.imports if by_calls or not found.by_call}:
+        if is_neighbour(top, folder):
+            yield f"{top}.py" if (folder / f"{top}.py").is_file() else top
+
+
+def _file_or_folder(path: Path) -> Files:
+    return put_in(path.name, unpack.read(path)) if path.is_dir() else {path.name: read_file(path)}
 
 
 def needs_a_process(entry: Entry) -> bool:

@@ -2,18 +2,15 @@
 
 import os
 import weakref
-from contextlib import ExitStack, chdir
+from contextlib import ExitStack, chdir, closing
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import NamedTuple
 
 from scrabble_ref.core.function_player import Player
 from scrabble_ref.entries.entry import Entry
 from scrabble_ref.entries.folders import remove_if_owner
-from scrabble_ref.entries.loader import (
-    load_player,
-    require_complete,
-    warning_about,
-)
+from scrabble_ref.entries.loader import load_player, require_complete, warning_about
 from scrabble_ref.entries.namespace import Namespace
 from scrabble_ref.entries.snapshot import Snapshot, is_project, take_snapshot
 from scrabble_ref.entries.working_copy import WorkingCopy
@@ -31,6 +28,12 @@ class CannotCopy(ScrabbleError):
         return cls(f"Cannot copy {entry.name} to the temporary folder: {explained(error)}")
 
 
+class _Loaded(NamedTuple):
+    player: Player
+    seconds: float
+    copy: WorkingCopy | None = None
+
+
 class Imports:
     """The entries that a referee has imported into its own process, each just once."""
 
@@ -40,61 +43,67 @@ class Imports:
         That is only for a caller with one entry, as all threads share the current folder.
         """
         self._changing_folder = changing_folder
-        self._loaded: dict[Entry, tuple[Player, float]] = {}
-        self._copies: dict[Entry, WorkingCopy] = {}
+        self._loaded: dict[Entry, _Loaded] = {}
         self._held = ExitStack()
+        weakref.finalize(self, self._held.close)  # for a referee that nobody closes
         self.left_behind: dict[Entry, PlayerThreads] = {}
         """The threads of each entry's last game, which its modules may use again."""
 
     def load(self, entry: Entry) -> tuple[Player, float]:
         """The entry's player, and the seconds that importing it took."""
-        player, took = self._load(entry)
-        if warning := warning_about(player):
-            say_once(f"{entry.name}: {warning}")
-        return player, took
-
-    def _load(self, entry: Entry) -> tuple[Player, float]:
+        loaded = self._loaded  # an import that has run out of time may end after `close`
         if entry.player is not None:
-            return require_complete(entry.player, entry.name), 0.0
-        if entry not in self._loaded:
-            self._import(entry)
-        elif entry in self._copies:
-            try:
-                self._copies[entry].restore()
-            except OSError as error:
-                # Any other error is harmless: Windows cannot remove a file that is still open.
-                if error.errno in SHORTAGES:
-                    raise CannotCopy.of(entry, error) from None
-        return self._loaded[entry]
+            found = _Loaded(require_complete(entry.player, entry.name), 0.0)
+        elif entry in loaded:
+            found = loaded[entry]
+            _restore(entry, found.copy)
+        else:
+            found = loaded[entry] = self._import(entry)
+        if warning := warning_about(found.player):
+            say_once(f"{entry.name}: {warning}")
+        return found.player, found.seconds
 
-    def _import(self, entry: Entry) -> None:
-        with ExitStack() as holding:
+    def _import(self, entry: Entry) -> _Loaded:
+        holding = self._held.enter_context(ExitStack())  # at once, as the import may never end
+        try:
             source, copy = entry, None
             if isinstance(entry, Snapshot) or is_project(entry):
-                snapshot = take_snapshot(entry)
-                try:
-                    folder = Path(mkdtemp(prefix="scrabble-ref-")).resolve()
-                    holding.callback(weakref.finalize(self, remove_if_owner, folder, os.getpid()))
-                    source = snapshot.unpack(folder)
-                    copy = source.unpacked_in and WorkingCopy(source.unpacked_in, snapshot.files)
-                except OSError as error:
-                    raise CannotCopy.of(entry, error) from None
+                source, copy = _unpack(take_snapshot(entry), holding)
             if self._changing_folder and source.start_folder:
                 holding.enter_context(chdir(source.start_folder))
             if source.layout and source.layout.warning:
                 say_once(f"{entry.name}: {source.layout.warning}")
-            namespace = Namespace(source, original=entry)
-            holding.callback(namespace.close)
+            namespace = holding.enter_context(closing(Namespace(source, original=entry)))
             started = heartbeat.now()
-            loaded = (load_player(source, namespace), heartbeat.now() - started)
+            loaded = _Loaded(load_player(source, namespace), heartbeat.now() - started, copy)
             if copy:
                 copy.keep()  # it is imported only once, and may need what it wrote then
-                self._copies[entry] = copy
-            self._loaded[entry] = loaded
-            self._held.push(holding.pop_all())
+            return loaded
+        except BaseException:
+            holding.close()
+            raise
 
     def close(self) -> None:
-        self._loaded.clear()
-        self._copies.clear()
+        self._loaded = {}
         self.left_behind.clear()
         self._held.close()
+
+
+def _unpack(snapshot: Snapshot, holding: ExitStack) -> tuple[Entry, WorkingCopy]:
+    try:
+        folder = Path(mkdtemp(prefix="scrabble-ref-")).resolve()
+        holding.callback(remove_if_owner, folder, os.getpid())
+        entry = snapshot.unpack(folder)
+        return entry, WorkingCopy(entry.unpacked_in or folder, snapshot.files)
+    except OSError as error:
+        raise CannotCopy.of(snapshot, error) from None
+
+
+def _restore(entry: Entry, copy: WorkingCopy | None) -> None:
+    try:
+        if copy:
+            copy.restore()
+    except OSError as error:
+        # Any other error is harmless: Windows cannot remove a file that is still open.
+        if error.errno in SHORTAGES:
+            raise CannotCopy.of(entry, error) from None

@@ -19,15 +19,16 @@ import secrets
 import sqlite3
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePosixPath
 from types import BuiltinFunctionType, CodeType, FunctionType
 from typing import Any
 
 from scrabble_ref.core.function_player import FunctionPlayer, Player
-from scrabble_ref.entries import files
+from scrabble_ref.entries import unpack
 from scrabble_ref.entries.entry import Entry
+from scrabble_ref.entries.files import TOP, below, read_file
 from scrabble_ref.entries.fingerprint import LOCATION, hash_by_parts, is_authors, parts_of_function
-from scrabble_ref.entries.snapshot import Snapshot
+from scrabble_ref.entries.layout import folder_of_all_code
+from scrabble_ref.entries.snapshot import Snapshot, neighbours_of
 
 FORMAT = 4
 """The database's."""
@@ -116,12 +117,13 @@ def former_digest(entry: Entry, snapshot: Snapshot) -> str:
         pickled = snapshot.pickled._replace(digest=former_fingerprint(entry.player))
         snapshot = replace(snapshot, pickled=pickled)
     elif entry.path is not None and snapshot.layout is not None:
-        given = files.read_folder(entry.path) if entry.path.is_dir() else files.read_zip(entry.path)
-        code = files.below(files.wrapping_folder(given) or PurePosixPath(), given)
-        snapshot = replace(snapshot, files=code, attribute=entry.attribute, outer=PurePosixPath())
+        given = unpack.read(entry.path)
+        code = below(folder_of_all_code(given) or TOP, given)
+        snapshot = replace(snapshot, files=code, attribute=entry.attribute, outer=TOP)
     elif entry.path is not None and not entry.alone:
-        own = {entry.path.name: files.read_file(entry.path)}
-        snapshot = replace(snapshot, files=own | files.read_neighbours(entry.path, by_calls=False))
+        file = read_file(entry.path)
+        neighbours = neighbours_of([file.content], entry.path.parent, by_calls=False)
+        snapshot = replace(snapshot, files={entry.path.name: file} | neighbours)
     return snapshot.digest
 
 

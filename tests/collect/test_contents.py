@@ -6,10 +6,15 @@ from pathlib import Path
 
 import pytest
 
+from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.entries.files import MOST_FILES
+from scrabble_ref.entries.snapshot import take_snapshot
+from scrabble_ref.testing import rehearse
 from tests.collect.kit import NEWER, PLAYER, ada, aliases, collect, entries, taken_in, write, zipped
 from tests.commands import run
-from tests.entries.kit import play
+from tests.entries.kit import WORDS
+from tests.entries.projects import PROJECTS
+from tests.platforms import posix_only
 
 READS = PLAYER + "open('words-5.txt'), open('data.zip')\n"
 MANY = {f"{n}.txt": "" for n in range(MOST_FILES // 2 + 1)}
@@ -21,7 +26,8 @@ MANY = {f"{n}.txt": "" for n in range(MOST_FILES // 2 + 1)}
         ({"a.zip": zipped({"a/b/player.py": PLAYER}), "w.txt": ""}, ["player.py", "w.txt"]),
         ({"a.zip": zipped({"b.zip": zipped({"player.py": PLAYER})})}, ["player.py"]),
         ({"a.zip": zipped({"src/p.py": PLAYER, "data/w.txt": ""})}, ["data/w.txt", "src/p.py"]),
-        ({"a.zip": zipped({"bot/__init__.py": PLAYER})}, ["bot/__init__.py"]),
+        ({"a.zip": zipped({"b/__init__.py": "from . import N\n" + PLAYER})}, ["b/__init__.py"]),
+        ({"player.py": PLAYER, "a": "", "b.zip": zipped({"a/b": ""})}, ["a", "b.zip", "player.py"]),
         ({"a.zip": zipped({"a/src/p.py": "from src import h\n" + PLAYER})}, ["src/p.py"]),
         ({"a.zip": zipped({"p/p.py": PLAYER, "p/h.py": "import p\n"})}, ["h.py", "p.py"]),
         ({"player.py": PLAYER, "a.zip": zipped({"data/w.txt": ""})}, ["data/w.txt", "player.py"]),
@@ -44,6 +50,26 @@ MANY = {f"{n}.txt": "" for n in range(MOST_FILES // 2 + 1)}
 def test_files_are_regrouped_as_their_author_had_them(handed_in, expected):
     collect(ada(handed_in))
     assert sorted(entries()["1001"]) == expected
+
+
+@pytest.mark.parametrize("as_zip", [True, False], ids=["zip", "files"])
+def test_whatever_plays_as_it_was_handed_in_is_the_same_entry_once_collected(as_zip):
+    download, digests = {}, {}
+    for id, files in enumerate(PROJECTS.values()):
+        Path("ada.zip").write_bytes(zipped(files))
+        digests[str(id)] = take_snapshot(entry_for("ada.zip")).digest
+        uploads = {"ada.zip": zipped(files)} if as_zip else {f"ada/{n}": files[n] for n in files}
+        download |= {f"Xu_{id}_assignsubmission_file/{n}": uploads[n] for n in uploads}
+    collect(download)
+    changed = [list(PROJECTS)[int(id)] for id, e in taken_in().items() if e.digest != digests[id]]
+    # An uploaded zip is unpacked among the other uploads.
+    assert changed == ([] if as_zip else ["a zip in a folder"])
+
+
+@posix_only
+def test_a_name_that_windows_refuses_stays_if_the_code_uses_it():
+    collect(ada({"player.py": "import aux\n" + PLAYER, "aux.py": "", "con.py": ""}))
+    assert sorted(entries()["1001"]) == ["_con.py", "aux.py", "player.py"]
 
 
 def test_the_later_of_two_uploads_of_a_file_stays():
@@ -147,7 +173,7 @@ def test_an_empty_folder_is_kept_and_changes_no_digest(form, bot):
 
     files = {bot: "open('logs/a/run.log', 'w').close()\n" + PLAYER}
     assert digest(files) == digest(files | {"logs/a/.gitkeep": ""})
-    assert play(Path("entries", aliases()["7"])).faults == {}
+    assert rehearse(Path("entries", aliases()["7"]), "AA", WORDS)
 
 
 def test_an_empty_folder_gives_way_to_a_file_of_the_next_hand_in():

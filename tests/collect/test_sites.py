@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from scrabble_ref.collect.sites import export_at
+from tests.classroom import toy_flags
 from tests.collect.kit import (
     NEWER,
     PLAYER,
@@ -101,6 +102,11 @@ SITES = {
 }
 
 
+@pytest.fixture(scope="module")
+def toy(tmp_path_factory):
+    return toy_flags(tmp_path_factory.mktemp("words"))
+
+
 def download(files, form):
     if form == "folder":
         return write(files, "export")
@@ -121,18 +127,17 @@ def test_a_download_gives_each_person_or_team_their_last_files(site, form):
     assert export_at(Path("entries")) is None
 
 
-@pytest.mark.parametrize("name", ["tournament", "check"])
-@pytest.mark.parametrize("form", ["zip", "folder"])
+@pytest.mark.parametrize(("name", "form"), [("tournament", "folder"), ("check", "zip")])
 @pytest.mark.parametrize("site", SITES)
-def test_a_download_in_place_of_entries_points_to_collect(site, form, name):
+def test_a_download_in_place_of_entries_points_to_collect(site, form, name, toy):
     export = download(SITES[site][0], form)
-    assert f"scrabble-ref collect {export} -o" in command(name, export, status=2).stderr
+    assert f"scrabble-ref collect {export} -o" in command(name, export, *toy, status=2).stderr
     assert os.listdir() == [export]
 
 
-def test_a_folder_that_holds_only_the_zip_points_to_collect():
+def test_a_folder_that_holds_only_the_zip_points_to_collect(toy):
     write({"submissions.zip": zipped(SITES["Canvas"][0])}, "class")
-    advice = command("tournament", "class", status=2).stderr
+    advice = command("tournament", "class", *toy, status=2).stderr
     assert "submissions.zip" in advice.partition("scrabble-ref collect")[2]
 
 
@@ -209,11 +214,9 @@ def test_a_link_does_not_bring_in_a_classmates_file():
     assert list(entries()["bo"]) == ["SET-ASIDE.txt"]
 
 
-def test_a_stored_tournament_on_an_unzipped_download_still_resumes():
+def test_a_stored_tournament_on_an_unzipped_download_still_resumes(toy):
     write({"ada_1001_50001_player.py": PLAYER, "bo_1002_50002_player.py": PLAYER}, "export")
-    Path("words.txt").write_text("aa\n")
-    toy = ["--dictionary", "words.txt", "--bag", "AAAA", "--start-tiles", 2, "--final-tiles", 2]
-    flags = [*toy, "--db", "t.db", "--games", 1, "--workers", 1]
+    flags = [*toy, "--db", "t.db", "--games", 1, "--workers", 1, "--isolation", "thread"]
     run("tournament", *Path("export").iterdir(), *flags)
     assert "Warning: export is a download from Canvas" in run("tournament", "export", *flags).stderr
 

@@ -52,8 +52,6 @@ def test_entries_play_as_people_hand_them_in(tmp_path, caplog):
 
 def test_broken_entries_are_set_aside_with_a_reason_and_the_rest_play(tmp_path):
     broken = {
-        "syntax": ("def f(:\n", "SyntaxError in syntax.py, line 1"),
-        "empty": ("", "no player found"),
         "borrower": (f"import ada\n{QUICK}", "No module named 'ada'"),
         "quitter": ("import os\nos._exit(3)\n", "In set-up"),
         "garbled": ("raise ValueError('\\ud800')\n", "line 1: \\ud800"),
@@ -74,10 +72,11 @@ def test_a_zip_is_set_aside_only_where_its_names_cannot_be_written(tmp_path):
     reasons = dict.fromkeys(["case"] if sys.platform in ("win32", "darwin") else [], "capitals")
     if WINDOWS:
         reasons |= {f"a-{entry}": f"{name!r}, a name that Windows" for entry, name in names.items()}
-    result = tournament(tmp_path, games=1).run()
-    assert {entry.name for entry in result.set_aside} == reasons.keys()
-    assert all(reasons[entry.name] in entry.reason for entry in result.set_aside)
-    assert len(games_of(result)) == 7 - len(reasons)
+    intake = take_in(tmp_path)
+    assert intake.entries.keys() - intake.snapshots.keys() == reasons.keys()
+    assert all(reasons[name] in intake.entries[name].set_aside.message for name in reasons)
+    for name, snapshot in intake.snapshots.items():
+        snapshot.unpack(tmp_path / "copies" / name)
 
 
 @pytest.mark.parametrize(
@@ -97,8 +96,10 @@ def test_what_cannot_be_an_entry_is_refused(tmp_path, name, content, reason):
     assert not intake.snapshots
 
 
-def test_a_zip_that_unpacks_too_large_is_refused(tmp_path):
-    hand_in(tmp_path, {"ada.zip": zipped({"ada.py": QUICK, "big": bytes(MOST_BYTES)})})
+def test_a_zip_that_would_unpack_too_large_is_refused_unread(tmp_path):
+    with zipfile.ZipFile(tmp_path / "ada.zip", "w") as archive:
+        archive.writestr("ada.py", QUICK)
+        archive.getinfo("ada.py").file_size = MOST_BYTES + 1
     assert "100 MB" in take_in(tmp_path).entries["ada"].set_aside.message
 
 
@@ -131,11 +132,13 @@ def test_an_entry_that_imports_the_solver_is_marked(tmp_path, line, marked):
     assert take_in(tmp_path).entries["ada"].uses_solver is marked
 
 
-def test_no_entrys_code_runs_in_the_organisers_process(tmp_path, monkeypatch):
+def test_no_entrys_code_runs_in_the_organisers_process_or_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("TOUCHED", "no")
-    source = f"import os\nos.environ['TOUCHED'] = 'yes'\n{QUICK}"
-    assert tournament(hand_in(tmp_path, ada=source, bob=source)).run().games == 2
+    source = f"import os\nos.environ['TOUCHED'] = 'yes'\nopen('ada.log', 'w').close()\n{QUICK}"
+    monkeypatch.chdir(hand_in(tmp_path, ada=source, bob=QUICK))
+    assert tournament(tmp_path).run().games == 2
     assert os.environ["TOUCHED"] == "no"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["ada.py", "bob.py"]
 
 
 def test_too_few_entries_are_refused_with_their_reasons(tmp_path):
@@ -146,16 +149,11 @@ def test_too_few_entries_are_refused_with_their_reasons(tmp_path):
 
 
 def test_the_organiser_is_told_which_namesake_is_which(tmp_path, caplog):
-    tournament(hand_in(tmp_path, {"ada/main.py": QUICK}, ada=QUICK, bob=QUICK), games=1).run()
-    assert f"numbered: ada is {tmp_path / 'ada'}; ada#2 is {tmp_path / 'ada.py'}." in caplog.text
+    one, other = (hand_in(tmp_path / name, ada=QUICK) / "ada.py" for name in "ab")
+    tournament([one, other], games=1).run()
+    assert f"numbered: ada is {one}; ada#2 is {other}." in caplog.text
 
 
 def test_one_entrys_folder_is_not_told_to_add_the_player_toml_that_it_has(tmp_path):
     folder = hand_in(tmp_path / "ada", {"bot.js": "", "player.toml": 'command = "node bot.js"'})
     assert "ada is read as a folder of entries" in take_in(folder).entries["bot"].set_aside.message
-
-
-def test_a_lone_file_writes_nothing_among_the_entries_even_in_threads(tmp_path, monkeypatch):
-    monkeypatch.chdir(hand_in(tmp_path, ada="open('ada.log', 'w').close()\n" + QUICK, bob=QUICK))
-    assert tournament(tmp_path).run().games == 2
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["ada.py", "bob.py"]

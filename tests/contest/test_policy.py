@@ -2,7 +2,11 @@
 
 import pytest
 
-from scrabble_ref import ScrabbleError, Tournament, player
+from scrabble_ref import Referee, ScrabbleError, player
+from scrabble_ref.contest.intake import take_in
+from scrabble_ref.entries.policy import Policy
+from scrabble_ref.testing import rehearse
+from tests.classroom import hand_in, tournament
 from tests.toys import RULES, WORDS, Quick
 
 STRICT = {"forbid_solver": True, "forbid_other_languages": True, "allowed_packages": ["bs4"]}
@@ -18,19 +22,18 @@ def source(top="", in_game="pass"):
 
 
 @pytest.fixture
-def hold(tmp_path):
-    """Hold a tournament in which `ada` hands in these files."""
+def admit(tmp_path):
+    """What a contest makes of `ada` before any code runs: its snapshot, or why it is set aside."""
 
-    def hold(files, rivals=(Quick, "greedy"), policy=STRICT, isolation="thread", **options):
-        for name, text in files.items():
-            path = tmp_path / "class" / "ada" / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text)
-        players = [tmp_path / "class", *rivals]
-        options |= {"rules": RULES, "games": 2, "isolation": isolation, "unconfined": True}
-        return Tournament(players, WORDS, **policy, **options).run()
+    def admit(files, policy=STRICT):
+        intake = take_in(hand_in(tmp_path, {f"ada/{n}": files[n] for n in files}), Policy(**policy))
+        return intake.snapshots.get("ada") or intake.entries["ada"].set_aside.message
 
-    return hold
+    return admit
+
+
+def loads(snapshot):
+    return rehearse(snapshot, "AA", WORDS)[0].solved
 
 
 def reasons(standings):
@@ -48,24 +51,22 @@ def reasons(standings):
         ("__import__('yaml')", YAML),
     ],
 )
-def test_an_import_in_mid_game_sets_the_entry_aside_before_any_game(hold, line, reason):
-    standings = hold({"bot.py": source(in_game=line)})
-    assert reasons(standings)["ada"].startswith(reason)
-    assert reasons(standings)["ada"].endswith("The import is in bot.py, line 5.")
-    assert "ada" not in [row.name for row in standings.standings]
+def test_an_import_in_mid_game_sets_the_entry_aside_before_any_game(admit, line, reason):
+    found = admit({"bot.py": source(in_game=line)})
+    assert found.startswith(reason) and found.endswith(". The import is in bot.py, line 5.")
 
 
-def test_imports_are_followed_through_the_entrys_files(hold):
+def test_imports_are_followed_through_the_entrys_files(admit):
     files = {
         "bot.py": source(in_game="import tools.search"),
         "tools/__init__.py": "",
         "tools/search.py": "from . import deep",
         "tools/deep.py": "import tools.search\ntry:\n  import yaml\nexcept ImportError:\n  pass",
     }
-    assert reasons(hold(files))["ada"].endswith("tools/deep.py, line 3.")
+    assert admit(files).endswith("tools/deep.py, line 3.")
 
 
-def test_code_that_never_runs_in_play_may_import_anything(hold):
+def test_code_that_never_runs_in_play_may_import_anything(admit, tmp_path):
     top = (
         "import helper\nfrom typing import TYPE_CHECKING\n"
         "if TYPE_CHECKING:\n    import yaml\nif __name__ == '__main__':\n    import yaml"
@@ -78,71 +79,81 @@ def test_code_that_never_runs_in_play_may_import_anything(hold):
         "tests/helper.py": "import pytest",
         "tests/test_bot.py": "import pytest, helper, scrabble_ref.solver",
     }
-    standings = hold(files)
-    assert standings.set_aside == standings.fault_reports == []
-    assert not any(row.uses_solver for row in standings.standings)
+    assert loads(admit(files))
+    assert not take_in(tmp_path, Policy(**STRICT)).entries["ada"].uses_solver
 
 
-@pytest.mark.parametrize(
-    ("line", "reason"),
-    [
-        ("importlib.import_module('ya' + 'ml')", YAML),
-        ("importlib.import_module('.solver', 'scrabble_ref')", SOLVER),
-        ("__import__('scrabble_ref', fromlist=['solver'])", SOLVER),
-        ("exec('import yaml')", YAML),
-    ],
-)
-def test_an_import_that_the_source_hides_is_refused_when_it_happens(hold, line, reason):
-    assert reason in reasons(hold({"bot.py": source(f"import importlib; {line}")}))["ada"]
+HIDDEN = {
+    "importlib.import_module('ya' + 'ml')": YAML,
+    "importlib.import_module('.solver', 'scrabble_ref')": SOLVER,
+    "__import__('scrabble_ref', fromlist=['solver'])": SOLVER,
+    "exec('import yaml')": YAML,
+    "exec('import yaml', {})": YAML,
+    "importlib.import_module('hel' + 'per')": YAML,
+    "exec('from .yaml import safe_load')": "cannot import name",
+}
 
 
-@pytest.mark.parametrize("isolation", ["thread", "process"])
-def test_a_hidden_import_in_mid_game_is_a_fault(hold, isolation):
-    bot = source("from importlib import import_module", "import_module('scrabble_ref.' + 'solver')")
+@pytest.mark.parametrize("in_a_process", [False, True], ids=["thread", "process"])
+def test_an_import_that_the_source_hides_is_refused_when_it_happens(admit, in_a_process):
+    # An allowed package may import what it needs. The C code of pickle imports on behalf of its
+    # caller, as that of numpy does.
+    top = f"""
+import bs4.css, importlib, pickle
+pickle.dumps(bs4.css.soupsieve.SoupSieve)
+for line, reason in {HIDDEN}.items():
+    try:
+        exec(line)
+    except ImportError as error:
+        assert reason in str(error), line
+    else:
+        raise AssertionError(line)
+"""
+    snapshot = admit({"bot.py": source(top), "helper.py": "import yaml", "yaml/.gitkeep": ""})
+    with Referee(WORDS, rules=RULES) as referee:
+        assert referee.play([snapshot]).winner if in_a_process else loads(snapshot)
+
+
+def test_in_set_up_that_sets_the_entry_aside_and_in_mid_game_it_is_a_fault(tmp_path):
+    line = "import importlib; importlib.import_module('scrabble_ref.' + 'solver')"
+    entries = hand_in(tmp_path, ada=source(in_game=line), bob=source(line))
     passer = player(lambda turn: None)  # a rival that can win may do so before the import
-    standings = hold({"bot.py": bot}, rivals=[passer], isolation=isolation)
-    assert len(standings.fault_reports) == 2
-    assert all(SOLVER in fault.message for fault in standings.fault_reports)
+    standings = tournament([entries, passer], **STRICT).run()
+    assert SOLVER in reasons(standings)["bob"]
+    assert [SOLVER in fault.message for fault in standings.fault_reports] == [True, True]
 
 
-def test_an_allowed_package_may_import_what_it_needs(hold):
-    # The C code of pickle imports on behalf of its caller, as that of numpy does.
-    top = "import bs4.css, pickle\npickle.dumps(bs4.css.soupsieve.SoupSieve)"
-    standings = hold({"bot.py": source(top)}, policy={"allowed_packages": ["bs4"]})
-    assert standings.set_aside == standings.fault_reports == []
-
-
-def test_each_rule_forbids_only_its_own(hold):
-    files = {"bot.py": source("import scrabble_ref.solver")}
-    assert hold(files, policy={"allowed_packages": []}).set_aside == []
-    assert hold({"bot.py": source("import yaml")}, policy={"forbid_solver": True}).set_aside == []
+def test_each_rule_forbids_only_its_own(admit):
+    assert loads(admit({"bot.py": source("import scrabble_ref.solver")}, {"allowed_packages": []}))
+    assert loads(admit({"bot.py": source("import yaml")}, {"forbid_solver": True}))
 
 
 @pytest.mark.parametrize("manifest", ['command = "absent"', 'player = "bot.py"\nbuild = "absent"'])
-def test_another_language_is_set_aside_without_being_run(hold, manifest):
-    files = {"player.toml": manifest, "bot.py": source()}
-    assert "forbids other languages" in reasons(hold(files))["ada"]
+def test_another_language_is_set_aside_without_being_run(admit, manifest):
+    assert "forbids other languages" in admit({"player.toml": manifest, "bot.py": source()})
 
 
-def test_a_command_does_not_hide_a_python_file(hold):
+def test_a_command_does_not_hide_a_python_file(admit):
     files = {"player.toml": 'command = "python bot.py"', "bot.py": "import scrabble_ref.solver"}
-    assert SOLVER in reasons(hold(files, policy={"forbid_solver": True}))["ada"]
+    assert SOLVER in admit(files, {"forbid_solver": True})
 
 
-def test_bundled_players_are_exempt_but_not_their_namesakes(hold, tmp_path):
-    (tmp_path / "champion.py").write_text(source("import scrabble_ref.solver"))
-    standings = hold({"bot.py": source()}, rivals=["champion", tmp_path / "champion.py"])
-    assert list(reasons(standings)) == ["champion#2"]
-    assert standings.fault_reports == []
+def test_bundled_players_are_exempt_but_not_their_namesakes(tmp_path):
+    hand_in(tmp_path, champion=source("import scrabble_ref.solver"))
+    intake = take_in(["champion", tmp_path / "champion.py"], Policy(**STRICT))
+    assert list(intake.snapshots) == ["champion"] and loads(intake.snapshots["champion"])
 
 
-def test_a_stricter_policy_leaves_no_forbidden_entry_in_the_standings(hold, tmp_path):
-    files, db = {"bot.py": source("import yaml")}, tmp_path / "results.db"
-    hold(files, policy={}, db=db)
+def test_a_stricter_policy_leaves_no_forbidden_entry_in_the_standings(tmp_path):
+    def hold(**options):
+        return tournament([entries, Quick, "greedy"], db=tmp_path / "results.db", **options).run()
+
+    entries = hand_in(tmp_path / "class", ada=source("import yaml"))
+    hold()
     with pytest.raises(ScrabbleError, match=f"(?s)add --replay ada to strike out.*{YAML}"):
-        hold(files, db=db)
-    standings = hold(files, db=db, replay=["ada"])
+        hold(**STRICT)
+    standings = hold(**STRICT, replay=["ada"])
     assert list(reasons(standings)) == ["ada"]
     assert "ada" not in [row.name for row in standings.standings]
-    assert hold(files, db=db).games == standings.games == 2
-    assert hold(files, policy={}, db=db).games == 6
+    assert hold(**STRICT).games == standings.games == 2
+    assert hold().games == 6

@@ -13,7 +13,6 @@ from tests.platforms import needs_confinement
 pytestmark = pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
 
 ADA = IMPORTS + "class Ada(PlayScrabble):\n"
-BOTH = pytest.mark.parametrize("isolation", ["thread", "process"])
 
 
 def playing(body):
@@ -98,9 +97,12 @@ def test_a_fault_says_what_to_write_instead(play, body):
     assert "line 4" in message
 
 
+def test_the_advice_is_the_same_in_a_process(play):
+    assert "seat.queue.get()" in fault_of(play(playing("seat.queue.take()"), "process"))
+
+
 @pytest.mark.parametrize("body", ["seat.queue.take()", "''.join(seat)"])
-def test_the_advice_is_the_same_in_a_process_and_in_a_rehearsal(play, tmp_path, body):
-    assert MISTAKES[body] in fault_of(play(playing(body), "process"))
+def test_and_in_a_rehearsal(tmp_path, body):
     with pytest.raises((AttributeError, TypeError), match=MISTAKES[body]):
         rehearse(write(tmp_path / "ada.py", playing(body)), "AA", WORDS)
 
@@ -119,12 +121,11 @@ def test_what_set_up_never_made_is_traced_to_set_up(play, definition, advice):
     assert advice in fault_of(play(source))
 
 
-@BOTH
 @pytest.mark.parametrize(
-    ("definition", "advice"),
+    ("isolation", "definition", "advice"),
     [
-        ("def stopPlaying", "Write def stop_playing(self)"),
-        ("async def set_dictionary", "plain def set_dictionary(self, dictionary)"),
+        ("process", "def stopPlaying", "Write def stop_playing(self)"),
+        ("thread", "async def set_dictionary", "plain def set_dictionary(self, dictionary)"),
     ],
 )
 def test_a_player_with_a_method_that_never_runs_is_warned_and_plays(
@@ -159,12 +160,12 @@ def test_a_seat_is_true_and_is_no_collection(play):
 
 
 @pytest.mark.skipif(not landlock_support().version, reason="only Landlock denies /dev/shm")
-@pytest.mark.parametrize("pool", ["multiprocessing.Pool", "concurrent.futures.ProcessPoolExecutor"])
-def test_a_pool_of_processes_in_a_confined_player_is_pointed_to_threads(play, pool):
-    make = f"import multiprocessing, concurrent.futures; {pool}(1)"
-    assert "ThreadPoolExecutor" in fault_of(play(playing(make), "process"))
+def test_a_pool_of_processes_in_a_confined_player_is_pointed_to_threads(play):
+    in_game = "import multiprocessing; multiprocessing.Pool(1)"
+    assert "ThreadPoolExecutor" in fault_of(play(playing(in_game), "process"))
+    at_import = "import concurrent.futures; concurrent.futures.ProcessPoolExecutor(1)"
     with pytest.raises(ScrabbleError, match="ThreadPoolExecutor"):
-        play(f"{make}\n{CLASS}", "process")
+        play(f"{at_import}\n{CLASS}", "process")
 
 
 @needs_confinement

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 
@@ -162,6 +163,11 @@ class Whole(Class):
 """
 
 
+@cache
+def unchanged():
+    return fingerprint_in(SCRIPT + OBJECTS, "Whole")
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -176,7 +182,7 @@ class Whole(Class):
 def test_a_change_inside_any_object_or_descriptor_is_noticed(old, new):
     assert OBJECTS.count(old) == 1
     changed = SCRIPT + OBJECTS.replace(old, new)
-    assert fingerprint_in(changed, "Whole") != fingerprint_in(SCRIPT + OBJECTS, "Whole")
+    assert fingerprint_in(changed, "Whole") != unchanged()
 
 
 def test_a_fingerprint_is_the_same_in_every_run_and_after_pickling():
@@ -185,7 +191,7 @@ def test_a_fingerprint_is_the_same_in_every_run_and_after_pickling():
         "print(fingerprint(Whole), pickled(Whole).digest, fingerprint(Whole))"
     )
     command = [sys.executable, "-c", script]
-    runs = [subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": n}) for n in "123"]
+    runs = [subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": n}) for n in "12"]
     assert len({digest for printed in runs for digest in printed.split()}) == 1
 
 

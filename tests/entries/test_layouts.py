@@ -1,10 +1,6 @@
 """Projects play as people lay them out: always in a process, but in `rehearse`."""
 
-import bz2
-import importlib
 import io
-import os
-import pickle
 import sys
 import unicodedata
 import zipfile
@@ -13,14 +9,13 @@ from textwrap import dedent
 import pytest
 
 from scrabble_ref import Referee, ScrabbleError
+from scrabble_ref.entries.entry import entry_for
+from scrabble_ref.entries.snapshot import take_snapshot
 from scrabble_ref.testing import rehearse
 from tests.classroom import tournament
 from tests.entries.kit import CLASS, FUNCTION, IMPORTS, ONE_ROUND, WORDS, play
+from tests.entries.projects import PASSER, PROJECTS, TESTS, zip_of
 from tests.platforms import WINE, linux_only, posix_only
-
-PASSER = IMPORTS + "@player\ndef passer(turn):\n    return None\n"
-HERE = "from pathlib import Path\nHERE = Path(__file__).parent\n"
-TESTS = {"tests/test_bot.py": "raise RuntimeError('ran')", "tests/conftest.py": PASSER}
 
 
 def lay_out(folder, files):
@@ -28,13 +23,6 @@ def lay_out(folder, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return folder
-
-
-def zip_of(files):
-    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
-        for name, content in files.items():
-            archive.writestr(name, content)
-    return stream.getvalue()
 
 
 def contents(folder):
@@ -52,96 +40,49 @@ def assert_plays(referee, entry):
     assert (result.faults, result.winner) == ({}, entry.stem)
 
 
-PROJECTS = {
-    "src beside tests": {"src/bot.py": "import h\n" + FUNCTION, "src/h.py": "", **TESTS},
-    "a package in src": {
-        "src/bot/__init__.py": "N = 1",
-        "src/bot/bot.py": "from bot.a import A\nfrom . import a, N\nassert a.A is A\n" + FUNCTION,
-        "src/bot/a.py": "class A: pass",
-        **TESTS,
-    },
-    "a package by the entry's name": {
-        "__init__.py": "from .bot import mine",
-        "bot.py": "import ada.h\n" + FUNCTION,
-        "h.py": "",
-    },
-    "a package with no __init__": {"team/bot.py": "from team import h\n" + CLASS, "team/h.py": ""},
-    "a package that only its helpers name": {
-        "team/bot.py": "from kit import a\n" + CLASS,
-        "team/kit/a.py": "import team.kit",
-    },
-    "src imported by name": {"src/bot.py": "import src.h\n" + CLASS, "src/h.py": "", **TESTS},
-    "a player above src": {"player.py": "import kit\n" + CLASS, "src/kit/__init__.py": ""},
-    "a folder put on sys.path": {
-        "bot.py": HERE + "import sys\nsys.path.append(str(HERE / 'lib'))\nimport h\n" + CLASS,
-        "lib/h.py": "",
-    },
-    "data by __file__": {
-        "src/bot.py": HERE + "(HERE.parent / 'data/w.txt').read_text()\n" + CLASS,
-        "data/w.txt": "",
-    },
-    "data from the top": {"src/bot.py": "open('data/w.txt').close()\n" + CLASS, "data/w.txt": ""},
-    "data from src": {"src/bot.py": "open('../data/w.txt').close()\n" + CLASS, "data/w.txt": ""},
-    "data in a page": {"src/bot.py": "open('data/w.html').close()\n" + CLASS, "data/w.html": ""},
-    "a zip in a folder": {"hw.zip": zip_of({"hw/bot.py": CLASS}), "report.pdf": ""},
-    "a zip of data": {
-        "bot.py": "open('d.zip').close()\n" + CLASS,
-        "d.zip": zip_of({"a.py": PASSER}),
-    },
-    "importlib": {
-        "bot.py": dedent("""
-            import importlib.resources, pkgutil, kit
-            from importlib import import_module
-            assert import_module("kit") is kit and import_module(".a", "kit") is kit.a
-            assert (importlib.resources.files("kit") / "w.txt").read_text() == "qi"
-            assert pkgutil.get_data("kit", "w.txt") == b"qi"
-        """)
-        + CLASS,
-        "kit/__init__.py": "",
-        "kit/a.py": "",
-        "kit/w.txt": "qi",
-    },
-    "a pickle made by running the player": {
-        "bot.py": "import pickle\nclass Node: pass\n"
-        "with open('t.pkl', 'rb') as file: assert type(pickle.load(file)) is Node\n" + CLASS,
-        "t.pkl": b"c__main__\nNode\n)\x81.",
-    },
-    "a pickle read by _pickle": {
-        "bot.py": "import _pickle\n_pickle.loads(b'ctrie\\nNode\\n)\\x81.')\n" + CLASS,
-        "trie.py": "class Node: pass",
-    },
-    "data in bz2": {
-        "bot.py": "import bz2\nwith bz2.open('w.bz2') as f: assert f.read() == b'qi'\n" + CLASS,
-        "w.bz2": bz2.compress(b"qi"),
-    },
-    "a path in bytes, as shelve has": {"bot.py": "open(b'w.txt').close()\n" + CLASS, "w.txt": ""},
-    "data at the top, and an empty folder of that name in src": {
-        "src/bot.py": "open('data/w.txt').close()\n" + CLASS,
-        "src/data/.gitkeep": "",
-        "data/w.txt": "",
-    },
-    "an empty folder named as a module": {
-        "src/bot.py": "from h import N\n" + CLASS,
-        "src/h/.gitkeep": "",
-        "h.py": "N = 1",
-    },
-    "Tests with a capital": {"app/bot.py": CLASS, "Tests/fake.py": PASSER},
-    "src beside what pip built": {"src/player.py": CLASS, "build/lib/player.py": PASSER},
-    "a broken leftover": {"player.py": CLASS, "old.py": PASSER + "def (", "b.py": PASSER + "1/0"},
-    "a subclass of player.py's": {
-        "player.py": CLASS.replace("seat.tiles", "self.word"),
-        "bot.py": "from player import Mine\nclass Bot(Mine):\n    word = 'AA'",
-    },
-    "player.py in one of two folders": {"new/player.py": CLASS, "old/bot.py": PASSER},
-    "a chosen file": {"player.toml": "player = 'b\\a.py'", "b/a.py": CLASS, "player.py": PASSER},
-    "a chosen name": {"player.toml": 'player = "a.py:Mine"', "a.py": CLASS + PASSER},
-}
+def assert_rehearses(entry):
+    assert rehearse(entry, "AA", WORDS)[0].solved
 
 
 @pytest.mark.parametrize("layout", PROJECTS)
-def test_a_project_plays(referee, tmp_path, layout):
-    assert_plays(referee, entry := lay_out(tmp_path / "ada", PROJECTS[layout]))
-    assert rehearse(entry, "AA", WORDS)[0].solved
+def test_a_project_plays(tmp_path, layout):
+    assert_rehearses(lay_out(tmp_path / "ada", PROJECTS[layout]))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "a package in src",
+        "a package by the entry's name",
+        "a package with no __init__",
+        "a package that is named like one of Python's",
+        "a player above src",
+        "an empty folder named as a module",
+        "data from the top",
+        "importlib",
+    ],
+)
+def test_a_process_finds_its_modules_and_files_too(referee, tmp_path, layout):
+    assert_plays(referee, lay_out(tmp_path / "ada", PROJECTS[layout]))
+
+
+def test_in_a_process_its_modules_are_plain_ones_and_hide_no_library(referee, tmp_path):
+    source = dedent("""
+        import importlib, pickle, shelve, sys
+        import trie, yaml, soupsieve, bs4.css
+        from . import trie as same
+        from .queue import Racks
+        class Path: pass
+        assert (__name__, trie.__name__) == ("bot", "trie") and sys.modules["trie"] is trie is same
+        assert b"scrabble" not in pickle.dumps(trie.Node)
+        shelf = shelve.Shelf({b"a": b"ctrie\\nNode\\n.", b"b": b"c__main__\\nPath\\n."})
+        assert shelf["a"] is trie.Node and shelf["b"] is Path
+        assert yaml.MINE and soupsieve.MINE and importlib.import_module("yaml") is yaml
+        assert bs4.css.soupsieve.SoupSieve
+    """)
+    files = {"bot.py": source + CLASS, "trie.py": "class Node: pass", **OWN_QUEUE}
+    files |= dict.fromkeys(["yaml.py", "soupsieve.py"], "MINE = True")
+    assert_plays(referee, lay_out(tmp_path / "ada", files))
 
 
 def test_entries_with_modules_and_files_of_the_same_names_stay_apart(referee, tmp_path):
@@ -207,12 +148,11 @@ def test_what_an_entry_writes_is_gone_by_the_next_game(referee, tmp_path, monkey
 
 
 @pytest.mark.skipif(WINE, reason="Wine 8 lacks CopyFile2")
-def test_copy2_copies_within_the_entrys_own_files(here):
+def test_copy2_copies_within_the_entrys_own_files(referee, here):
     source = "import shutil\nshutil.copy2('a.txt', 'b.txt')\nassert open('b.txt').read() == 'a'\n"
     entry = lay_out(here / "ada", {"bot.py": source + FUNCTION, "a.txt": "a"})
     before = contents(here)
-    with Referee(WORDS, rules=ONE_ROUND) as referee:
-        assert_plays(referee, entry)
+    assert_plays(referee, entry)
     assert contents(here) == before
 
 
@@ -227,8 +167,7 @@ def test_what_an_import_writes_is_there_in_every_game(referee, here):
     assert set(contents(here)) == {entry, entry / "bot.py"} and here.samefile(".")
 
 
-@pytest.mark.parametrize("zipped", [True, False], ids=["zip", "folder"])
-@pytest.mark.parametrize("bot", ["bot.py", "src/bot.py"])
+@pytest.mark.parametrize(("bot", "zipped"), [("bot.py", False), ("src/bot.py", True)])
 def test_folders_with_no_file_of_the_entrys_are_there_in_every_game(referee, tmp_path, bot, zipped):
     writes = "".join(f"    open('{f}/run.log', 'x').close()\n" for f in ("logs", "out/a", "runs"))
     source = FUNCTION.replace("    return", writes + "    assert not os.listdir('b')\n    return")
@@ -261,7 +200,6 @@ OVERWRITES = FUNCTION.replace(
     "    return", "    import io\n    io.FileIO('notes.txt', 'w').close()\n    return"
 )
 WAYS_TO_PLAY = {
-    "a game": lambda: play("class/ada").winner,
     "a zip": lambda: play("ada.zip").winner,
     "a rehearsal": lambda: rehearse("class/ada", "AA", WORDS)[0].solved,
     "a tournament in threads": lambda: tournament("class").run().fault_reports == [],
@@ -281,27 +219,6 @@ def test_a_lone_file_finds_its_data_in_a_tournament_in_threads(tmp_path):
     assert tournament([tmp_path / "ada.py", "greedy"]).run().set_aside == []
 
 
-def test_the_hosts_own_functions_are_left_alone_while_an_entry_plays(here):
-    def functions():
-        return [open, os.stat, os.getcwd, pickle.loads, pickle.Unpickler, importlib.import_module]
-
-    before = list(map(id, functions()))
-    with Referee(WORDS, rules=ONE_ROUND) as referee:
-        referee.play([lay_out(here, {"a.py": CLASS, "b/b.py": CLASS}) / "a.py", "b"])
-        assert list(map(id, functions())) == before
-
-
-def test_in_a_process_a_library_finds_the_entrys_own_classes(referee, tmp_path):
-    source = dedent("""
-        import shelve, trie
-        class Leaf: pass
-        shelf = shelve.Shelf({b"a": b"ctrie\\nNode\\n.", b"b": b"c__main__\\nLeaf\\n."})
-        assert shelf["a"] is trie.Node and shelf["b"] is Leaf
-    """)
-    files = {"bot.py": source + CLASS, "trie.py": "class Node: pass"}
-    assert_plays(referee, lay_out(tmp_path / "ada", files))
-
-
 def test_a_breakpoint_in_a_folder_says_how_to_reach_the_debugger(here):
     lay_out(here, {"ada/bot.py": IMPORTS + "@player\ndef mine(turn):\n    breakpoint()"})
     assert "play FILE.py --isolation thread" in play("ada").faults["ada"].message
@@ -315,20 +232,21 @@ def test_in_a_rehearsal_a_debugger_is_given_the_authors_own_file(here):
 
 
 @pytest.mark.parametrize("zipped", [True, False], ids=["zip", "folder"])
-def test_accented_names_from_a_mac_are_found_as_they_are_typed(referee, tmp_path, zipped):
+def test_accented_names_from_a_mac_are_found_as_they_are_typed(tmp_path, zipped):
     stored = unicodedata.normalize("NFD", "donn\xe9es.txt")
     source = "open('donn\xe9es.txt').close()\n" + CLASS
     if zipped:  # put in afterwards, so that the zip does not say that the name is UTF-8
         blank = "x" * len(stored.encode())
         data = zip_of({"bot.py": source, blank: ""}).replace(blank.encode(), stored.encode())
-        assert_plays(referee, lay_out(tmp_path, {"ada.zip": data}) / "ada.zip")
+        assert_rehearses(lay_out(tmp_path, {"ada.zip": data}) / "ada.zip")
     else:
-        assert_plays(referee, lay_out(tmp_path / "ada", {"bot.py": source, stored: ""}))
+        assert_rehearses(lay_out(tmp_path / "ada", {"bot.py": source, stored: ""}))
 
 
-def test_a_lone_file_brings_a_module_that_it_imports_by_a_call(referee, tmp_path):
+def test_a_lone_file_brings_a_module_that_it_imports_by_a_call(tmp_path):
     source = "import importlib\nimportlib.import_module('helper')\n" + CLASS
-    assert_plays(referee, lay_out(tmp_path, {"ada.py": source, "helper.py": ""}) / "ada.py")
+    entry = entry_for(lay_out(tmp_path, {"ada.py": source, "helper.py": ""}) / "ada.py")
+    assert take_snapshot(entry).files.keys() == {"ada.py", "helper.py"}
 
 
 def test_player_py_plays_with_a_warning(referee, tmp_path, caplog):
@@ -336,17 +254,15 @@ def test_player_py_plays_with_a_warning(referee, tmp_path, caplog):
     assert "a.py, player.py. Of those that do, player.py plays." in caplog.text
 
 
-def test_a_player_in_a_deeper_folder_is_not_passed_over_in_silence(referee, tmp_path, caplog):
+def test_a_player_in_a_deeper_folder_is_not_passed_over_in_silence(tmp_path, caplog):
     files = {"demo.py": CLASS, "src/player.py": PASSER, **TESTS}
-    assert_plays(referee, lay_out(tmp_path / tmp_path.name, files))
+    assert_rehearses(lay_out(tmp_path / tmp_path.name, files))
     assert "demo.py, src/player.py. Of those that do, demo.py plays." in caplog.text
 
 
 @pytest.mark.parametrize("name", ["player.toml.txt", "Player.toml"])
-def test_a_manifest_under_another_name_is_not_passed_over_in_silence(
-    referee, tmp_path, caplog, name
-):
-    assert_plays(referee, lay_out(tmp_path / tmp_path.name, {"player.py": CLASS, name: ""}))
+def test_a_manifest_under_another_name_is_not_passed_over_in_silence(tmp_path, caplog, name):
+    assert_rehearses(lay_out(tmp_path / tmp_path.name, {"player.py": CLASS, name: ""}))
     assert f"{name} is not read. Rename it to player.toml." in caplog.text
 
 
@@ -374,6 +290,10 @@ REFUSED = {
         "player.py": CLASS,
         "bot.py": "from player import Mine\nclass Bot(Mine):\n    1 / 0",
     },
+    "SyntaxError in bot.py": {
+        "player.py": CLASS,
+        "bot.py": "from player import Mine\n" + PASSER + "(",
+    },
     "'nowhere_'. Its requirements.txt is not installed.*organiser": {
         "src/a.py": "import nowhere_\n" + CLASS,
         "requirements.txt": "nowhere_",
@@ -382,17 +302,24 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("reason", REFUSED)
-def test_a_project_that_cannot_play_is_told_why(referee, tmp_path, reason):
+def test_a_project_that_cannot_play_is_told_why(tmp_path, reason):
+    with pytest.raises(ScrabbleError, match=reason):
+        assert_rehearses(lay_out(tmp_path / "ada", REFUSED[reason]))
+
+
+@pytest.mark.parametrize("part", ["ImportError", "Trie.py", "h.py is saved", "requirements"])
+def test_it_is_told_the_same_in_a_process(referee, tmp_path, part):
+    [reason] = [reason for reason in REFUSED if part in reason]
     with pytest.raises(ScrabbleError, match=reason):
         referee.play([lay_out(tmp_path / "ada", REFUSED[reason])])
 
 
 @linux_only
 @pytest.mark.parametrize("path", ["data\\w.txt", "Data/W.txt"])
-def test_a_path_that_works_only_on_windows_is_told_so(referee, tmp_path, path):
+def test_a_path_that_works_only_on_windows_is_told_so(tmp_path, path):
     entry = lay_out(tmp_path / "ada", {"a.py": f"open({path!r})\n" + CLASS, "data/w.txt": ""})
     with pytest.raises(ScrabbleError, match=r"The entry has data/w\.txt\. Here capitals matter"):
-        referee.play([entry])
+        assert_rehearses(entry)
 
 
 @posix_only

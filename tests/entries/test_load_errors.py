@@ -3,12 +3,14 @@
 import pytest
 
 from scrabble_ref import PlayScrabble, Referee, ScrabbleError
+from scrabble_ref.testing import rehearse
 from tests.entries.kit import CLASS, FUNCTION, IMPORTS, ONE_ROUND, WORDS, play, write
 
 
-def refusal(*players):
+def refusal(spec):
     with pytest.raises(ScrabbleError) as caught:
-        play(*players)
+        # A folder would play in a process, which is slow to start.
+        rehearse(spec, "AA", WORDS) if spec in ("ada", ".") else play(spec)
     assert "_scrabble_entry" not in str(caught.value)
     return str(caught.value)
 
@@ -60,6 +62,12 @@ def test_a_broken_helper_is_explained(here, spec, helper, message):
     write(here / "ada/helper.py", helper)
     write(here / "ada/player.py", "from helper import f\n", CLASS)
     assert refusal(spec).startswith(message)
+
+
+def test_a_process_explains_it_in_the_same_words(here):
+    write(here / "ada/helper.py", "\ndef f(:")
+    write(here / "ada/player.py", "from helper import f\n", CLASS)
+    assert refusal(here / "ada") == refusal("ada")
 
 
 def test_a_library_installed_below_the_player_is_not_blamed(here, monkeypatch):

@@ -4,7 +4,8 @@ import pytest
 
 from scrabble_ref import Board, PlayScrabble, player
 from scrabble_ref.entries.entry import bundled_players
-from tests.entries.kit import CLASS, FUNCTION, IMPORTS, play, write
+from scrabble_ref.testing import rehearse
+from tests.entries.kit import CLASS, FUNCTION, IMPORTS, WORDS, play, write
 
 PASSER = "@player\ndef passer(turn):\n    return None\n"
 
@@ -17,6 +18,10 @@ class Spell(PlayScrabble):
 @player
 def spell(turn):
     return Board().across(turn.tiles)
+
+
+def rehearses(spec):
+    return rehearse(spec, "AA", WORDS)[0].solved
 
 
 def test_a_class_or_function_is_named_after_itself():
@@ -44,6 +49,16 @@ def test_a_file_may_have_any_name(here, name):
     assert play(write(here / f"{name}.py", "import random\nrandom.Random\n", CLASS)).winner == name
 
 
+@pytest.mark.parametrize("name", ["random", "__main__"])
+def test_so_it_may_in_a_process(here, name):
+    write(
+        here / f"ada/{name}.py",
+        "import random\nrandom.Random, 1 / (__name__ != '__main__')\n",
+        CLASS,
+    )
+    assert play("ada").winner == "ada"
+
+
 def test_one_of_several_players_is_chosen_by_name(here):
     write(here / "ada.py", CLASS, PASSER)
     assert play("ada.py:passer", "ada.py:Mine").winner == "ada#2"
@@ -61,14 +76,14 @@ def test_a_folder_is_named_after_itself_and_runs_no_script_or_test(here):
     write(here / "ada/train.py", "raise RuntimeError('ran')\n")
     write(here / "ada/test_bot.py", CLASS, "raise RuntimeError('ran')\n")
     write(here / "ada/notes.py", "not Python at all\n")
-    assert play("ada").winner == play("ada/").winner == play("ada:mine").winner == "ada"
+    assert play("ada/").winner == "ada" and rehearses("ada") and rehearses("ada:mine")
 
 
 @pytest.mark.parametrize("spec", ["ada", "ada/bot.py"])
 def test_a_subclass_is_preferred_to_its_base(here, spec):
     write(here / "ada/base.py", CLASS.replace("seat.tiles", "self.word"))
     write(here / "ada/bot.py", "from base import Mine as Base\nclass Bot(Base):\n    word = 'AA'\n")
-    assert play(spec).winner is not None
+    assert rehearses(spec)
 
 
 def test_a_files_own_player_is_preferred_to_an_imported_one(here):
@@ -92,4 +107,4 @@ def test_a_files_own_player_is_preferred_to_an_imported_one(here):
 )
 def test_ordinary_python_around_a_player_is_no_obstacle(here, source):
     assert play(write(here / "ada/bot.py", source)).winner == "bot"
-    assert play("ada").winner == "ada"
+    assert rehearses("ada")

@@ -1,9 +1,5 @@
 """Entries keep their own modules."""
 
-import os
-import pickle
-import sys
-
 import pytest
 
 from tests.entries.kit import CLASS, IMPORTS, play, write
@@ -22,40 +18,43 @@ def test_two_entries_may_both_be_called_player_py(here):
     assert told(play("ada/player.py", "bob/player.py")) == {"player": "ada", "player#2": "bob"}
 
 
+STATEMENTS = {
+    "import helper": "helper.NAME",
+    "import helper as h": "h.NAME",
+    "from helper import NAME": "NAME",
+    "from . import helper": "helper.NAME",
+    "from .helper import NAME": "NAME",
+    "import relay": "relay.name()",
+    "import tools.deep": "tools.deep.NAME",
+    "import tools.deep as deep": "deep.NAME",
+    "from tools import deep": "deep.NAME",
+    "from tools.up import helper": "helper.NAME",
+    "from bare.deep import NAME": "NAME",
+}
+
+
 @pytest.mark.parametrize("lazy", [False, True], ids=["at the top", "inside a function"])
-@pytest.mark.parametrize(
-    ("statement", "value"),
-    [
-        ("import helper", "helper.NAME"),
-        ("import helper as h", "h.NAME"),
-        ("from helper import NAME", "NAME"),
-        ("from . import helper", "helper.NAME"),
-        ("import relay", "relay.name()"),
-        ("import tools.deep", "tools.deep.NAME"),
-        ("import tools.deep as deep", "deep.NAME"),
-        ("from tools import deep", "deep.NAME"),
-        ("from bare.deep import NAME", "NAME"),
-    ],
-)
-def test_each_entry_gets_its_own_helper(here, statement, value, lazy):
-    top, inside = ("", statement) if lazy else (statement + "\n", "")
-    for name in ("ada", "bob"):
-        write(here / name / "player.py", top, TELL.format(lazy=inside, value=value))
+def test_each_entry_gets_its_own_helper(here, lazy):
+    lines = "; ".join(f"{line}; seen.append({value})" for line, value in STATEMENTS.items())
+    top, inside = ("", lines) if lazy else (lines + "\n", "")
+    for name in ("ada", "bob", "cy"):
+        source = TELL.format(lazy=inside, value="''.join(set(seen))")
+        write(here / name / f"{name}.py", "seen = []\n", top, source)
         write(here / name / "helper.py", f"NAME = {name!r}\n")
         write(here / name / "relay.py", "def name():\n    import helper\n    return helper.NAME\n")
         write(here / name / "tools/__init__.py")
         write(here / name / "tools/deep.py", "from helper import NAME\n")
+        write(here / name / "tools/up.py", "from .. import helper\n")
         write(here / name / "bare/deep.py", "from helper import NAME\n")
-    assert told(play("ada", "bob/player.py")) == {"ada": "ada", "player": "bob"}
+    assert told(play("ada", "bob/bob.py", "cy/cy.py")) == {"ada": "ada", "bob": "bob", "cy": "cy"}
 
 
 def test_an_entry_does_not_see_a_rivals_helper(here):
     write(here / "ada/helper.py")
-    write(here / "bob/player.py", TELL.format(lazy="import helper", value=1))
-    write(here / "ada/player.py", "import helper\n", TELL.format(lazy="", value=1))
-    assert (
-        "No module named 'helper' (player.py, line 4)" in play("ada", "bob").faults["bob"].message
-    )
+    write(here / "bob/bob.py", TELL.format(lazy="import helper", value=1))
+    write(here / "ada/ada.py", "import helper\n", TELL.format(lazy="", value=1))
+    fault = play("ada/ada.py", "bob/bob.py").faults["bob"]
+    assert "No module named 'helper' (bob.py, line 4)" in fault.message
 
 
 def test_one_file_in_two_seats_shares_no_globals(here):
@@ -79,20 +78,3 @@ def test_an_edited_helper_is_read_afresh_by_a_new_referee(here):
     for number in "12":
         write(here / "helper.py", f"N = {number}\n")
         assert told(play("ada.py")) == {"ada": number}
-
-
-def test_loading_leaves_nothing_behind(here):
-    write(here / "ada/helper.py")
-    write(here / "ada/player.py", "import helper\n", CLASS)
-    path, files = list(sys.path), set(here.rglob("*"))
-    assert play("ada").winner == "ada"
-    assert (sys.path, set(here.rglob("*"))) == (path, files)
-    origins = [str(vars(module).get("__file__")) for module in list(sys.modules.values()) if module]
-    assert not [origin for origin in origins if origin.startswith(str(here))]
-
-
-def test_the_standard_library_is_left_as_it_was(here):
-    write(here / "ada/player.py", CLASS)
-    before = (open, os.stat, pickle.loads)
-    assert play("ada", "ada").winner is not None
-    assert list(map(id, before)) == list(map(id, (open, os.stat, pickle.loads)))

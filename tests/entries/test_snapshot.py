@@ -164,6 +164,12 @@ def test_a_bad_manifest_is_answered_with_an_example(tmp_path, manifest):
         snapshot_of(write(tmp_path, {"player.toml": manifest}))
 
 
+@pytest.mark.parametrize("build", ["1", "true", '{ run = "make" }', '" "'])
+def test_a_build_that_is_no_command_is_refused(tmp_path, build):
+    with pytest.raises(ScrabbleError, match=r'a build that cannot be run.*build = "gcc'):
+        snapshot_of(write(tmp_path, {"player.toml": f'command = "./bot"\nbuild = {build}'}))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_an_empty_manifest_is_refused_with_no_warning(tmp_path, caplog, encoding):
     with pytest.raises(ScrabbleError, match="gives no command"):
