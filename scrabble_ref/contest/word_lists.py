@@ -13,7 +13,7 @@ from scrabble_ref.store.database import open_store
 from scrabble_ref.store.database_file import is_database
 from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary
 from scrabble_ref.words.index import BLANK
-from scrabble_ref.words.languages import LANGUAGES, language_for
+from scrabble_ref.words.languages import LANGUAGES, beyond, language_for
 from scrabble_ref.words.reading.reader import read_list
 from scrabble_ref.words.reading.report import Reading
 
@@ -45,11 +45,11 @@ class WordList:
                     "it.",
                     settings=KEYS,
                 )
-            return dictionary, Reading(source, ["a tournament database"], words=list(dictionary))
+            language = language_for(dictionary.language)
+            return dictionary, Reading(source, language, how=["a tournament database"])
         language = language_for(code or language_named(source or "") or "en")
         default = DEFAULT_LIST if language.code == "en" else language.name
-        reading = read_list(default if source is None else source, language, **changes)
-        return Dictionary(reading.words, language=language.code), reading
+        return read_list(default if source is None else source, language, **changes)
 
     def load(self) -> Dictionary:
         return self.read()[0]
@@ -79,7 +79,8 @@ class WordList:
             "The word list of that game was not found. Run this in a folder that holds the "
             "contest's list as a .txt file, or its contest.toml, or add --dictionary LIST. If the "
             "contest cut its list down, ask the organiser for the output of "
-            "`scrabble-ref words DB --list`."
+            "`scrabble-ref words DB --list`.",
+            settings=KEYS,
         )
 
     def _candidates(self) -> Iterator["WordList"]:
@@ -109,7 +110,7 @@ def warn_about_bag(dictionary: Dictionary, rules: Rules) -> None:
             f"The list's letters do not fit the bag: no word has {', '.join(useless)}, "
             "so a rack with such a tile has no board. Check --language, or give --bag."
         )
-    if BLANK in bag:
+    if BLANK in bag or not beyond(tiles, text):
         return
     if (share := 1 - sum(map(tiles.issuperset, dictionary)) / len(dictionary)) > _MANY_UNSPELLABLE:
         _log.warning(

@@ -22,16 +22,11 @@ def bag_for(rules: Rules, language: str) -> str:
 
 def deal(rules: Rules, language: str, seats: int, seed: int) -> list[str]:
     """Every tile that each seat will get, in the order in which it turns them over."""
-    if rules.deal == "mirrored":
-        return _draw_from_bag(rules, language, 1, seed) * seats
-    return _draw_from_bag(rules, language, seats, seed)
-
-
-def _draw_from_bag(rules: Rules, language: str, seats: int, seed: int) -> list[str]:
-    bag, size = bag_for(rules, language), rules.final_tiles
-    sets = math.ceil(seats * size / len(bag))
-    tiles = "".join(shuffled(bag * sets, seed, "bag"))
-    return [tiles[seat * size : (seat + 1) * size] for seat in range(seats)]
+    mirrored = rules.deal == "mirrored"
+    bag, size, racks = bag_for(rules, language), rules.final_tiles, 1 if mirrored else seats
+    tiles = "".join(shuffled(bag * math.ceil(racks * size / len(bag)), seed, "bag"))
+    dealt = [tiles[rack * size : (rack + 1) * size] for rack in range(racks)]
+    return dealt * seats if mirrored else dealt
 
 
 def draws(tiles: str, rules: Rules) -> list[Draw]:

@@ -5,19 +5,21 @@ from typing import Any
 
 from scrabble_ref.formatting import count
 from scrabble_ref.words.dictionary import Dictionary
-from scrabble_ref.words.reading.report import Reading
+from scrabble_ref.words.reading.report import Reading, examples
 
 
 def reading_lines(dictionary: Dictionary, reading: Reading) -> Iterator[str]:
     yield f"Read {reading.source} as: {', '.join(reading.how)}"
-    examples = reading.words[:: max(1, len(dictionary) // 5)][:5]
-    yield f"Kept {count(len(dictionary), 'word')}, such as {', '.join(examples)}"
-    for reason, entries, examples in reading.dropped:
-        yield f"Dropped {entries:,}, {reason}: {', '.join(examples)}"
+    yield f"Kept {count(len(dictionary), 'word')}, such as {', '.join(examples([*dictionary]))}"
+    for reason, entries in reading.dropped.items():
+        yield f"Dropped {len(entries):,}, {reason}: {', '.join(examples(entries))}"
     yield f"Language {dictionary.language}, digest {dictionary.digest}"
 
 
 def reading_as_json(dictionary: Dictionary, reading: Reading) -> dict[str, Any]:
-    dropped = [{"reason": why, "count": n, "examples": some} for why, n, some in reading.dropped]
+    dropped = [
+        {"reason": reason, "count": len(entries), "examples": examples(entries)}
+        for reason, entries in reading.dropped.items()
+    ]
     about = {"read_as": reading.how, "language": dictionary.language, "digest": dictionary.digest}
     return {**about, "kept": len(dictionary), "dropped": dropped}

@@ -1,12 +1,12 @@
 """The frozen set of words that a game is played with."""
 
 import hashlib
-import os
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
+from os.path import isfile
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.words.index import LetterIndex, index_by_length
@@ -26,12 +26,15 @@ class Dictionary:
 
     def __init__(self, words: Iterable[str], *, language: str = "en") -> None:
         spelling = language_for(language)
+        self._fill(_folded(words, spelling), spelling)
+
+    def _fill(self, words: list[str], language: Language) -> None:
         # Most lists are in order already. Sorting is then nearly free, but not after making a set.
-        ordered = sorted(_folded(words, spelling))
+        ordered = sorted(words)
         unique = frozenset(ordered)
         if len(unique) < len(ordered):
             ordered = list(dict.fromkeys(ordered))
-        object.__setattr__(self, "_language", spelling)
+        object.__setattr__(self, "_language", language)
         object.__setattr__(self, "_sorted", tuple(ordered))
         object.__setattr__(self, "_words", unique)
 
@@ -55,9 +58,14 @@ class Dictionary:
         # Players' processes get their Dictionary ready-made, and need not import the reader.
         from scrabble_ref.words.reading.reader import read_list
 
-        if language == "en":
-            _refuse_other_language(name_or_path)
-        reading = read_list(
+        for code, other in LANGUAGES.items():
+            if language == "en" != code and name_or_path == other.name and not isfile(other.name):
+                raise ScrabbleError(
+                    f"The {other.name.title()} list would be played with English tiles. "
+                    f'Give its language too: Dictionary.load("{other.name}", language="{code}").',
+                    settings=("dictionary", "language"),
+                )
+        dictionary, _ = read_list(
             name_or_path,
             language_for(language),
             common=common,
@@ -65,7 +73,7 @@ class Dictionary:
             column=column,
             encoding=encoding,
         )
-        return cls(reading.words, language=language)
+        return dictionary
 
     @property
     def language(self) -> str:
@@ -129,13 +137,11 @@ def build_index(dictionary: Dictionary) -> dict[int, LetterIndex]:
     return dictionary._indexes
 
 
-def _refuse_other_language(name: object) -> None:
-    for code, other in LANGUAGES.items():
-        if code != "en" and name == other.name and not os.path.isfile(other.name):
-            raise ScrabbleError(
-                f"The {other.name.title()} list would be played with English tiles. "
-                f'Give its language too: Dictionary.load("{name}", language="{code}").'
-            )
+def of_playable(words: list[str], language: Language) -> Dictionary:
+    """For words that are known to be spelled in tiles, as checking them takes time."""
+    dictionary = Dictionary.__new__(Dictionary)
+    dictionary._fill(words, language)
+    return dictionary
 
 
 def _folded(words: Iterable[str], language: Language) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -44,6 +45,11 @@ def _plain(letter: str) -> str:
     return bare if letter.isalpha() and bare.isascii() and bare.isupper() else letter
 
 
+def beyond(letters: Iterable[str], text: str) -> str:
+    """What is left of `text` without those letters. It is far quicker than making a set of it."""
+    return text.translate(dict.fromkeys(map(ord, letters)))
+
+
 @cache
 def tile_set(name: str) -> str:
     """The tiles of a named set. A square holds one letter, so CH, LL and RR are left out."""
@@ -67,5 +73,7 @@ LANGUAGES = {
 
 def language_for(code: str) -> Language:
     if code not in LANGUAGES:
-        raise ScrabbleError(f"Unknown language {code!r}. Choose from {', '.join(LANGUAGES)}.")
+        raise ScrabbleError(
+            f"Unknown language {code!r}. Choose from {', '.join(LANGUAGES)}.", settings=["language"]
+        )
     return LANGUAGES[code]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from scrabble_ref import Dictionary, ScrabbleError
 from scrabble_ref.words.languages import LANGUAGES, language_for
-from scrabble_ref.words.reading import reader
+from scrabble_ref.words.reading import files, reader
 
 SAMPLES = [path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("words/samples/*"))]
 PIECES = [text.encode() for text in [*'\n\t ,;|"#[]{}:/ßŉ\u0301\u2028', "word", "\\ud800"]]
@@ -65,9 +65,9 @@ def test_only_so_many_quotes_are_removed_as_each_costs_a_copy(path):
 
 def test_a_long_run_of_accents_is_cut_short_as_sorting_it_is_quadratic(path):
     path.write_text("cafe\u0301\nb" + "\u0301\u0316" * 1000 + "\ndog\n", encoding="utf-8")
-    reading = reader.read_list(path, language_for("en"))
+    _, reading = reader.read_list(path, language_for("en"))
     assert reading.words == ["CAFE", "DOG"]
-    assert len(reading.dropped[0].examples[0]) == 1 + reader.MOST_MARKS
+    assert [len(entry) for [entry] in reading.dropped.values()] == [1 + files.MOST_MARKS]
 
 
 @pytest.mark.parametrize("code", [code for code in LANGUAGES if code != "en"])

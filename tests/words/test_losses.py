@@ -53,6 +53,50 @@ def test_a_header_of_two_rows_adds_no_word(read):
     assert read("Details,Values\nword,count\n" + rows) == list(map(str.upper, LONG))
 
 
+@pytest.mark.parametrize("column", [None, "term"])
+def test_a_second_header_row_is_left_out_with_a_warning(read, caplog, column):
+    table = "Term,Count,Count\nheadword,books,speech\noak,12,3\nelm,7,4\n"
+    assert read(table, column=column) == ["ELM", "OAK"]
+    [warning] = caplog.messages
+    assert "second header row, 'headword books speech'" in warning
+
+
+@pytest.mark.parametrize("rows", ["ash,many\noak,12\nelm,7", "mot,sens\noak,a tree\nelm,a tree"])
+def test_a_row_that_only_may_be_one_is_kept_with_a_warning(read, caplog, rows):
+    assert len(read("word,notes\n" + rows)) == 3
+    [warning] = caplog.messages
+    assert "was taken as a word" in warning
+
+
+@pytest.mark.parametrize("line", ["{}", "{},noun", "{} - a thing"])
+@pytest.mark.parametrize("others", [["oak"], LONG], ids=["short", "long"])
+def test_two_spellings_with_a_slash_are_two_words(read, caplog, line, others):
+    entries = ["colour/color", "inquire/enquire", *others]
+    words = ["colour", "color", "inquire", "enquire", *others]
+    assert read("\n".join(map(line.format, sorted(entries)))) == sorted(map(str.upper, words))
+    assert not caplog.messages
+
+
+def test_what_may_be_an_ending_after_a_slash_is_warned_of(read, caplog):
+    assert read("oak\nwalk/ed\n") == ["ED", "OAK", "WALK"]
+    [warning] = caplog.messages
+    assert "'walk/ed'" in warning
+
+
+@pytest.mark.parametrize(("line", "named"), [("{}..·", "mostly '.', '·')"), ("ø{}", "mostly 'Ø')")])
+def test_a_warning_names_the_characters_that_caused_the_loss(read, caplog, line, named):
+    read(spoiled(line, every=20))
+    [warning] = caplog.messages
+    assert named in warning
+
+
+def test_a_note_in_brackets_ends_a_phrase_as_well_as_a_word(read):
+    lines = (
+        "ASH (n.) a tree\nELM (n.) a tree\nICE CREAM (n.) a sweet\nOAK (n.)\nYEW European tree\n"
+    )
+    assert read(lines) == ["ASH", "ELM", "OAK", "YEW"]
+
+
 def test_an_equals_sign_in_a_table_is_text(read):
     assert read("clue,word\ntwo+two=?,four\na pet,cat\na beast,ox\n") == ["CAT", "FOUR", "OX"]
 
@@ -170,6 +214,12 @@ def test_an_exclude_file_with_no_words_is_warned_of(read, tmp_path, caplog, cont
     assert read("cat\ndog\n", exclude=tmp_path / "unwanted") == ["CAT", "DOG"]
     [warning] = caplog.messages
     assert "unwanted has no words" in warning
+
+
+def test_the_bundled_list_is_whole_again_after_a_load_that_cut_it_down():
+    assert "CAT" not in Dictionary.load("english-clean", exclude=["cat"])
+    assert "KIWI" not in Dictionary.load("english-clean", language="it")
+    assert {"CAT", "KIWI"} <= set(Dictionary.load("english-clean"))
 
 
 def test_the_bundled_list_draws_no_warning(caplog):

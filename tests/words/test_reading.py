@@ -53,11 +53,18 @@ def read(file):
 
 @pytest.mark.parametrize("title", TITLES)
 @pytest.mark.parametrize("shape", SHAPES)
-def test_each_shape_gives_the_same_words_in_any_order_and_case(read, shape, title):
+def test_each_shape_gives_the_same_words_in_any_order_and_case(read, caplog, shape, title):
     header, line = SHAPES[shape]
     for words, case in itertools.product([SORTED, UNSORTED], [str.lower, str.upper, str.title]):
         body = "\n".join(line.format(word=case(word), n=n) for n, word in enumerate(words))
-        assert read(title + header + body) == WORDS, body
+        caplog.clear()
+        found = read(title + header + body)
+        if shape == "space and definition" and "list" in title:  # it is like any other line
+            assert "was taken as a word" in caplog.text
+            found = read("#" + title + body)
+        else:
+            assert not caplog.messages
+        assert found == WORDS, body
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -74,8 +81,14 @@ def test_each_shape_is_read_alike_when_the_list_is_long(read, shape):
         PLAIN.replace("\n", "\r"),
         PLAIN.replace("\n", "\n\n"),
         "# ours\n" + PLAIN + "cat # again\nCat\nDOG\n",
-        "Animals\n\n" + PLAIN,
-        "Tuesday\n" + PLAIN.upper(),
+        "Animals\n-------\n" + PLAIN,
+        "Word - Definition\n" + PLAIN.replace("\n", " - a thing\n"),
+        "| word | n |\n|---|--:|\n" + "".join(f"| {word} | 1 |\n" for word in SORTED),
+        "Word,,\n" + PLAIN.title().replace("\n", ",,\n"),
+        "".join(f"word,count\n{word},1\n" for word in SORTED),
+        PLAIN.replace("\n", ",1\n").replace("1", "n/a", 1),
+        PLAIN.replace("\n", "\xa012\n"),
+        f"```text\n{PLAIN}```\n",
         ", ".join(SORTED),
         gzip.compress(PLAIN.encode(), mtime=0),
         bz2.compress(PLAIN.encode()),
@@ -83,7 +96,7 @@ def test_each_shape_is_read_alike_when_the_list_is_long(read, shape):
         json.dumps(SORTED),
         f"```json\n// ours\n{json.dumps(SORTED)}\n```\n",
         json.dumps(dict.fromkeys(SORTED, 1)),
-        json.dumps({word: ["a thing"] for word in SORTED}),
+        json.dumps({"tags": ["easy"], "words": SORTED}),
         json.dumps({"name": "club", "data": SORTED}),
         json.dumps([{"id": 1, "word": word} for word in SORTED]),
     ],
@@ -124,22 +137,31 @@ def test_a_number_at_the_top_and_a_few_slashes_are_not_hunspell(read):
 
 
 @pytest.mark.parametrize(
-    ("first", "rest", "taken"), [("zebra", SORTED, "a word"), ("Zebra", UNSORTED, "a title")]
+    ("first", "rest"),
+    [
+        ("zebra", PLAIN),
+        ("Zebra", "\n".join(UNSORTED)),
+        ("animals", "\n" + PLAIN),
+        ("answer", PLAIN),
+        ("beast,sort", "".join(f"{word},noun\n" for word in UNSORTED)),
+    ],
+    ids=["order", "case", "gap", "label", "last column"],
 )
-def test_a_close_call_about_the_first_line_is_not_silent(file, first, rest, taken):
-    done = run("words", file("\n".join([first, *rest])), "--list")
-    assert ("ZEBRA" in done.stdout.split()) == (taken == "a word")
-    [warning] = done.stderr.splitlines()
-    assert f"was taken as {taken}" in warning
+def test_a_first_line_that_stands_out_is_a_word_with_a_warning(read, caplog, first, rest):
+    assert read(f"#{first}\n{rest}") == WORDS
+    assert not caplog.messages
+    assert read(f"{first}\n{rest}") == sorted([*WORDS, first.split(",")[0].upper()])
+    [warning] = caplog.messages
+    assert "was taken as a word" in warning and "put # before it" in warning
 
 
-def test_a_first_line_that_may_be_a_title_is_still_excluded(file, read):
-    unwanted = file("Moon\nox\ncat\njam\n", "unwanted")
-    assert set(WORDS) - set(read(PLAIN, exclude=unwanted)) == {"MOON", "OX", "CAT", "JAM"}
+def test_there_is_no_such_warning_if_it_is_dropped_as_a_name(read, caplog):
+    assert len(read("\n".join(["Zulu", *LONG]))) == len(LONG)
+    assert not caplog.messages
 
 
 @pytest.mark.parametrize(("top", "gone"), [("Moon", {"MOON"}), ("Word", set()), ("My cat", set())])
-def test_so_is_a_sure_title_of_one_word_but_not_a_label(file, read, top, gone):
+def test_a_first_line_is_excluded_unless_it_is_a_label_or_a_phrase(file, read, top, gone):
     unwanted = file(f"{top}\n\nox\negg\njam\nink\n", "unwanted")
     assert set(WORDS) - set(read(PLAIN, exclude=unwanted)) == {"OX", "EGG", "JAM", "INK", *gone}
 
@@ -155,13 +177,6 @@ def test_an_unclear_exclude_file_is_not_sent_to_flags_that_miss_it(file, read):
         read(PLAIN, exclude=file("cat, dog\negg, jam\n", "unwanted"))
 
 
-def test_an_ambiguous_first_word_that_is_removed_later_is_not_called_a_title(file):
-    source = file("Aardvark\nbanana\ncherry\ndate\nfig\n")
-    unwanted = file("aardvark\n", "unwanted")
-    [warning] = run("words", source, "--list", "--exclude", unwanted).stderr.splitlines()
-    assert "was taken as a word" in warning
-
-
 @pytest.mark.parametrize("separator", [" - ", ": ", " = ", " — "])
 def test_a_phrase_with_a_definition_is_dropped_whole(read, separator):
     entries = [*SORTED, "hot dog", "ice cream", "yak (n.)"]
@@ -174,6 +189,36 @@ def test_several_lists_in_json_need_a_choice(read):
     with pytest.raises(ScrabbleError, match="nouns, verbs"):
         read(groups)
     assert read(groups, column="all") == ["CAT", "DOG", "RUN"]
+    assert read(groups, column="verbs") == ["RUN"]
+
+
+def test_the_keys_of_definitions_in_json_are_the_words_if_they_are_many_or_asked_for(read):
+    few = json.dumps({word: ["thing"] for word in SORTED})
+    with pytest.raises(ScrabbleError, match="--column keys"):
+        read(few)
+    assert read(few, column="keys") == WORDS
+    assert len(read(json.dumps({word: ["thing"] for word in ["word", *LONG]}))) == 1 + len(LONG)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "blamed"),
+    [
+        ("<html>", {}, {"dictionary"}),
+        ("cat,chat\ndog,chien\n", {}, {"dictionary", "column"}),
+        (PLAIN, {"column": 2}, {"dictionary", "column"}),
+        ("été", {"encoding": "ascii"}, {"dictionary", "encoding"}),
+        (PLAIN, {"encoding": "klingon"}, {"encoding"}),
+        (PLAIN, {"language": "xx"}, {"language"}),
+        (PLAIN, {"common": 0}, {"common"}),
+        (PLAIN, {"exclude": "nowhere.txt"}, {"exclude"}),
+        ("kiwi", {"language": "it"}, {"dictionary", "language", "column", "encoding", "exclude"}),
+    ],
+    ids=itertools.count(),
+)
+def test_an_error_carries_the_settings_that_may_be_to_blame(read, content, options, blamed):
+    with pytest.raises(ScrabbleError) as caught:
+        read(content, **options)
+    assert set(caught.value.settings) == blamed
 
 
 def test_two_columns_of_words_need_a_choice(read):
@@ -194,6 +239,7 @@ def test_two_columns_of_words_need_a_choice(read):
         ("word,count\n", "no playable words"),
         ("12\n34\n", "no playable words"),
         ('["cat", "dog"', "not valid"),
+        ("cat/MS\ndog/MS\nox\n", "hunspell"),
         ("<!DOCTYPE html>\ncat\n", "web page"),
         (b"SQLite format 3\0", "binary database"),
     ],

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 from pathlib import Path, PurePosixPath
 
@@ -11,16 +12,24 @@ from scrabble_ref.words.reading.report import Reading
 
 MOST_BYTES = 128 * 2**20
 MOST_LINES = 10_000_000
+MOST_MARKS = 30
 
-_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZ": "bzip2", b"\xfd7": "xz"}  # by the first two bytes
-_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_PACKINGS = {
+    (b"PK\x03\x04", b"PK\x05\x06"): "zip",
+    (b"\x1f\x8b",): "gzip",
+    (b"BZh",): "bzip2",
+    (b"\xfd7zXZ\0",): "xz",
+    (b"\x28\xb5\x2f\xfd",): "zstd",
+}
+_CONTROLS = {chr(code) for code in range(32)} - set("\t\n\v\f\r\x1a")
+_RUN_OF_MARKS = re.compile(rf"[^\x00-\x7f\w\s]{{{MOST_MARKS},}}")
 _DOCUMENT = re.compile(r"\s*(%PDF-|\{\\rtf|<!doctype|<html|<\?xml)", re.IGNORECASE)
 _ARRAY = re.compile(r"""^[\w .:\[\]]+= ?[\[({] ?["']\w+["'],\s*["']""", re.MULTILINE)
 
 
-def text_of(path: Path, encoding: str | None, reading: Reading) -> str:
+def text_of(encoding: str | None, reading: Reading) -> str:
     try:
-        data = read_file_past(MOST_BYTES, path)
+        data = read_file_past(MOST_BYTES, Path(reading.source))
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise reading.refusal(
@@ -33,10 +42,11 @@ def text_of(path: Path, encoding: str | None, reading: Reading) -> str:
             "is a binary database. If it is a tournament's, `scrabble-ref words DB --list` prints "
             "its word list."
         )
-    if _CONTROL.search(text):
+    if any(control in text for control in _CONTROLS):
         raise reading.option_needed(
+            "encoding",
             "is a binary file, or UTF-16 without a BOM. Give a text file with one word a line, "
-            "or the encoding: --encoding utf-16-le or --encoding utf-16-be."
+            "or the encoding: --encoding utf-16-le or --encoding utf-16-be.",
         )
     if _DOCUMENT.match(text):
         raise reading.refusal("is a document or a web page, not plain text. Save it as text.")
@@ -46,7 +56,11 @@ def text_of(path: Path, encoding: str | None, reading: Reading) -> str:
     # Marks from joined files and word processors, which nobody can see.
     for invisible in "\ufeff\u200b\u00ad\u200e\u200f\x1a":
         text = text.replace(invisible, "")
-    return text
+    text = text.replace("\xa0", " ")  # a no-break space, as in text copied from a web page
+    if text.isascii():
+        return text
+    # Joining accents to their letter takes quadratic time, so a long run of them is cut short.
+    return unicodedata.normalize("NFC", _RUN_OF_MARKS.sub(lambda m: m[0][:MOST_MARKS], text))
 
 
 def _bounded(data: bytes, reading: Reading) -> bytes:
@@ -59,21 +73,21 @@ def _bounded(data: bytes, reading: Reading) -> bytes:
 
 
 def _unpacked(data: bytes, reading: Reading) -> bytes:
-    from xopen import xopen  # slow to import, and the bundled list does not need it
+    kind = next((kind for starts, kind in _PACKINGS.items() if data.startswith(starts)), None)
+    if kind is None:
+        return data
+    from xopen import xopen  # slow to import
 
+    reading.how.append(kind)
     packed = io.BytesIO(data)  # given a path, xopen would go by the file's name
     try:
-        if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
-            reading.how.append("zip")
+        if kind == "zip":
             return _only_member(zipfile.ZipFile(packed), reading)
         with xopen(packed, "rb", threads=0) as file:
-            if file is not packed:
-                reading.how.append(_COMPRESSIONS.get(data[:2], "compressed"))
             return read_past(MOST_BYTES, file)
     except ScrabbleError:
         raise
     except Exception as error:  # each decompressor has error types of its own
-        kind = reading.how[-1] if reading.how else "compressed"
         raise reading.refusal(
             f"is a damaged {kind} file ({error}). Fetch it again, or unpack it first."
         ) from None
@@ -108,11 +122,12 @@ def _decoded(data: bytes, encoding: str | None, reading: Reading) -> str:
     except UnicodeError as bad:
         line = data.count(b"\n", 0, getattr(bad, "start", 0)) + 1
         raise reading.option_needed(
-            f"is not all {encoding}: see line {line}. Save it as UTF-8, or give its --encoding."
+            "encoding",
+            f"is not all {encoding}: see line {line}. Save it as UTF-8, or give its --encoding.",
         ) from None
     except (LookupError, ValueError):
-        error = reading.refusal(
-            f"cannot be read as {encoding!r}: no such encoding. Try utf-8, latin-1 or utf-16-le."
-        )
-        error.settings = ["encoding"]
-        raise error from None
+        raise ScrabbleError(
+            f"{reading.source} cannot be read as {encoding!r}: no such encoding. "
+            "Try utf-8, latin-1 or utf-16-le.",
+            settings=["encoding"],
+        ) from None
