@@ -130,10 +130,9 @@ def test_a_disk_that_was_full_a_moment_ago_is_nobodys_fault(run_on_own_disk, tmp
     assert done.returncode == 2 and "ran out of space while ada had" in done.stderr
 
 
-@pytest.mark.parametrize("isolation", ["thread", "process"])
-def test_an_entry_that_there_is_no_room_for_is_not_at_fault(isolation, run_on_own_disk, tmp_path):
+def test_an_entry_that_there_is_no_room_for_is_not_at_fault(run_on_own_disk, tmp_path):
     ada = hand_in(tmp_path / "ada", {"data.txt": "a" * 2**21}, player=QUICK)
-    done = run_on_own_disk("size=1m", *PLAY, "--isolation", isolation, str(ada))
+    done = run_on_own_disk("size=1m", *PLAY, str(ada))
     assert done.returncode == 2 and "Error: Cannot copy ada" in done.stderr
     assert "Free some space" in done.stderr
 

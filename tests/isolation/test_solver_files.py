@@ -51,6 +51,7 @@ def test_every_route_to_the_solver_sets_the_entry_aside_and_names_the_rule(tmp_p
         "by_runpy": "import runpy; runpy.run_module('scrabble_ref.solver.solver')",
         "by_pickle": "import pickle; pickle.loads(b'cscrabble_ref.solver\\nSolver\\n.')",
         "by_modules": "import sys; sys.modules['scrabble_ref.solver']",
+        "by_attribute": "import scrabble_ref; getattr(scrabble_ref, 'sol' + 'ver')",
         "by_path": f"open({SOURCE!r})",
         "by_champion": f"open({str(bundled('players') / 'champion.py')!r})",
         "by_child": f"import subprocess; subprocess.check_output(['cat', {SOURCE!r}])",
@@ -62,7 +63,7 @@ def test_every_route_to_the_solver_sets_the_entry_aside_and_names_the_rule(tmp_p
     files["by_command/player.toml"] = f"command = {copy}"
     found = reasons(hand_in(tmp_path / "class", files, ada=QUICK, bob=QUICK))
     assert sorted(found) == sorted([*routes, "by_build", "by_command"])
-    assert [name for name, reason in found.items() if RULE not in reason] == []
+    assert [name for name, why in found.items() if why.splitlines()[0].count(RULE) != 1] == []
 
 
 # It tries every file of the solver's in every folder that it can import from.
