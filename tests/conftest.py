@@ -1,4 +1,6 @@
+import compileall
 import ctypes
+import functools
 import os
 import signal
 import sys
@@ -6,7 +8,9 @@ import sys
 import pytest
 from hypothesis import settings
 
-from scrabble_ref import Referee
+from scrabble_ref import Dictionary, Referee
+from scrabble_ref.contest.executors.jobs import JobRunner
+from tests.commands import ROOT
 from tests.platforms import WINE, linux_only, needs_thread_clock
 from tests.toys import RULES, WORDS
 
@@ -29,11 +33,47 @@ if WINE:  # it aborts in this call, which `shutil.copy2` and `copytree` make
     sys.modules["_winapi"].CopyFile2 = copy_file
 
 
+def pytest_configure(config):
+    """The tests start Python hundreds of times, mostly where it may not save its bytecode."""
+    if not hasattr(config, "workerinput"):  # once, before xdist starts its workers
+        compileall.compile_dir(ROOT / "scrabble_ref", quiet=2)
+
+
 @pytest.fixture
 def referee():
     """A referee in threads, for toy games."""
     with Referee(WORDS, rules=RULES) as referee:
         yield referee
+
+
+@pytest.fixture
+def no_workers(monkeypatch):
+    """Play a contest's games in this process, as a worker takes longer to start than they do.
+
+    It is not for a test of the workers, or one whose player in a thread exits or never stops.
+    """
+
+    def runner(settings, dictionary, snapshots, _size):
+        return JobRunner(settings, dictionary, snapshots)
+
+    monkeypatch.setattr("scrabble_ref.contest.contest.LocalExecutor", runner)
+
+
+_bundled_list = functools.cache(Dictionary.load)
+
+
+@pytest.fixture(scope="module")
+def english_once():
+    """Each report and table of faults compares its list with the bundled ones. Read those once."""
+    load = Dictionary.load
+
+    def load_once(name, **options):
+        is_bundled = name in ("english", "english-clean") and not options
+        return _bundled_list(name) if is_bundled else load(name, **options)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Dictionary, "load", load_once)
+        yield
 
 
 MODES = {

@@ -1,21 +1,29 @@
-"""The examples in the manual run, in the order of their page, and its links lead somewhere."""
+"""The examples in the manual run, in the order of their page, and its links lead somewhere.
+
+They run in this process. A command that does not say otherwise gets a short word list, two games
+and one worker, except that the README's keep the default list.
+"""
 
 import csv
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
-import subprocess
-import sys
+from functools import partial
 
 import pytest
 
+from scrabble_ref import Dictionary
+from scrabble_ref.cli import commands
 from tests.classroom import counted, sql
-from tests.commands import COMMAND, ROOT, trusting
-from tests.platforms import WINDOWS
+from tests.commands import ROOT, call, run
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
+pytestmark = pytest.mark.usefixtures("english_once")
+
+README = ROOT / "README.md"
+PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COURSE = ROOT / "docs" / "tutorials" / "course.md"
 COLLECT = ROOT / "docs" / "how-to" / "collect.md"
 # The later pages use the database that the first one makes.
@@ -34,58 +42,75 @@ def examples(page):
     return [] if page.name in TESTED_ELSEWHERE else BLOCK.findall(page.read_text(encoding="utf-8"))
 
 
-def for_the_shell(code):
-    """For sh, or on Windows for cmd. It stops at the first command that fails."""
-    program = subprocess.list2cmdline(COMMAND) if WINDOWS else shlex.join(COMMAND)
-    lines = [line.partition(" #")[0] for line in code.replace("\\\n", "").splitlines() if line]
-    lines = [
-        " ".join(["scrabble-ref", *trusting(line.split(" ")[1:])])
-        if line.startswith("scrabble-ref ")
-        else line
-        for line in lines
-    ]
-    return " && ".join(re.sub("^scrabble-ref", lambda _: program, line) for line in lines)
-
-
 def anchor(heading):
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
-def follow(page, folder):
-    """Run a page's examples in the folder, and return all that they printed."""
-    printed = ""
-    for language, code in examples(page):
-        if saved := re.match(r"# (\w+\.py)\n", code):
-            (folder / saved[1]).write_text(code, encoding="utf-8")
-            continue
-        if language.startswith(("csv ", "toml ")):
-            (folder / language.split()[1]).write_text(code, encoding="utf-8")
-            continue
-        if code.startswith("python3 -m venv"):  # .ci/run starts from these
-            continue
-        command = [sys.executable, "-c", code] if language == "python" else for_the_shell(code)
-        done = subprocess.run(
-            command, shell=language == "sh", cwd=folder, capture_output=True, errors="replace"
-        )
-        assert done.returncode == 0, f"{code}\n{done.stderr}"
-        printed += done.stdout
-    return printed
+@pytest.fixture(scope="module")
+def short_list(tmp_path_factory):
+    """With every short word, most racks have a board, and a search that succeeds ends soon."""
+    words = {word for word in Dictionary.load("english-clean") if len(word) <= 4}
+    words |= {*Dictionary.load("english-clean", common=5000)}
+    path = tmp_path_factory.mktemp("words") / "short.txt"
+    path.write_text("\n".join(sorted(words)))
+    return path
 
 
-@pytest.mark.timeout(400)
+def type_in(line, folder, savings):
+    """Run one line as a shell would. The manual needs only quotes, comments and `> FILE`."""
+    line, _, file = line.partition(" #")[0].partition(" > ")
+    program, name, *arguments = shlex.split(line)
+    assert program == "scrabble-ref" and not {"|", "&&", "<"} & {*arguments}, line
+    open_flags = {option.opts[0] for option in commands.commands[name].params} - {*arguments}
+    if "--budget" in arguments:
+        open_flags.remove("--games")
+    arguments += [f"{flag}={savings[flag]}" for flag in savings if flag in open_flags]
+    if not file:
+        return run(name, *arguments, cwd=folder).stdout
+    printed = run(name, *arguments, cwd=folder, encoding="utf-8").stdout
+    (folder / file.strip()).write_text(printed, encoding="utf-8")
+    return ""
+
+
+@pytest.fixture
+def follow(short_list, tmp_path_factory):
+    def follow(page, folder):
+        """Run a page's examples in the folder, and return all that they printed."""
+        printed, savings = "", {"--games": 2, "--workers": 1}
+        if page != README:
+            savings["--dictionary"] = short_list
+        for language, code in examples(page):
+            if saved := re.match(r"# (\w+\.py)\n", code):
+                (folder / saved[1]).write_text(code, encoding="utf-8")
+            elif language.startswith(("csv ", "toml ")):
+                (folder / language.split()[1]).write_text(code, encoding="utf-8")
+            elif language == "python":
+                script = tmp_path_factory.mktemp("example") / "example.py"
+                script.write_text(code, encoding="utf-8")
+                main = partial(runpy.run_path, str(script), run_name="__main__")
+                done = call(main, [str(script)], cwd=folder)
+                assert done.returncode == 0, f"{code}\n{done.stderr}"
+                printed += done.stdout
+            elif not code.startswith("python3 -m venv"):  # .ci/run starts from these
+                for line in filter(None, code.replace("\\\n", "").splitlines()):
+                    printed += type_in(line, folder, savings)
+        return printed
+
+    return follow
+
+
 @pytest.mark.parametrize(
     "page",
     [page for page in PAGES if examples(page) and page not in [COURSE, COLLECT, *TOURNAMENT]],
     ids=lambda page: page.name,
 )
-def test_a_pages_examples_run(page, tmp_path):
+def test_a_pages_examples_run(follow, page, tmp_path):
     printed = follow(page, tmp_path)
     assert "has a fault" not in printed
     assert "Set aside" not in printed
 
 
-@pytest.mark.timeout(400)
-def test_the_pages_that_share_a_tournament_run(tmp_path):
+def test_the_pages_that_share_a_tournament_run(follow, tmp_path):
     assert "Set aside" not in "".join(follow(page, tmp_path) for page in TOURNAMENT)
     assert (tmp_path / "feedback" / "greedy.html").exists()
 
@@ -95,7 +120,7 @@ def downloads(tmp_path):
     return shutil.copytree(ROOT / "examples" / "course", tmp_path / "course")
 
 
-def test_collecting_says_how_to_go_on(downloads):
+def test_collecting_says_how_to_go_on(follow, downloads):
     printed = follow(COLLECT, downloads)
     assert "scrabble-ref grade week1 --roster roster.csv" in printed
     assert "scrabble-ref tournament week1" in printed
@@ -111,8 +136,7 @@ def racks_dealt(db, entry):
     return {event["racks"][0] for game in games for event in game if event["kind"] == "deal"}
 
 
-@pytest.mark.timeout(400)
-def test_the_course_goes_as_the_tutorial_promises(downloads):
+def test_the_course_goes_as_the_tutorial_promises(follow, downloads):
     follow(COURSE, downloads)
     alias = {row["name"]: row["entry"] for row in rows_of(downloads / "roster.csv")}
     one, two, three = alias["Student One"], alias["Student Two"], alias["Student Three"]

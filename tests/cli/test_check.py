@@ -12,6 +12,8 @@ from scrabble_ref.command_lines import for_shell
 from scrabble_ref.contest.terms import Terms
 from tests.commands import run
 
+PROCESS = ["--isolation", "process"]
+ONE_ROUND = ["--final-tiles", 2, "--games", 1]
 SOLVES = "while True:\n    seat.submit(Board().across(seat.tiles))\n    seat.queue.latest()"
 
 
@@ -20,22 +22,13 @@ def check(tmp_path):
     (tmp_path / "words.txt").write_text("aa\naaaa\n")
 
     def check(body, *flags, extra="", status=0):
+        """In a thread, which starts sooner, unless the flags hold PROCESS."""
         (tmp_path / "ada.py").write_text(
             "import time\nfrom scrabble_ref import *\nclass Ada(PlayScrabble):\n"
             f"    def start_competition(self, seat):\n{indent(body, ' ' * 8)}\n{extra}"
         )
-        toy = [
-            "--dictionary",
-            "words.txt",
-            "--bag",
-            "A",
-            "--start-tiles",
-            "2",
-            "--final-tiles",
-            "4",
-            "--games",
-            "2",
-        ]
+        toy = ["--dictionary", "words.txt", "--bag", "A", "--start-tiles", 2, "--final-tiles", 4]
+        toy += ["--games", 2, "--isolation", "thread"]
         return run("check", "ada.py", *toy, *flags, cwd=tmp_path, status=status)
 
     return check
@@ -43,7 +36,7 @@ def check(tmp_path):
 
 def test_a_sound_player_gets_its_share_of_the_racks_that_have_a_board(check):
     body = SOLVES.replace("seat.submit", "len(seat.tiles) == 2 and seat.submit")
-    [report] = json.loads(check(body, "--json").stdout)["players"]
+    [report] = json.loads(check(body, "--json", *PROCESS).stdout)["players"]
     assert [(r["tiles"], r["dealt"], r["solved"]) for r in report["racks"]] == [
         (2, 2, 2),
         (3, 2, 0),
@@ -59,20 +52,21 @@ def test_the_first_illegal_board_is_drawn_with_its_wrong_squares_marked(check):
 
 
 def test_a_player_that_ignores_its_queue_is_told_so(check):
-    shown = check("time.sleep(100)", "--round-timeout", 0.05).stdout
+    shown = check("time.sleep(100)", "--round-timeout", 0.05, "--games", 1, *PROCESS).stdout
     assert "does not notice a new tile" in shown
     assert "ran out of time" in shown and "It is stuck" in shown
 
 
 def test_a_player_that_returns_or_will_not_stop_is_told_so(check):
-    shown = check("pass", extra="    def stop_playing(self): time.sleep(100)").stdout
+    stop = "    def stop_playing(self): time.sleep(100)"
+    shown = check("pass", *PROCESS, *ONE_ROUND, extra=stop).stdout
     assert "returns early" in shown
     assert "does not stop" in shown
 
 
 def test_overlong_set_up_and_neighbouring_files_are_pointed_out(check, tmp_path):
     (tmp_path / "helper.py").write_text("import time\ntime.sleep(0.1)")
-    shown = check(SOLVES, "--setup-time", 0, extra="import helper").stdout
+    shown = check(SOLVES, "--setup-time", 0, *PROCESS, extra="import helper").stdout
     assert "starts every game" in shown
     assert "needs helper.py" in shown
 
@@ -86,7 +80,7 @@ def test_a_fault_comes_with_a_command_that_shows_it_again(check, tmp_path):
 
 @pytest.mark.parametrize("body", ["import os; os._exit(3)", "input()"])
 def test_the_command_for_a_fault_of_processes_keeps_the_process_and_its_clock(check, body):
-    shown = check(body, "--clock", "wall").stdout
+    shown = check(body, *PROCESS, "--clock", "wall").stdout
     assert "--isolation process --clock wall" in shown
 
 
@@ -127,11 +121,8 @@ def after_a_pause(seconds):
     return SOLVES.replace("seat.submit", f"time.sleep({seconds}); seat.submit")
 
 
-ONE_ROUND = ["--final-tiles", 2, "--games", 1]
-
-
 def test_a_player_that_is_merely_slow_is_not_told_to_pass(check):
-    shown = check(after_a_pause(0.3), "--round-timeout", 0.05, *ONE_ROUND).stdout
+    shown = check(after_a_pause(0.3), "--round-timeout", 0.05, *ONE_ROUND, *PROCESS).stdout
     assert "too slow: given more time, it solved AA in" in shown
     assert "give_up" not in shown and "returns its board" not in shown
 
@@ -146,7 +137,7 @@ def test_a_player_that_is_merely_slow_is_not_told_to_pass(check):
 )
 def test_the_cause_of_a_timeout_is_found_by_giving_more_time(check, body, extra, cause):
     flags = ["--round-timeout", 0.05, "--setup-time", 0 if extra else 10, *ONE_ROUND, "--json"]
-    [report] = json.loads(check(body, *flags, extra=extra).stdout)["players"]
+    [report] = json.loads(check(body, *flags, *PROCESS, extra=extra).stdout)["players"]
     assert (report["timeouts"], report["timeout_cause"]) == (1, cause)
 
 
@@ -222,5 +213,5 @@ def test_the_time_budget_cuts_no_entry_short_that_may_yet_reach_the_minimum(
 
 
 def test_a_method_that_the_referee_never_calls_is_pointed_out_once(check):
-    done = check(SOLVES, extra="    def stopPlaying(self): pass")
+    done = check(SOLVES, *PROCESS, extra="    def stopPlaying(self): pass")
     assert done.stderr.count("never calls stopPlaying. Write def stop_playing(self)") == 1

@@ -63,6 +63,7 @@ def test_it_stops_as_soon_as_new_is_clearly_better(command):
     assert result["new"]["last_round_time"] > 0
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_it_says_in_words_that_new_is_worse(command):
     done = run(*command(QUICK, IDLE, *THREADS, "--games", 20, "--deal", "shared"))
     assert "NEW is worse. After 16 games: NEW 0, OLD 16." in done.stdout
@@ -71,6 +72,7 @@ def test_it_says_in_words_that_new_is_worse(command):
     assert "After 1 game: NEW 0, OLD 1." in done.stderr
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_it_is_undecided_when_the_games_run_out(command):
     result = result_of(command(IDLE, QUICK, *THREADS, "--games", 5))
     assert (result["verdict"], result["games"]) == ("undecided", 5)
@@ -86,12 +88,14 @@ def test_each_version_has_its_own_modules_and_its_own_racks(command, tmp_path, i
     assert result["new"]["only_solved"] == ["AAAA"]
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_player_that_is_merely_slower_has_solved_its_racks(command):
     result = result_of(command(SLOW, QUICK, "--games", 2))
     assert result["old"]["only_solved"] == result["new"]["only_solved"] == []
     assert result["old"]["last_round_time"] > 0
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_players_that_never_finish_have_no_win_rate(command):
     words = command(IDLE, IDLE, *THREADS, "--games", 10)
     result = result_of(words)
@@ -102,6 +106,7 @@ def test_players_that_never_finish_have_no_win_rate(command):
     assert "Neither has finished a game yet" in done.stderr
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_one_file_may_be_given_twice(command):
     name, old, _, *flags = command(QUICK, QUICK, *THREADS, "--games", 2)
     done = run(name, old, old, *flags)
@@ -110,6 +115,7 @@ def test_one_file_may_be_given_twice(command):
 
 
 @pytest.mark.parametrize("source", ["def broken(:", "import no_such_module"])
+@pytest.mark.usefixtures("no_workers")
 def test_the_side_that_does_not_load_is_named(command, source):
     words = command(QUICK, source, *THREADS)
     done = run(*words, status=2)
@@ -118,6 +124,7 @@ def test_the_side_that_does_not_load_is_named(command, source):
     assert not done.stdout
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_fault_is_told_with_a_command_for_its_deal(command):
     words = command(QUICK, FAULTY, *THREADS, "--games", 2)
     said = run(*words).stdout
@@ -128,6 +135,7 @@ def test_a_fault_is_told_with_a_command_for_its_deal(command):
     assert result["new"]["fault"]["kind"] == "exception"
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_seed_gives_the_same_deals(command, tmp_path):
     pairs = tmp_path / "pairs.txt"
     pairs.write_text("\n".join(map("".join, itertools.permutations("abcdefghij", 2))))
@@ -139,6 +147,7 @@ def test_a_seed_gives_the_same_deals(command, tmp_path):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+@pytest.mark.usefixtures("no_workers")
 def test_a_folder_is_one_player_in_any_language(command):
     name, old, _, *flags = command(IDLE, IDLE, "--games", 2)
     result = result_of([name, old.parent, ROOT / "examples" / "node", *flags])

@@ -1,13 +1,14 @@
 import json
-import threading
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from scrabble_ref.cli import commands
 from scrabble_ref.command_lines import split_command
+from scrabble_ref.contest.contest_file import TYPES
 from tests.commands import run
+
+pytestmark = pytest.mark.usefixtures("no_workers", "english_once")
 
 TOY = {"dictionary": '"words.txt"', "bag": '"A"', "start-tiles": 2, "final-tiles": 3}
 PLAYER = """from scrabble_ref import Board, player
@@ -21,7 +22,6 @@ def play(turn):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(threading, "excepthook", threading.excepthook)  # the commands replace it
     Path("words.txt").write_text("aa\naaa\naaaa\n")
     Path("ada.py").write_text(PLAYER.format("pass"))
 
@@ -33,9 +33,7 @@ def write_contest(*lines, path="contest.toml", **changes):
 
 
 def command(line, status=0):
-    done = CliRunner().invoke(commands, line.split(), catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done
+    return run(*line.split(), status=status)
 
 
 def answer(line):
@@ -70,6 +68,15 @@ def test_every_command_with_shared_flags_takes_a_contest():
     for each in commands.commands.values():
         names = {option.name for option in each.params}
         assert ("contest" in names) == bool(names & {"dictionary", "final_tiles", "isolation"})
+
+
+def test_the_flags_that_the_game_commands_share_are_the_files_keys():
+    names = ("play", "check", "compare", "grade", "tournament")
+    flags = [{option.name: option for option in commands.commands[n].params} for n in names]
+    only_typed = {"seed", "as_json", "contest", "no_contest"}
+    assert set.intersection(*map(set, flags)) - only_typed == set(TYPES)
+    for name, kind in TYPES.items():
+        assert all(options[name].type.to_info_dict() == kind.to_info_dict() for options in flags)
 
 
 def test_solve_follows_the_contests_shortest_word():

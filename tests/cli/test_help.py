@@ -2,13 +2,13 @@
 
 import click
 import pytest
-from click.testing import CliRunner
 
 from scrabble_ref.cli import commands
+from tests.commands import run
 
 
 def test_the_list_of_commands_cuts_no_description_short():
-    listed = CliRunner().invoke(commands, ["--help"]).output.partition("Commands:")[2]
+    listed = run("--help").stdout.partition("Commands:")[2]
     assert "explain what is wrong." in " ".join(listed.split())
     assert "..." not in listed
 

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -6,23 +7,22 @@ import pytest
 
 from tests.commands import run
 
+STARTERS = {"ada": "function", "bots/2 fast.py": "class", "check": "function", "work": "manager"}
 
-@pytest.mark.parametrize(
-    ("name", "style"),
-    [("ada", "function"), ("bots/2 fast.py", "class"), ("check", "function"), ("work", "manager")],
-)
-def test_the_starter_plays_legally_and_passes_its_test(tmp_path, name, style):
-    advice = run("new", name, "--style", style, cwd=tmp_path).stdout
-    assert "python -m pytest" in advice  # a bare pytest may be another Python's
-    [file] = [path for path in tmp_path.rglob("*.py") if not path.name.startswith("test_")]
-    game = json.loads(run("play", file, "--seed", 1, "--json").stdout)
-    kinds = {event["kind"] for event in game["events"]}
-    assert "go" in kinds
-    assert not kinds & {"illegal", "fault"}
-    tests = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, capture_output=True
-    )
-    assert b"2 passed" in tests.stdout
+
+def test_each_starter_plays_legally_and_passes_its_test(tmp_path):
+    for name, style in STARTERS.items():
+        advice = run("new", name, "--style", style, cwd=tmp_path).stdout
+        assert "python -m pytest" in advice  # a bare pytest may be another Python's
+    files = [path for path in tmp_path.rglob("*.py") if not path.name.startswith("test_")]
+    assert len(files) == len(STARTERS)
+    for file in files:
+        game = json.loads(run("play", file, "--seed", 1, "--json").stdout)
+        kinds = {event["kind"] for event in game["events"]}
+        assert "go" in kinds and not kinds & {"illegal", "fault"}, file
+    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}  # a newcomer has none
+    command = [sys.executable, "-m", "pytest", "-q"]
+    assert b"8 passed" in subprocess.run(command, cwd=tmp_path, env=env, capture_output=True).stdout
 
 
 @pytest.mark.parametrize("existing", ["ada.py", "test_ada.py"])

@@ -7,7 +7,13 @@ import pytest
 from tests.commands import BAD_PLAYERS, COMMAND, run
 from tests.platforms import OWN_TERMINAL, press_ctrl_c
 
-TOY = ["--bag", "A", "--start-tiles", "2", "--final-tiles", "2"]
+TOY = ["--dictionary", "words.txt", "--bag", "A", "--start-tiles", "2", "--final-tiles", "2"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "words.txt").write_text("aa\n")
 
 
 def test_play_shows_the_seed_each_go_and_the_winning_board():
@@ -41,7 +47,7 @@ def test_a_stuck_player_does_not_keep_the_program_from_exiting():
 
 
 def test_ctrl_c_ends_a_game_at_once():
-    command = [*COMMAND, "play", str(BAD_PLAYERS / "spins.py"), "--round-timeout", "90"]
+    command = [*COMMAND, "play", str(BAD_PLAYERS / "spins.py"), *TOY, "--round-timeout", "90"]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,

@@ -4,16 +4,16 @@ import pytest
 
 from scrabble_ref import ScrabbleError
 from scrabble_ref.store.game_log import read_log
+from tests.classroom import toy_flags
 from tests.commands import run
 
-TOY = ["--bag", "A", "--start-tiles", "2", "--final-tiles", "2"]
 WITHOUT_BOM = ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):
     log = tmp_path_factory.mktemp("log") / "game.jsonl"
-    return log, run("play", "greedy", "--log", log, *TOY).stdout
+    return log, run("play", "greedy", "--log", log, *toy_flags(log.parent)).stdout
 
 
 def test_a_log_replays_as_the_game_was_shown(played):
@@ -70,19 +70,20 @@ def test_a_bad_log_is_refused_with_its_cause(played, tmp_path, change, cause):
 
 def test_a_log_replaces_no_other_file(tmp_path):
     (tmp_path / "ada.py").write_text("mine")
-    run("play", "greedy", "--log", tmp_path / "ada.py", status=2)
+    run("play", "greedy", "--log", tmp_path / "ada.py", *toy_flags(tmp_path), status=2)
     assert (tmp_path / "ada.py").read_text() == "mine"
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_tournaments_game_is_replayed_by_number(tmp_path):
-    run("tournament", "greedy", "greedy", "--games", 1, "--db", "t.db", *TOY, cwd=tmp_path)
+    flags = ["--games", 1, "--db", "t.db", "--isolation", "thread", *toy_flags(tmp_path)]
+    run("tournament", "greedy", "greedy", *flags, cwd=tmp_path)
     assert "wins" in run("replay", "t.db", 1, cwd=tmp_path).stdout
     assert "1 to 1" in run("replay", "t.db", status=2, cwd=tmp_path).stderr
     assert "no game 2" in run("replay", "t.db", 2, status=2, cwd=tmp_path).stderr
 
 
-def test_a_log_whose_deals_are_mangled_is_refused(tmp_path):
+def test_a_log_whose_deals_are_mangled_is_refused(played, tmp_path):
     log = tmp_path / "game.jsonl"
-    run("play", "greedy", "--log", log)
-    log.write_text(log.read_text().replace('"deal",', '"Deal",'))
+    log.write_text(played[0].read_text().replace('"deal",', '"Deal",'))
     assert "round 1 has no deal" in run("replay", log, status=2).stderr

@@ -4,6 +4,8 @@ from tests.classroom import IDLE, QUICK, hand_in, toy_flags
 from tests.commands import run
 from tests.reports import GAMES, data_in, player_in, store_games
 
+pytestmark = pytest.mark.usefixtures("english_once", "no_workers")
+
 CRASHES = """\
 from scrabble_ref import player
 

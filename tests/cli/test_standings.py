@@ -1,10 +1,13 @@
 import csv
 import json
+import os
 
 import pytest
 
 from tests.classroom import FAULTY, QUICK, hand_in, tournament
 from tests.commands import run
+
+pytestmark = pytest.mark.usefixtures("english_once")
 
 
 @pytest.fixture(scope="module")
@@ -24,9 +27,9 @@ def test_the_table_is_a_result_and_warnings_are_not(standings):
     assert "Warning" in done.stderr and "Warning" not in done.stdout
 
 
-def test_csv_is_utf_8_whatever_the_terminal_is(standings, monkeypatch):
-    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    text = run("standings", standings.db, "--csv", encoding="utf-8-sig").stdout
+def test_csv_is_utf_8_whatever_the_terminal_is(standings):
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    text = run("standings", standings.db, "--csv", env=ascii_only, encoding="utf-8-sig").stdout
     rows = [(row["rank"], row["name"], row["wins"]) for row in csv.DictReader(text.splitlines())]
     assert rows == [("1", "'=Zoë", "2"), ("2", "bob", "0")]
 

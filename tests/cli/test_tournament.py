@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 
 import pytest
@@ -8,6 +9,8 @@ from scrabble_ref.entries.entry import bundled_players
 from tests.classroom import IDLE, QUICK, counted, hand_in, toy_flags
 from tests.commands import COMMAND, run, trusting
 from tests.platforms import OWN_TERMINAL, PROCESS_CLOCK, posix_only, press_ctrl_c
+
+pytestmark = pytest.mark.usefixtures("english_once")
 
 # It says when it has begun its tenth game, and never finishes that while the gate is shut.
 STUCK = """
@@ -67,8 +70,8 @@ def test_a_stopped_tournament_resumes(command, tmp_path, monkeypatch, stop):
 
 @pytest.mark.parametrize("room", [10_000, 80_000], ids=["first write", "later"])
 @posix_only
-def test_a_tournament_resumes_after_a_full_disk(command, tmp_path, monkeypatch, room):
-    monkeypatch.setenv("PYTHONDONTWRITEBYTECODE", "1")  # Python would keep a truncated .pyc
+def test_a_tournament_resumes_after_a_full_disk(command, tmp_path, room):
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}  # Python would keep a truncated .pyc
 
     def fill_disk():
         import resource
@@ -76,11 +79,12 @@ def test_a_tournament_resumes_after_a_full_disk(command, tmp_path, monkeypatch, 
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     command += ["--isolation", "thread", "--games", 60]
-    assert "disk is full" in run(*command, status=2, preexec_fn=fill_disk).stderr
+    assert "disk is full" in run(*command, status=2, env=env, preexec_fn=fill_disk).stderr
     run(*command)
     assert [number for _, number in counted(tmp_path / "r.db")] == list(range(60))
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_changed_entry_is_refused_with_the_way_out(command, tmp_path):
     command += ["--isolation", "thread", "--games", 1]
     run(*command)
@@ -89,6 +93,7 @@ def test_a_changed_entry_is_refused_with_the_way_out(command, tmp_path):
     assert json.loads(run(*command, "--replay-changed", "--json").stdout)["games"] == 1
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_unchanged_entries_are_replayed_by_name(command, tmp_path):
     command += ["--isolation", "thread", "--games", 1]
     run(*command)
@@ -98,6 +103,7 @@ def test_unchanged_entries_are_replayed_by_name(command, tmp_path):
     run("verify", tmp_path / "r.db")
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_faults_command_plays_its_deal_again(command, tmp_path):
     telltale = IDLE.replace("None", "int(f'{turn.tiles} {turn.random.random()}')")
     hand_in(tmp_path / "class", {"Zoë O'Neil.py": telltale}, ada=IDLE)

@@ -5,11 +5,11 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from click.testing import CliRunner
 
-from scrabble_ref.cli import commands
 from tests.classroom import IDLE, QUICK, hand_in, sql, tournament
-from tests.commands import trusting
+from tests.commands import run
+
+pytestmark = pytest.mark.usefixtures("english_once")
 
 COLUMNS = {
     "settings": "name value",
@@ -59,16 +59,15 @@ def test_every_command_works_or_says_that_it_is_damaged(played, tmp_path, table,
         ["report", db, "-o", str(tmp_path / "r.html")],
         ["tournament", str(played / "class"), "--db", db, "--dictionary", db, *rules],
     ):
-        done = CliRunner().invoke(commands, trusting(command), catch_exceptions=False)
-        if done.exit_code == 2 and "other settings" not in done.stderr:
+        done = run(*command, status=None)
+        if done.returncode == 2 and "other settings" not in done.stderr:
             assert "is damaged" in done.stderr
         if command[0] == "verify" or table not in ("games", "records"):
-            assert "scrabble-ref verify" not in done.output
+            assert "scrabble-ref verify" not in done.stdout + done.stderr
 
 
 @pytest.mark.parametrize("place", [place for place in PLACES if place[0] in ("games", "records")])
 def test_verify_names_the_damaged_game_and_checks_the_rest(played, tmp_path, place):
-    done = CliRunner().invoke(commands, ["verify", damaged(played, tmp_path, *place)])
-    assert done.exit_code == 1
+    done = run("verify", damaged(played, tmp_path, *place), status=1)
     assert "Game 1 has been altered" in done.stdout
     assert "2 games checked, 1 problem." in done.stdout

@@ -24,6 +24,8 @@ from tests.commands import run
 from tests.platforms import linux_only
 from tests.reports import page_of
 
+pytestmark = pytest.mark.usefixtures("english_once")
+
 # With so many tiles, two equal racks are no accident. Nothing is a word, so every round stalls.
 WORDS = Dictionary(["AA"])
 RULES = Rules(start_tiles=30, final_tiles=30, deal="mirrored", round_timeout=60)
@@ -73,17 +75,20 @@ def folder(tmp_path):
 @pytest.mark.parametrize(
     "changes", [{}, {"budget": "12games", "games": 20}, {"deal": "shared"}, {"opponents": 2}]
 )
+@pytest.mark.usefixtures("no_workers")
 def test_no_entry_of_a_tournament_gets_a_rack_twice(folder, changes):
     hold(hand_in(folder, di=IDLE), racks := Racks(), **changes)
     assert min(map(len, racks.of.values())) >= 4
     assert racks.repeats() == []
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_both_players_of_a_mirrored_game_get_the_same_tiles(tmp_path):
     hold(hand_in(tmp_path, ada=IDLE, bob=IDLE), racks := Racks())
     assert racks.of["ada"] == racks.of["bob"]
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_games_that_are_struck_out_are_played_again_on_new_deals(folder):
     hold(folder, racks := Racks())
     hold(folder, racks, replay=["ada"])
@@ -94,6 +99,7 @@ def test_games_that_are_struck_out_are_played_again_on_new_deals(folder):
 
 
 @pytest.mark.parametrize("contest", [hold, grade])
+@pytest.mark.usefixtures("no_workers")
 def test_an_interrupted_run_resumes_on_the_deals_that_it_would_have_had(folder, tmp_path, contest):
     contest(shutil.copytree(folder, tmp_path / "copy"), whole := Racks())
     resumed = Racks()
@@ -108,6 +114,7 @@ def test_an_interrupted_run_resumes_on_the_deals_that_it_would_have_had(folder, 
     assert resumed.of == whole.of
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_gradings_entries_share_their_deals_and_meet_each_rival_on_others(folder, tmp_path):
     rivals = hand_in(tmp_path / "rivals", one=IDLE, two=IDLE)
     grade(folder, racks := Racks(), against=[str(path) for path in rivals.iterdir()])
@@ -115,6 +122,7 @@ def test_a_gradings_entries_share_their_deals_and_meet_each_rival_on_others(fold
     assert len(set(racks.of["ada"])) == 6
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_an_entry_that_is_late_mended_or_changed_gets_deals_that_no_feedback_has_shown(folder):
     grade(hand_in(folder, di="def f(:"), first := Racks())
     hand_in(folder, ada=QUICK, di=IDLE, late=IDLE)
@@ -125,6 +133,7 @@ def test_an_entry_that_is_late_mended_or_changed_gets_deals_that_no_feedback_has
     assert len({*first.of["bob"], *second.of["late"], *third.of["later"]}) == 6
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_an_entry_that_changes_before_its_first_game_gets_new_deals_too(folder):
     def interrupt(result):
         raise KeyboardInterrupt
@@ -152,11 +161,12 @@ def remembers(turn):
 
 @linux_only
 def test_an_entry_with_a_memory_never_knows_its_rack(folder):
-    hand_in(folder, remembers=FAILS_ON_A_KNOWN_RACK)
+    (folder / "cy.py").write_text(FAILS_ON_A_KNOWN_RACK)
     assert hold(folder, None, isolation="process").fault_reports == []
 
 
 @pytest.mark.parametrize("isolation", ["thread", pytest.param("process", marks=linux_only)])
+@pytest.mark.usefixtures("no_workers")
 def test_nor_does_a_gradings_rival(folder, tmp_path, isolation):
     rival = hand_in(tmp_path / "rivals", rival=FAILS_ON_A_KNOWN_RACK) / "rival.py"
     grades = grading(
@@ -217,6 +227,7 @@ def test_games_that_differ_in_anything_differ_in_their_seeds(games):
 
 
 @linux_only  # its games were timed by the CPU clocks of processes
+@pytest.mark.usefixtures("no_workers")
 def test_an_earlier_releases_tournament_resumes_on_deals_that_its_seed_does_not_tell(tmp_path):
     seeds = Counter()
     for copy in (tmp_path / "one.db", tmp_path / "two.db"):
@@ -230,6 +241,7 @@ def test_an_earlier_releases_tournament_resumes_on_deals_that_its_seed_does_not_
 
 
 @pytest.mark.parametrize("contest", [tournament, None], ids=["tournament", "grading"])
+@pytest.mark.usefixtures("no_workers")
 def test_no_report_or_table_shows_the_seed_and_in_json_it_is_a_string(folder, contest):
     db = folder / "r.db"
     if contest:

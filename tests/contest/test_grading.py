@@ -4,7 +4,6 @@ import csv
 import json
 import logging
 import shutil
-import subprocess
 from types import SimpleNamespace
 
 import pytest
@@ -16,8 +15,10 @@ from scrabble_ref.game.events import Dealt
 from scrabble_ref.store.database import open_store
 from scrabble_ref.store.verify import findings
 from tests.classroom import IDLE, QUICK, counted, grading, hand_in, sql, tournament
-from tests.commands import COMMAND, ROOT, run
+from tests.commands import ROOT, run
 from tests.reports import data_in, page_of
+
+pytestmark = pytest.mark.usefixtures("no_workers", "english_once")
 
 SMALL_RACKS = QUICK.replace("(turn.tiles)", "(turn.tiles) if len(turn.tiles) == 4 else None")
 CRASHES = QUICK.replace("Board().across(turn.tiles)", "{}['own secret']")
@@ -105,10 +106,10 @@ def test_a_roster_adds_who_is_who_and_loses_nobody(course):
 
 
 def test_the_csv_is_safe_in_a_spreadsheet(course):
-    command = [*COMMAND, "standings", course.db, "--csv", "--roster", course.home / "roster.csv"]
-    done = subprocess.run(command, capture_output=True, check=True)
-    assert done.stdout.startswith(b"\xef\xbb\xbfname,id,real_name,solved,median_time,timeouts,")
-    rows = {r["name"]: r for r in csv.DictReader(done.stdout.decode("utf-8-sig").splitlines())}
+    roster = course.home / "roster.csv"
+    done = run("standings", course.db, "--csv", "--roster", roster, encoding="utf-8")
+    assert done.stdout.startswith("\ufeffname,id,real_name,solved,median_time,timeouts,")
+    rows = {r["name"]: r for r in csv.DictReader(done.stdout[1:].splitlines())}
     assert list(rows) == [*course.rows, "gone"]
     assert [rows["zoë"][key] for key in ("id", "real_name", "solved", "win_rate_vs_sparring")] == [
         "007",
@@ -120,7 +121,7 @@ def test_the_csv_is_safe_in_a_spreadsheet(course):
     assert (rows["gone"]["solved"], rows["gone"]["set_aside"]) == ("", "No entry was handed in.")
     assert rows["broken"]["set_aside"].startswith("SyntaxError")
     assert "\\n" not in rows["broken"]["set_aside"]
-    assert b"id column as text" in done.stderr
+    assert "id column as text" in done.stderr
 
 
 def test_standings_shows_the_grades(course):

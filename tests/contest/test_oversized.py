@@ -23,6 +23,7 @@ def test_an_oversized_schedule_is_refused_before_any_set_up_or_file(tmp_path, ch
     assert list(tmp_path.iterdir()) == [entries]
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_tables_drawn_by_an_earlier_run_count_towards_the_limit(tmp_path):
     entries = hand_in(tmp_path / "class", idle=IDLE, **{f"p{n}": QUICK for n in range(4)})
     tournament(entries, db=tmp_path / "r.db", games=1, opponents=3).run()

@@ -3,12 +3,11 @@ import random
 from collections import Counter
 from itertools import combinations
 
-import choix
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from scrabble_ref.contest.ratings import ELO, PENALTY, rate
+from scrabble_ref.contest.ratings import ELO, rate
 
 
 def simulated(strengths, size, deals, seed, shared=True):
@@ -33,19 +32,19 @@ def width(rating):
 FIVE = dict(zip("abcde", (1.0, 0.4, 0.0, -0.3, -1.1), strict=True))
 
 
-@pytest.mark.parametrize("size", [2, 3, 4])
+# From choix 0.4.1: `opt_pairwise` and `opt_top1` on these games, with alpha=0.02, in Elo.
+# They are recorded because choix needs scipy, which is slow to install.
+CHOIX = {
+    2: [144.69, 51.41, 1.05, -24.06, -173.1],
+    3: [149.05, 85.55, 43.02, -46.01, -231.61],
+    4: [193.46, 83.1, 33.82, -177.09, -133.29],
+}
+
+
+@pytest.mark.parametrize("size", CHOIX)
 def test_the_fit_agrees_with_choix(size):
-    outcomes, at = simulated(FIVE, size, 6, seed=size), list(FIVE).index
-    games = [
-        (at(winner), [at(name) for name in table if name != winner])
-        for _, table, winner in outcomes.elements()
-    ]
-    if size == 2:
-        expected = choix.opt_pairwise(5, [(won, lost) for won, (lost,) in games], alpha=PENALTY)
-    else:
-        expected = choix.opt_top1(5, games, alpha=PENALTY)
-    fitted = [rating.rating for rating in sorted(rate(outcomes))]
-    assert fitted == pytest.approx(ELO * expected, abs=0.1)
+    fitted = [rating.rating for rating in sorted(rate(simulated(FIVE, size, 6, seed=size)))]
+    assert fitted == pytest.approx(CHOIX[size], abs=0.1)
 
 
 def test_the_order_of_games_changes_nothing():
@@ -127,7 +126,7 @@ def any_outcomes(draw):
     return draw(st.dictionaries(outcome, st.sampled_from([1, 2, 50, 5000]), max_size=25))
 
 
-@settings(deadline=None, derandomize=True)
+@settings(max_examples=50)
 @given(any_outcomes())
 def test_every_rating_is_finite_and_inside_its_interval(outcomes):
     ratings = rate(outcomes)

@@ -12,6 +12,8 @@ from scrabble_ref.store.verify import findings
 from tests.classroom import IDLE, QUICK, counted, games_of, hand_in, sql, tournament
 from tests.toys import Idle, quick
 
+pytestmark = pytest.mark.usefixtures("no_workers")
+
 
 @pytest.fixture(scope="module")
 def played(tmp_path_factory):

@@ -9,6 +9,8 @@ from tests.classroom import FAULTY, IDLE, QUICK, games_of, hand_in, tournament
 from tests.commands import run
 from tests.reports import page_of
 
+pytestmark = pytest.mark.usefixtures("english_once")
+
 SCRIPT = """
 from scrabble_ref import Board, Dictionary, PlayScrabble, Tournament, player
 
@@ -39,6 +41,7 @@ def test_a_script_needs_no_main_guard(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["script.py"]
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_standings_count_wins_faults_and_games_without_a_winner(tmp_path):
     marked = f"{QUICK}\ndef unused():\n    import scrabble_ref.solver\n"
     result = tournament(hand_in(tmp_path, ada=marked, bob=IDLE, cy=FAULTY)).run()
@@ -49,6 +52,7 @@ def test_standings_count_wins_faults_and_games_without_a_winner(tmp_path):
     assert not any("out of time" in warning for warning in result.warnings)
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_an_entry_with_no_decided_game_has_no_rank(tmp_path):
     db = tmp_path / "r.db"
     tournament(hand_in(tmp_path / "first", ada=QUICK, bob=IDLE), db=db).run()
@@ -62,6 +66,7 @@ def test_an_entry_with_no_decided_game_has_no_rank(tmp_path):
     assert page_of(db).count("No rank: no game had a winner") == 2
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_standings_warn_when_many_rounds_ran_out_of_time(tmp_path):
     dawdler = IDLE.replace("return None", "while True: turn.checkpoint()")
     result = tournament(hand_in(tmp_path, ada=dawdler, bob=IDLE), round_timeout=0.01).run()
@@ -89,6 +94,7 @@ def test_deals_do_not_depend_on_workers_or_order(tmp_path):
     assert deals(paths, 1) == deals(paths[::-1], 2)
 
 
+@pytest.mark.usefixtures("no_workers")
 def test_a_sample_gives_each_entry_its_opponents_and_fits_in_a_late_one(tmp_path):
     entries, db = field(tmp_path / "class", 6), tmp_path / "r.db"
     assert set(games_of(tournament(entries, opponents=2, db=db).run()).values()) == {4}

@@ -1,12 +1,11 @@
 """Where entries cannot be kept from the user's files, a folder of them is not run unasked."""
 
 import pytest
-from click.testing import CliRunner
 
 from scrabble_ref import ScrabbleError
-from scrabble_ref.cli import commands
 from scrabble_ref.isolation import access, host
 from tests.classroom import QUICK, hand_in, tournament, toy_flags
+from tests.commands import run
 from tests.platforms import needs_confinement
 
 
@@ -23,23 +22,22 @@ def folder(tmp_path, monkeypatch):
     return hand_in(tmp_path / "class", ada=leaves_a_mark + QUICK, bob=QUICK)
 
 
-def invoke(folder, *arguments):
-    return CliRunner().invoke(commands, [*map(str, arguments), *toy_flags(folder.parent)])
+def invoke(folder, *arguments, status=0):
+    return run(*arguments, *toy_flags(folder.parent), status=status, trust=False)
 
 
 @pytest.mark.parametrize("command", ["grade", "tournament"])
 @pytest.mark.parametrize("isolation", ["process", "thread"])
 def test_a_folder_is_refused_before_anything_runs(no_sandbox, folder, command, isolation):
-    done = invoke(folder, command, folder, "--isolation", isolation)
-    assert done.exit_code == 2
+    done = invoke(folder, command, folder, "--isolation", isolation, status=2)
     assert all(way in done.stderr for way in ("Linux", "container", "--unconfined"))
     assert sorted(path.name for path in folder.parent.iterdir()) == ["class", "toy words.txt"]
 
 
 @pytest.mark.parametrize("command", ["grade", "tournament"])
 def test_it_plays_when_the_organiser_says_so(no_sandbox, folder, command):
-    done = invoke(folder, command, folder, "--isolation", "thread", "--games", 2, "--unconfined")
-    assert done.exit_code == 0 and (folder.parent / "ran").exists()
+    invoke(folder, command, folder, "--isolation", "thread", "--games", 2, "--unconfined")
+    assert (folder.parent / "ran").exists()
 
 
 def test_players_that_are_named_play_as_before(no_sandbox, folder):
@@ -53,7 +51,7 @@ def test_python_callers_are_refused_too(no_sandbox, folder):
 
 def test_a_contest_file_cannot_say_so_for_the_organiser(folder):
     (folder.parent / "contest.toml").write_text("unconfined = true")
-    assert "no key unconfined" in invoke(folder, "grade", folder).stderr
+    assert "no key unconfined" in invoke(folder, "grade", folder, status=2).stderr
 
 
 @needs_confinement

@@ -6,10 +6,8 @@ import shutil
 from html import unescape
 
 import pytest
-from click.testing import CliRunner
 
 from scrabble_ref import Board, Dictionary, Referee, Rules
-from scrabble_ref.cli import commands
 from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.game import events as e
 from scrabble_ref.running.game_spec import GameSpec, side_of
@@ -129,8 +127,7 @@ def test_an_entry_that_failed_in_set_up_has_its_traceback_and_output(db, name, l
     ],
 )
 def test_a_mistyped_command_is_explained(flags, problem):
-    done = CliRunner().invoke(commands, ["play", "greedy", *flags])
-    assert done.exit_code == 2 and problem in done.stderr
+    assert problem in run("play", "greedy", *flags, status=2).stderr
 
 
 def go(time, player, number):

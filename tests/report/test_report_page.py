@@ -18,6 +18,7 @@ from tests.reports import (
     HOSTILE,
     MARKUP,
     RULES,
+    crash,
     dealt,
     page_of,
     store_games,
@@ -81,6 +82,37 @@ def folder(tmp_path_factory):
     db = store_games(folder / "four.db", marathon_of_four(), replace(RULES, final_tiles=72))
     (folder / "four.html").write_bytes(page_of(db).encode())
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+
+
+@pytest.fixture(scope="module")
+def tab(browser):
+    """One for all the tests, as a new one is slow to open. Its clock moves only when told to."""
+    tab, problems = browser.new_page(offline=True), []
+    tab.on("pageerror", lambda error: problems.append(error))
+    tab.on("console", lambda message: problems.append(message.text))
+    tab.on("request", lambda r: r.url.startswith("file:") or problems.append(r.url))
+    tab.clock.install(time=0)
+    tab.clock.pause_at(1000)
+    return tab, problems
+
+
+@pytest.fixture
+def page(tab):
+    """Every test also shows that the page has no error and asks nothing of the network."""
+    page, problems = tab
+    problems.clear()
+    page.set_viewport_size({"width": 1100, "height": 800})
+    yield page
+    assert problems == []
 
 
 @pytest.fixture
@@ -175,6 +207,26 @@ def test_a_players_page_shows_its_mistakes_and_links_to_their_games(page, visit)
     assert letters(page, ".wrong") == "TC"
     page.go_back()
     expect(page.locator("#view h1")).to_have_text("bob")
+
+
+def test_a_private_page_says_what_went_wrong_and_how_to_see_it_again(page, tmp_path):
+    talk = e.Printed(1, "bob", "score 3 /4/5")
+    games = [GAMES[0], won_by_ada("bob", talk), won_by_ada("bob", *crash("bob", "bob"))]
+    file = tmp_path / "bob.html"
+    file.write_text(page_of(store_games(tmp_path / "class.db", games), "bob"), encoding="utf-8")
+    page.goto(f"{file.as_uri()}#player-2")
+    times, missed, faults, printed = (
+        page.inner_text(f"#{name}") for name in ("times", "missed", "faults", "printed")
+    )
+    page.goto(f"{file.as_uri()}?replay#game-1-round-1-step-3")
+    statuses = page.locator(".seat .status").all_inner_texts()
+    assert "In 3 rounds it was outrun" in times and "median of 4.00 ms" in times
+    assert "no legal board" not in times
+    assert "It handed in an illegal board" in missed and "It passed" not in missed
+    assert statuses[1] == "Illegal board"
+    assert "scrabble-ref play bob.py --seed" in faults and "ada.py" not in faults
+    assert "If your own file or folder has another name" in faults  # as with an alias
+    assert "score 3 /4/5" in printed
 
 
 def test_times_are_drawn_for_each_rack_size(page, visit):
