@@ -106,8 +106,8 @@ def advice_for(error: BaseException) -> str | None:
                 return _for_missing_file(name, _owner_of(error))
             case PermissionError() if _modules_in(error)[-1] == "multiprocessing.synchronize":
                 return _NO_POOLS
-            # A Manager's server has died, and its client sees only the end of a pipe.
-            case EOFError() if "multiprocessing.managers" in _modules_in(error):
+            # If a Manager's server has started and died, its client sees only the end of a pipe.
+            case EOFError() | PermissionError() if "multiprocessing.managers" in _modules_in(error):
                 return _NO_MANAGER if is_an_entrys_process() else None
             case _ if _modules_in(error)[-1] in ("bdb", "pdb") and is_an_entrys_process():
                 return _NO_DEBUGGER

@@ -123,6 +123,9 @@ def _parts_of(thing: Any) -> list[object]:
             return [thing.__name__]
         case type() if is_authors(thing):
             return [kind, thing.__bases__, _attributes(thing, without=_INCIDENTAL)]
+        # From Python 3.14, it works out a class's annotations, and holds even its line number.
+        case FunctionType(__name__="__annotate__"):
+            return [thing.__code__]
         # A function that a library has made at run time may hold the author's code or settings.
         case FunctionType() if is_authors(thing) or "<locals>" in thing.__qualname__:
             return [*parts_of_function(thing), vars(thing)]
