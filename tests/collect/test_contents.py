@@ -72,6 +72,17 @@ def test_a_name_that_windows_refuses_stays_if_the_code_uses_it():
     assert sorted(entries()["1001"]) == ["_con.py", "aux.py", "player.py"]
 
 
+def test_a_zip_that_stays_closed_is_pointed_out():
+    assert "left closed" in collect(ada({"player.py": PLAYER, "notes.zip": "damaged"})).stderr
+
+
+def test_a_name_in_a_zip_from_a_mac_is_hidden_too():
+    stored = "Zoe\N{COMBINING DIAERESIS}".encode()  # the zip does not say that it is UTF-8
+    data = zipped({"xxxxx.py": PLAYER}).replace(b"xxxxx", stored)
+    collect({"Zo\xeb Ash_7_assignsubmission_file/a.zip": data})
+    assert list(entries()["7"]) == ["student.py"]
+
+
 def test_the_later_of_two_uploads_of_a_file_stays():
     collect(ada({"player-3.py": PLAYER, "player.py": NEWER}))
     assert entries()["1001"] == {"player.py": NEWER}
