@@ -6,6 +6,7 @@ import shutil
 import string
 import subprocess
 import sys
+from itertools import filterfalse
 from pathlib import Path
 
 import pytest
@@ -26,8 +27,8 @@ def english() -> set[str]:
 
 def test_the_list_is_sorted_lower_case_words_one_to_a_line(english: set[str]) -> None:
     lines = (DICTIONARIES / "english.txt").read_bytes().decode("ascii").split("\n")
-    assert [word for word in english if not re.fullmatch(r"[a-z]{2,}", word)] == []
-    assert lines == [*sorted(english), ""]
+    assert list(filterfalse(re.compile("[a-z]{2,}").fullmatch, lines)) == [""]
+    assert lines == [*sorted(lines[:-1]), ""] and len(lines) == len(english) + 1
 
 
 def test_the_readme_gives_the_true_counts(english: set[str]) -> None:

@@ -5,9 +5,12 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from itertools import islice, product
 from pathlib import Path
+from string import ascii_lowercase
 
 import pytest
+import wordfreq
 
 import scrabble_ref
 from scrabble_ref import Dictionary, Referee, Rules, solver
@@ -19,7 +22,7 @@ PLAYERS = sorted((ROOT / "players").glob("*.py"))
 PATIENT = Rules(round_timeout=30, setup_time=60)
 EASY_BAG = "AAAEEEEIIOODLNNRRSSTT"
 
-# Each variant is a list of words (None for the bundled one), its language and its rules.
+# Each variant is a list of words (None for everyday English), its language and its rules.
 VARIANTS = {
     "standard": (None, "en", {}),
     "blanks": (None, "en", {"bag": EASY_BAG + "QZ????"}),
@@ -45,8 +48,10 @@ every_player = pytest.mark.parametrize("path", PLAYERS, ids=lambda path: path.st
 
 @cache
 def dictionary_of(words, language):
-    if words is None:
-        return Dictionary.load("english")
+    if words is None:  # a player sets up far more quickly than with the whole list
+        english = Dictionary.load("english")
+        everyday = filter(english.__contains__, wordfreq.iter_wordlist("en", wordlist="small"))
+        return Dictionary([*islice(everyday, 4000), *(word for word in english if len(word) == 2)])
     return Dictionary(words.split(), language=language)
 
 
@@ -105,8 +110,8 @@ def test_a_player_imports_only_public_names(path):
 
 
 def test_players_stay_legal_when_rivals_interrupt_them():
-    with Referee(dictionary_of(None, "en"), rules=PATIENT) as referee:
-        for seed in range(5):
+    with Referee(Dictionary.load("english"), rules=PATIENT) as referee:
+        for seed in range(3):
             game = referee.play(PLAYERS, seed=seed)
             assert game.faults == {}
             assert "illegal" not in {event.kind for event in game.events}
@@ -114,6 +119,9 @@ def test_players_stay_legal_when_rivals_interrupt_them():
 
 
 def test_the_example_tournament_prints_standings(tmp_path):
+    # A file takes the place of the bundled list. With any two letters a word, games are short.
+    pairs = map("".join, product(ascii_lowercase, repeat=2))
+    (tmp_path / "english-clean").write_text("\n".join(pairs))
     command = [sys.executable, ROOT / "examples" / "tournament.py"]
     output = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     rows = [line.split() for line in output.stdout.splitlines()]

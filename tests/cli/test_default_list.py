@@ -21,6 +21,7 @@ def test_the_default_list_is_the_clean_one():
 def test_a_database_that_was_begun_with_english_resumes_with_no_flag(tmp_path, command, cut):
     players = hand_in(tmp_path / "class", ada=IDLE, bob=IDLE)
     arguments = [command, players, "--db", (db := tmp_path / "r.db"), "--isolation", "thread", *cut]
+    arguments += ["--workers", 1, "--start-tiles", 2, "--final-tiles", 2]
     run(*arguments, "--games", 1, "--dictionary", "english")
     [[begun]] = sql(db, "SELECT count(*) FROM games")
     assert json.loads(run(*arguments, "--games", 2, "--json").stdout)["games"] == 2 * begun

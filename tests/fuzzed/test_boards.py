@@ -5,10 +5,15 @@ from scrabble_ref import Board, Dictionary, ScrabbleError, check
 
 WORDS = Dictionary(["CAT", "AT", "OE", "SS"])
 PIECES = [*"CATat../\n\r ßŉİǅœ中\u2028", "CAT", "." * 21]
+# Plain st.text() first tabulates all of Unicode, which takes seconds on a new checkout.
+ANY_KIND = [chr(code) for code in (*range(0x250), *range(0x250, 0x20000, 97))]
 
 
 @settings(max_examples=150)
-@given(st.lists(st.sampled_from(PIECES)).map("".join) | st.text())
+@given(
+    st.lists(st.sampled_from(PIECES)).map("".join)
+    | st.lists(st.sampled_from(ANY_KIND)).map("".join)
+)
 def test_any_text_is_a_board_that_can_be_drawn_and_judged_or_is_clearly_refused(text):
     try:
         board = Board.parse(text)

@@ -2,9 +2,7 @@
 
 import re
 from itertools import product
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from random import Random
 
 from scrabble_ref import Dictionary, Rules, check
 
@@ -40,30 +38,26 @@ def twin(cells, rack, shortest):
     return {reason if bad else None}, bad
 
 
-@st.composite
-def positions(draw):
+def position(random):
     """Mostly joined boards with the right rack, so that every stage of the checker is reached."""
     grid = list(product(range(SIZE), repeat=2))
-    letters = st.sampled_from("AAAABab")
     cells = {}
-    for _ in range(draw(st.integers(1, 10))):
+    for _ in range(random.randint(1, 10)):
         free = [square for square in grid if square not in cells]
         near = [a for a in free if any(touching(a, b) for b in cells)]
-        stray = draw(st.integers(0, 15)) == 15
-        cells[draw(st.sampled_from(free if stray or not near else near))] = draw(letters)
+        stray = random.random() < 0.05
+        cells[random.choice(free if stray or not near else near)] = random.choice("AAAABab")
     rack = ["?" if letter.islower() else letter for letter in cells.values()]
-    if draw(st.integers(0, 5)) == 5:
-        rack[:1] = draw(st.text("AB?", max_size=2))
-    return cells, "".join(draw(st.permutations(rack)))
+    if random.random() < 0.15:
+        rack[:1] = random.choices("AB?", k=random.randint(0, 2))
+    return cells, "".join(random.sample(rack, len(rack)))
 
 
 def test_the_checker_agrees_with_its_twin():
-    reasons = set()
-
-    @settings(derandomize=True, deadline=None, database=None, max_examples=500)
-    @given(positions(), st.sampled_from([2, 2, 3]), st.sampled_from([0, -3, 10**20]))
-    def agree(position, shortest, shift):
-        cells, rack = position
+    random, reasons = Random(1), set()
+    for _ in range(500):
+        shortest, shift = random.choice([2, 2, 3]), random.choice([0, -3, 10**20])
+        cells, rack = position(random)
         moved = {(row + shift, column - shift): tile for (row, column), tile in cells.items()}
         verdict = check(moved, rack, DICTIONARY, rules=Rules(min_word_length=shortest))
         expected, bad = twin(cells, rack, shortest)
@@ -72,6 +66,4 @@ def test_the_checker_agrees_with_its_twin():
         assert squares <= set(cells)
         assert bad is None or squares == bad
         reasons.add(verdict.reason)
-
-    agree()
     assert reasons >= {None, "lone_tile", "disconnected", "not_a_word", "too_short", "extra_tiles"}

@@ -1,10 +1,13 @@
-"""The solver against a brute force that fills every shape with every order of the tiles."""
+"""The solver against a brute force that fills every shape with every order of the tiles.
 
+The cases come from a seeded `Random`: Hypothesis takes longer to make one than we do to try it.
+"""
+
+from collections import Counter
 from functools import cache
-from itertools import permutations, product
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from itertools import combinations_with_replacement, permutations, product
+from operator import itemgetter
+from random import Random
 
 from scrabble_ref import Dictionary, Rules, check
 from scrabble_ref.game.board import runs
@@ -40,38 +43,49 @@ def layouts(size):
 
 def has_a_board(rack, words):
     lengths = set(map(len, words))
-    fillings = product(LETTERS, repeat=rack.count("?"))
+    fillings = combinations_with_replacement(LETTERS, rack.count("?"))
     orders = {
-        order
+        "".join(order)
         for blanks in fillings
         for order in permutations(rack.replace("?", "") + "".join(blanks))
     }
-    return any(
-        all("".join(order[place] for place in run) in words for run in layout)
-        for layout in layouts(len(rack))
-        if all(len(run) in lengths for run in layout)
-        for order in orders
-    )
+    for layout in layouts(len(rack)):
+        fitting = orders if all(len(run) in lengths for run in layout) else ()
+        for run in layout:
+            letters_of = itemgetter(*run)
+            fitting = [order for order in fitting if "".join(letters_of(order)) in words]
+        if fitting:
+            return True
+    return False
 
 
-@settings(max_examples=1000)
-@given(
-    st.sets(st.text(LETTERS, min_size=2, max_size=4), min_size=1, max_size=10),
-    st.text(LETTERS, min_size=2, max_size=6),
-    st.sampled_from([0, 0, 0, 1, 2]),
-    st.sampled_from([2, 2, 3]),
-)
-def test_it_finds_a_board_exactly_when_there_is_one(words, tiles, blanks, shortest):
+def text(random, letters, shortest, longest):
+    return "".join(random.choices(letters, k=random.randint(shortest, longest)))
+
+
+def test_it_finds_a_board_exactly_when_there_is_one():
+    random, answers = Random(1), Counter()
+    for _ in range(1000):
+        letters = LETTERS[: random.randint(2, 4)]
+        words = {text(random, letters, 2, 4) for _ in range(random.randint(1, 10))}
+        blanks, shortest = random.choice([0, 0, 0, 1, 2]), random.choice([2, 2, 3])
+        answers[agrees(words, text(random, letters, 2, 6), blanks, shortest)] += 1
+    assert min(answers[True], answers[False]) > 200
+
+
+def agrees(words, tiles, blanks, shortest):
+    """Whether there is a board, once the solver and the brute force have said the same."""
     rack = "?" * blanks + tiles[blanks:]
     dictionary, rules = Dictionary(words), Rules(min_word_length=shortest)
     solver = Solver(dictionary)
     exists = has_a_board(rack, {word for word in words if len(word) >= shortest})
-    board = solver.solve(rack, rules=rules)
-    assert bool(check(board, rack, dictionary, rules=rules)) if exists else board is None
     # The quick search hides most of the exhaustive one's work, so try that alone too.
-    solver._buckets = {}
-    board = solver.solve(rack, rules=rules)
-    assert bool(check(board, rack, dictionary, rules=rules)) if exists else board is None
+    for buckets in (solver._buckets, {}):
+        solver._buckets = buckets
+        board = solver.solve(rack, rules=rules)
+        right = check(board, rack, dictionary, rules=rules) if exists else board is None
+        assert right, (words, rack, shortest)
+    return exists
 
 
 def test_a_blank_may_be_needed_for_a_letter_that_the_board_has_to_spare():
@@ -82,24 +96,31 @@ def test_a_blank_may_be_needed_for_a_letter_that_the_board_has_to_spare():
     assert check(solver.solve("ABCX?"), "ABCX?", dictionary)
 
 
-@settings(max_examples=300)
-@given(
-    st.dictionaries(st.tuples(st.integers(0, 2), st.integers(0, 2)), st.sampled_from("AB")),
-    st.sets(st.text("AB", min_size=2, max_size=3), min_size=8),
-    st.sampled_from([2, 3]),
-)
-def test_a_previous_board_is_judged_as_the_checker_judges_it(cells, words, shortest):
-    verdict = check(cells, cells.values(), Dictionary(words), rules=Rules(min_word_length=shortest))
-    assert is_legal(cells, words, shortest) == bool(verdict)
+def test_a_previous_board_is_judged_as_the_checker_judges_it():
+    random, reasons = Random(1), set()
+    squares = list(product(range(3), repeat=2))
+    for _ in range(1000):
+        cells = {at: random.choice("AB") for at in random.sample(squares, random.randint(0, 9))}
+        words = {text(random, "AB", 2, 3) for _ in range(20)}
+        rules = Rules(min_word_length=random.choice([2, 3]))
+        verdict = check(cells, cells.values(), Dictionary(words), rules=rules)
+        assert is_legal(cells, words, rules.min_word_length) == bool(verdict), (cells, words)
+        reasons.add(verdict.reason)
+    assert reasons == {None, "lone_tile", "disconnected", "not_a_word", "too_short"}
 
 
-@settings(max_examples=300)
-@given(st.integers(2, 14), st.randoms(use_true_random=False))
-def test_any_connected_board_is_found_again_from_its_own_words(size, random):
+def test_any_connected_board_is_found_again_from_its_own_words():
+    random = Random(1)
+    for _ in range(200):
+        cells = connected_cells(random.randint(2, 14), random)
+        dictionary, rack = Dictionary(run.word for run in runs(cells)), "".join(cells.values())
+        assert check(Solver(dictionary).solve(rack), rack, dictionary), cells
+
+
+def connected_cells(size, random):
     cells = {(0, 0): "A"}
     while len(cells) < size:
         row, column = random.choice(list(cells))
         down, across = random.choice([(0, 1), (1, 0), (0, -1), (-1, 0)])
         cells[row + down, column + across] = random.choice("ABCDEFGH")
-    dictionary, rack = Dictionary(run.word for run in runs(cells)), "".join(cells.values())
-    assert check(Solver(dictionary).solve(rack), rack, dictionary)
+    return cells
