@@ -1,18 +1,40 @@
-"""The threaded referee against its yardsticks: `python benchmarks/threads.py`."""
+"""The threaded referee against its yardsticks: `python benchmarks/threads.py`.
+
+With `--against FOLDER`, it only times a whole game, here and in that other checkout by turns.
+"""
 
 import gc
+import os
 import queue
 import statistics
+import subprocess
 import sys
 import threading
 import time
 from collections import Counter, defaultdict
+from contextlib import ExitStack
+from pathlib import Path
 
+import click
 import psutil
 from common import TOY_RULES, TOY_WORDS, Instant, line, median_seconds, report
 
 from scrabble_ref import Dictionary, PlayScrabble, Referee, Seat, check
 from scrabble_ref.running import referee as wiring
+
+HERE = Path(__file__).resolve().parent
+GAMES_ON_REQUEST = """
+import sys, time
+from common import TOY_RULES, TOY_WORDS, Instant, median_seconds
+from scrabble_ref import Referee
+
+with Referee(TOY_WORDS, rules=TOY_RULES) as referee:
+    for _ in sys.stdin:
+        cpu = time.process_time()
+        real = median_seconds(lambda: referee.play([Instant, Instant]), 30)
+        print(real, (time.process_time() - cpu) / 30, flush=True)
+"""
+"""A program of its own, as one process cannot import two versions of the package."""
 
 
 def queue_round_trip(trips: int = 2000) -> float:
@@ -41,6 +63,34 @@ def whole_game(referee: Referee) -> None:
     game = statistics.median(game for game, _ in pairs)
     measured = f"{ratio:.0f} round trips ({game * 1000:.1f} ms)"
     report("A whole two-player game", measured, "at most 200", ratio <= 200)
+
+
+def whole_game_against(other: Path, turns: int = 60) -> None:
+    """Short turns in alternating order, so that a noisy spell disturbs both checkouts alike."""
+
+    def start(checkout: Path) -> "subprocess.Popen[str]":
+        return subprocess.Popen(
+            [sys.executable, "-c", GAMES_ON_REQUEST],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            cwd=HERE,
+            env={**os.environ, "PYTHONPATH": str(checkout.resolve())},
+        )
+
+    def turn(process: "subprocess.Popen[str]") -> list[float]:
+        assert process.stdin and process.stdout
+        print(file=process.stdin, flush=True)
+        return [float(figure) for figure in process.stdout.readline().split()]
+
+    with ExitStack() as stack:
+        ours, theirs = (stack.enter_context(start(each)) for each in (HERE.parent, other))
+        times = [{p: turn(p) for p in (ours, theirs)[:: (-1) ** n]} for n in range(turns)]
+    for index, clock in enumerate(["real time", "CPU"]):
+        ratio = statistics.median(each[ours][index] / each[theirs][index] for each in times)
+        new, old = (statistics.median(each[p][index] for each in times) for p in (ours, theirs))
+        measured = f"{ratio:.2f} times ({new * 1000:.2f} ms against {old * 1000:.2f})"
+        report(f"A whole game against {other.name}, {clock}", measured, "at most 1", ratio <= 1)
 
 
 def delivery(referee: Referee, games: int) -> float:
@@ -119,8 +169,19 @@ def checking() -> None:
     report("Checking 150 tiles against 15", f"{ratio:.1f} times", "at most 12", ratio <= 12)
 
 
-if __name__ == "__main__":
-    with Referee(TOY_WORDS, rules=TOY_RULES) as toy_referee:
+@click.command()
+@click.option("--against", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def main(against: Path | None) -> None:
+    if against is not None:
+        if not (against / "scrabble_ref").is_dir():
+            raise click.BadParameter(f"{against} has no scrabble_ref folder.")
+        whole_game_against(against)
+        return
+    with Referee(TOY_WORDS, rules=TOY_RULES) as referee:
         for benchmark in (whole_game, tile_delivery, wins_by_seat, endurance):
-            benchmark(toy_referee)
+            benchmark(referee)
     checking()
+
+
+if __name__ == "__main__":
+    main()

@@ -5,18 +5,12 @@ solves. So a `ThreadAwareLink` stands between the Seat and the real link, and le
 only once the player's other threads have nothing to do. `PlayerThreads` knows when that is.
 
 Python does not say which thread started which, nor whether a thread is waiting, and looking at a
-running thread's frames can crash the interpreter. So each thread reports on itself, through four
-wrapped methods of the standard library. They do nothing extra in any thread but a player's.
-
-- `Thread.start`: what a player's thread starts is that player's too.
-- The making of a `ThreadPoolExecutor`'s work item. Jobs are followed, and not the pool's threads,
-  as a pool may outlive the game.
-- `Condition.wait`, on which Event, Queue, Semaphore, Barrier and Future are all built.
-- `Thread.join`.
+running thread's frames can crash the interpreter. So each thread reports on itself, through the
+functions of the standard library that `_wrapped_library` lists. They are wrapped only for as long
+as they are needed, and do nothing extra in any thread but a player's.
 """
 
 import concurrent.futures.thread as thread_pool
-import logging
 import math
 import queue
 import sys
@@ -24,18 +18,18 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from enum import IntEnum
-from functools import cache, wraps
 from typing import Any
+from weakref import WeakSet
 
 from scrabble_ref.core.faults import place_of
 from scrabble_ref.core.function_player import Interrupted
 from scrabble_ref.core.player import GameOver, Link
 from scrabble_ref.entries.advice import advised_fault
-from scrabble_ref.game.checker import Verdict
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.tiles import Draw
+from scrabble_ref.patches import SharedChange, ThreadMark, wrapping
 
 POLL_INTERVAL = 0.001
 """While a player's threads work, the most seconds between looks for a tile."""
@@ -43,7 +37,9 @@ LONG_SLEEP = 0.5
 """Seconds. A thread that sleeps for less is taken to be in the middle of its work."""
 _ERRORS_KEPT = 20
 
-_this_thread = threading.local()
+_this_task = ThreadMark()
+_has_failed_alike = ThreadMark()
+"""Set in a thread whose exception comes from the same line as its player's `failure()`."""
 
 
 class Activity(IntEnum):
@@ -55,34 +51,76 @@ class Activity(IntEnum):
 
 
 class _Task:
-    """One of a player's threads, or one of its jobs in a pool."""
+    """One of a player's threads, or one of its jobs in a pool. It counts from when it is made."""
 
     def __init__(self, owner: "PlayerThreads", thread: threading.Thread | None = None) -> None:
         self.owner = owner
         self.thread = thread
         self.waiting_for: threading.Condition | threading.Thread | Future[Any] | None = None
+        self.has_waited_for = WeakSet[threading.Condition]()
         self.has_timeout = False
         self.waiting_since = 0.0
         self.must_end = False
         self.is_left_over = False
         """Whether it is still busy with an earlier game. If so, this game does not wait for it."""
-        self.cpu_clock: int | None = None
-        self.cpu_used = 0.0
-        self.still_for = 0.0
+        self._cpu_clock: int | None = None
+        self._cpu_used = 0.0
+        self._still_for = 0.0
+        with owner._lock:
+            owner._tasks.add(self)
 
-    def note_cpu(self, elapsed: float) -> None:
-        """Notice a wait that is not reported, as in `time.sleep`, by the CPU that goes unused."""
-        if self.cpu_clock is not None:
-            used = time.clock_gettime(self.cpu_clock)
-            self.still_for = self.still_for + elapsed if used == self.cpu_used else 0.0
-            self.cpu_used = used
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        outer = _this_task.value  # a player may itself run a game, or `rehearse`
+        _this_task.value, self.waiting_for = self, None
+        try:
+            if hasattr(time, "pthread_getcpuclockid"):
+                self._cpu_clock = time.pthread_getcpuclockid(threading.get_ident())
+            self.owner._on_start()
+            yield
+        finally:
+            _this_task.value = outer
+            self.end()
+
+    def end(self) -> None:
+        with self.owner._lock:
+            self.owner._tasks.discard(self)
+        self.owner._announce_change()
+
+    def is_waiting(self) -> bool:
+        match self.waiting_for:
+            case threading.Condition() as condition:
+                # A thread that has been notified is working, though it may not have run yet. It
+                # cannot say so itself, but `notify` has taken it off the condition's list.
+                return self.owner._unreported_waits(condition) >= 0
+            case threading.Thread() as thread:
+                return any(other.thread is thread for other in self.owner._tasks)
+            case Future() as job:  # not yet begun
+                return job.cancelled()
+        return False
+
+    def activity(self, elapsed: float) -> Activity:
+        if self.is_waiting():
+            return Activity.ASLEEP if self.has_timeout else Activity.IDLE
+        if self.is_left_over:
+            return Activity.IDLE
+        if self._cpu_clock is not None:
+            # A wait that is not reported, as in `time.sleep`, shows in the CPU that goes unused.
+            # At a first look, with no time elapsed, the thread may just have been given work.
+            before, self._cpu_used = self._cpu_used, time.clock_gettime(self._cpu_clock)
+            is_still = elapsed and before == self._cpu_used
+            self._still_for = self._still_for + elapsed if is_still else 0.0
+        return Activity.ASLEEP if self._still_for > LONG_SLEEP else Activity.WORKING
 
 
 class PlayerThreads:
     """One player's threads and pool jobs. Each calls `on_start` before it does anything else."""
 
-    def __init__(self, on_start: Callable[[], object] = lambda: None) -> None:
-        _wrap_standard_library()
+    def __init__(
+        self, ending: ExitStack | None = None, on_start: Callable[[], object] = lambda: None
+    ) -> None:
+        """They are followed until `ending` is closed or, in a player's own process, for good."""
+        _wrapped_library.keep_until(ending or ExitStack())
         self.started_any = False
         self.around_task: Callable[[], AbstractContextManager[None]] = nullcontext
         """Entered by each thread that the player starts, and each job. The CPU clock times them."""
@@ -94,23 +132,24 @@ class PlayerThreads:
         self._errors: list[BaseException] = []
         self._job_errors: list[BaseException] = []
 
-    @contextmanager
-    def as_main_thread(self) -> Iterator[None]:
+    def as_main_thread(self) -> AbstractContextManager[None]:
         """Count the calling thread as the player's, while it runs the player's code."""
-        with self._running(self._add(threading.current_thread())):
-            yield
+        return _Task(self, threading.current_thread()).running()
 
     def take_over(self, earlier: "PlayerThreads") -> None:
         """Adopt the threads that an earlier game left behind: a module may keep its worker.
 
         One that is not waiting may be finishing its last search, or may spin for ever. So it
-        counts as idle until it next waits, which is how it asks for new work.
+        counts as idle until it next waits, which is how it asks for new work. A wait that began
+        between the games was not reported, so it is looked for where the thread has waited before.
         """
         with earlier._lock, self._lock:
-            for task in [task for task in earlier._tasks if task.thread]:
-                earlier._tasks.remove(task)
-                self._tasks.add(task)
+            self._tasks |= {task for task in earlier._tasks if task.thread}
+            earlier._tasks -= self._tasks
+            for task in self._tasks:
                 task.owner, self.started_any = self, True
+                found = (each for each in task.has_waited_for if self._unreported_waits(each) > 0)
+                task.waiting_for = task.waiting_for or next(found, None)
                 task.is_left_over = task.waiting_for is None
 
     def others(self, elapsed: float = 0.0) -> Activity:
@@ -121,13 +160,13 @@ class PlayerThreads:
         finished: B still counts as working until this look is over.
         """
         with self._lock:
-            tasks = self._tasks - {getattr(_this_thread, "task", None)}
-            return max((self._activity(task, elapsed) for task in tasks), default=Activity.IDLE)
+            tasks = self._tasks - {_this_task.value}
+            return max((task.activity(elapsed) for task in tasks), default=Activity.IDLE)
 
     def deadlocked_for(self) -> float:
         """The seconds for which every thread has waited with no time-out. 0 if one can go on."""
         with self._lock:
-            if any(task.has_timeout or not self._is_waiting(task) for task in self._tasks):
+            if any(task.has_timeout or not task.is_waiting() for task in self._tasks):
                 return 0.0
             now = time.monotonic()
             return now - max((task.waiting_since for task in self._tasks), default=now)
@@ -148,9 +187,6 @@ class PlayerThreads:
 
     def failure(self) -> Fault | None:
         """The first exception that escaped a thread."""
-        return None if (error := self._first_error()) is None else advised_fault(error)
-
-    def _first_error(self) -> BaseException | None:
         # A job's exception is kept in its Future. If the player asked for the result, it was
         # raised again, and its traceback no longer begins in the pool.
         unseen = [
@@ -158,118 +194,114 @@ class PlayerThreads:
             for error in self._job_errors
             if error.__traceback__ and error.__traceback__.tb_frame.f_globals is vars(thread_pool)
         ]
-        return next(iter(self._errors + unseen), None)
+        return next(map(advised_fault, self._errors + unseen), None)
 
-    def _is_waiting(self, task: _Task) -> bool:
-        match task.waiting_for:
-            case threading.Condition() as condition:
-                # A thread that has been notified is working, though it may not have run yet. It
-                # cannot say so itself, but `notify` has taken it off the condition's list.
-                said_so = sum(other.waiting_for is condition for other in self._tasks)
-                return len(vars(condition)["_waiters"]) >= said_so
-            case threading.Thread() as thread:
-                return any(other.thread is thread for other in self._tasks)
-            case Future() as job:  # not yet begun
-                return job.cancelled()
-        return False
-
-    def _activity(self, task: _Task, elapsed: float) -> Activity:
-        if self._is_waiting(task):
-            return Activity.ASLEEP if task.has_timeout else Activity.IDLE
-        if task.is_left_over:
-            return Activity.IDLE
-        if not elapsed:  # a first look: it may just have been given work
-            task.still_for = 0.0
-        task.note_cpu(elapsed)
-        return Activity.ASLEEP if task.still_for > LONG_SLEEP else Activity.WORKING
-
-    def _add(self, thread: threading.Thread | None) -> _Task:
-        task = _Task(self, thread)
-        with self._lock:
-            self._tasks.add(task)
-        return task
-
-    def _remove(self, task: _Task) -> None:
-        with self._lock:
-            self._tasks.discard(task)
-        self._announce_change()
+    def _unreported_waits(self, condition: threading.Condition) -> int:
+        """Negative if a thread that said that it waits has since been notified."""
+        reported = sum(task.waiting_for is condition for task in self._tasks)
+        return len(vars(condition)["_waiters"]) - reported
 
     def _announce_change(self) -> None:
         if self._changed.locked():
             with suppress(RuntimeError):  # another thread has just announced one
                 self._changed.release()
 
-    @contextmanager
-    def _running(self, task: _Task) -> Iterator[None]:
-        outer = vars(_this_thread).copy()  # a player may itself run a game, or `rehearse`
-        _this_thread.task, task.waiting_for = task, None
-        try:
-            if hasattr(time, "pthread_getcpuclockid"):
-                task.cpu_clock = time.pthread_getcpuclockid(threading.get_ident())
-            self._on_start()
-            yield
-        finally:
-            del _this_thread.task
-            vars(_this_thread).update(outer)
-            task.owner._remove(task)
 
-    def _wait(
-        self,
-        task: _Task,
-        method: Callable[[Any, float | None], object],
-        target: threading.Condition | threading.Thread,
-        timeout: float | None,
-    ) -> object:
-        try:
-            with self._lock:
-                task.waiting_for, task.has_timeout = target, timeout is not None
-                task.waiting_since, task.is_left_over = time.monotonic(), False
-            self._announce_change()
-            result = method(target, timeout)
-            if task.must_end:
-                raise GameOver
-            return result
-        finally:
-            with task.owner._lock:
-                task.waiting_for = None
+def _wait(task: _Task, wait: Callable[..., Any], target: Any, timeout: float | None = None) -> Any:
+    # A short wait is a pause in the middle of work, unless it is a wait for work.
+    is_short = timeout is not None and timeout <= LONG_SLEEP
+    if is_short and sys._getframe(2).f_code is not queue.Queue.get.__code__:
+        return wait(target, timeout)
+    try:
+        with task.owner._lock:
+            task.waiting_for, task.has_timeout = target, timeout is not None
+            task.waiting_since, task.is_left_over = time.monotonic(), False
+            if task.owner.started_any and isinstance(target, threading.Condition):
+                task.has_waited_for.add(target)
+        task.owner._announce_change()
+        result = wait(target, timeout)
+        if task.must_end:
+            raise GameOver
+        return result
+    finally:
+        with task.owner._lock:
+            task.waiting_for = None
 
-    def _start_thread(self, thread: threading.Thread, start: Callable[[], None]) -> None:
-        # It counts as working from now, not from when the system first lets it run.
-        task, run = self._add(thread), thread.run
-        self.started_any = True
-        thread.daemon = True  # one that waits for ever must not keep Python from exiting
 
-        def run_as_players() -> None:
-            del vars(thread)["run"]
-            with self._running(task), self.around_task(), ending_on(GameOver, Interrupted):
-                try:
-                    run()
-                except Exception as error:
-                    task.owner._errors = task.owner._errors or [error]
-                    _this_thread.is_reported = place_of(error) == place_of(task.owner._errors[0])
-                    raise  # Python prints it, as for any thread
+def _start_thread(parent: _Task, start: Callable[..., None], thread: threading.Thread) -> None:
+    if vars(thread).get("_target") is thread_pool._worker or thread.ident is not None:
+        return start(thread)  # it is a pool's, or Python will refuse to start it again
+    # It counts as working from now, not from when the system first lets it run.
+    task, run = _Task(parent.owner, thread), thread.run
+    task.owner.started_any = True
+    thread.daemon = True  # one that waits for ever must not keep Python from exiting
 
-        vars(thread)["run"] = run_as_players
-        try:
-            start()
-        except RuntimeError:  # the system has no room for another thread
-            self._remove(task)
-            raise
+    def run_as_players() -> None:
+        del vars(thread)["run"]
+        with task.running(), task.owner.around_task(), ending_on(GameOver, Interrupted):
+            try:
+                run()
+            except Exception as error:
+                task.owner._errors = task.owner._errors or [error]
+                _has_failed_alike.value = place_of(error) == place_of(task.owner._errors[0])
+                raise  # Python prints it, as for any thread
 
-    def _follow_job(self, item: Any) -> None:
-        task, run, future = self._add(None), item.run, item.future
-        task.waiting_for, self.started_any = future, True
+    vars(thread)["run"] = run_as_players
+    try:
+        return start(thread)
+    except RuntimeError:  # the system has no room for another thread
+        task.end()
+        raise
 
-        def run_as_players(*arguments: object) -> None:
-            del item.run
-            # A done-callback may raise GameOver.
-            with self._running(task), self.around_task(), suppress(GameOver, Interrupted):
-                run(*arguments)
-                error = None if future.cancelled() else future.exception()
-                if isinstance(error, Exception) and len(self._job_errors) < _ERRORS_KEPT:
-                    self._job_errors.append(error)
 
-        item.run = run_as_players
+def _make_job(parent: _Task, make: Callable[..., None], item: Any, *arguments: object) -> None:
+    make(item, *arguments)
+    task, run, future = _Task(parent.owner), item.run, item.future
+    task.waiting_for, task.owner.started_any = future, True
+
+    def run_as_players(*context: object) -> None:
+        del item.run
+        # A done-callback may raise GameOver.
+        with task.running(), task.owner.around_task(), suppress(GameOver, Interrupted):
+            run(*context)
+            error = None if future.cancelled() else future.exception()
+            if isinstance(error, Exception) and len(task.owner._job_errors) < _ERRORS_KEPT:
+                task.owner._job_errors.append(error)
+
+    item.run = run_as_players
+
+
+def _start_loop(_: _Task, set_hooks: Callable[..., None], *arguments: Any, **hooks: Any) -> None:
+    """asyncio logs whatever ends a callback, or a task that nobody awaits.
+
+    For a task, it does so when the task is freed, which may be long after the game. So it is the
+    player's own loop that is told to leave out what we raise.
+    """
+    set_hooks(*arguments, **hooks)
+    loop: Any = getattr(hooks.get("firstiter"), "__self__", None)
+    if hasattr(loop, "set_exception_handler") and loop.get_exception_handler() is None:
+        loop.set_exception_handler(_log_unless_ours)
+
+
+def _log_unless_ours(loop: Any, context: dict[str, Any]) -> None:
+    if not is_ours(context.get("exception")):
+        loop.default_exception_handler(context)
+
+
+@SharedChange
+def _wrapped_library() -> AbstractContextManager[None]:
+    return wrapping(
+        _this_task,
+        # What a player's thread starts is that player's too.
+        (threading.Thread, "start", _start_thread),
+        # Jobs are followed, and not a pool's threads, as a pool may outlive the game.
+        (thread_pool._WorkItem, "__init__", _make_job),
+        # Event, Queue, Semaphore, Barrier and Future are all built on this.
+        (threading.Condition, "wait", _wait),
+        (threading.Thread, "join", _wait),
+        # Every event loop calls this as it starts, and wrapping it needs no import of asyncio.
+        (sys, "set_asyncgen_hooks", _start_loop),
+    )
 
 
 @contextmanager
@@ -298,57 +330,10 @@ def print_no_reported_errors() -> None:
     hook = threading.excepthook
 
     def unless_reported(details: threading.ExceptHookArgs) -> None:
-        if not getattr(_this_thread, "is_reported", False):
+        if not _has_failed_alike.value:
             hook(details)
 
     threading.excepthook = unless_reported
-
-
-@cache
-def _wrap_standard_library() -> None:
-    start, join, wait = threading.Thread.start, threading.Thread.join, threading.Condition.wait
-    make_work_item = thread_pool._WorkItem.__init__
-
-    @wraps(start)
-    def start_as_players(thread: threading.Thread) -> None:
-        task = getattr(_this_thread, "task", None)
-        is_pools = vars(thread).get("_target") is thread_pool._worker
-        if task is None or is_pools or thread.ident is not None:
-            return start(thread)
-        task.owner._start_thread(thread, lambda: start(thread))
-        return None
-
-    @wraps(make_work_item)
-    def make_players_work_item(item: Any, *arguments: Any) -> None:
-        make_work_item(item, *arguments)
-        if task := getattr(_this_thread, "task", None):
-            task.owner._follow_job(item)
-
-    def reported(method: Callable[[Any, float | None], object]) -> Callable[..., object]:
-        @wraps(method)
-        def report_wait(target: Any, timeout: float | None = None) -> object:
-            task = getattr(_this_thread, "task", None)
-            if task is None:
-                return method(target, timeout)
-            # A short wait is a pause in the middle of work, unless it is a wait for work.
-            is_short = timeout is not None and timeout <= LONG_SLEEP
-            if is_short and sys._getframe(1).f_code is not queue.Queue.get.__code__:
-                return method(target, timeout)
-            return task.owner._wait(task, method, target, timeout)
-
-        return report_wait
-
-    for owner, name, wrapper in (
-        (threading.Thread, "start", start_as_players),
-        (thread_pool._WorkItem, "__init__", make_players_work_item),
-        (threading.Condition, "wait", reported(wait)),
-        (threading.Thread, "join", reported(join)),
-    ):
-        setattr(owner, name, wrapper)
-    # asyncio logs whatever ends a callback, or a task that nobody awaits.
-    logging.getLogger("asyncio").addFilter(
-        lambda log: not (log.exc_info and is_ours(log.exc_info[1]))
-    )
 
 
 class ThreadAwareLink:
@@ -361,6 +346,7 @@ class ThreadAwareLink:
         time_to_next_look: Callable[[], float] = lambda: POLL_INTERVAL,
     ) -> None:
         self._link = link
+        self.empty, self.submit, self.pass_round = link.empty, link.submit, link.pass_round
         self._time_to_next_look = time_to_next_look
         self._threads = threads
         self._turn = threading.Semaphore()
@@ -369,15 +355,6 @@ class ThreadAwareLink:
     @property
     def draw(self) -> Draw:
         return self._link.draw
-
-    def empty(self) -> bool:
-        return self._link.empty()
-
-    def submit(self, solution: object, round: int | None) -> Verdict:
-        return self._link.submit(solution, round)
-
-    def pass_round(self) -> None:
-        self._link.pass_round()
 
     def take(self, timeout: float | None, newest: bool) -> Draw:
         if not self._threads.started_any:

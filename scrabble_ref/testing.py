@@ -5,8 +5,8 @@ import queue
 import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from random import Random
 from weakref import WeakKeyDictionary
@@ -26,7 +26,13 @@ from scrabble_ref.game.moves import Move
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.solution import copy_solution
 from scrabble_ref.game.tiles import Draw, draws
-from scrabble_ref.player_threads import PlayerThreads, ThreadAwareLink, ending_on
+from scrabble_ref.player_threads import (
+    POLL_INTERVAL,
+    Activity,
+    PlayerThreads,
+    ThreadAwareLink,
+    ending_on,
+)
 from scrabble_ref.running.imports import Imports
 from scrabble_ref.words.dictionary import Dictionary, build_index, require_dictionary
 
@@ -83,11 +89,7 @@ def rehearse(
             instance.set_dictionary(dictionary)
         submitter = _ScriptedSubmitter(draws(rack, rules), dictionary, rules)
         link = ThreadAwareLink(submitter, threads)
-        with (
-            _watching(threads, submitter, rules.round_timeout, entry.name),
-            _stopping(instance, submitter),
-            ending_on(GameOver),
-        ):
+        with _watching(instance, threads, submitter, rules, entry.name), ending_on(GameOver):
             with threads.as_main_thread():
                 submitter.begin(penalty=0)
                 instance.start_competition(Seat(link, dictionary, rules, Random(0)))
@@ -98,41 +100,57 @@ def rehearse(
 @contextmanager
 def _threads_of(player: object) -> Iterator[PlayerThreads]:
     """A class takes over the workers of its last rehearsal. A file is imported afresh."""
-    threads = PlayerThreads()
-    if not isinstance(player, type):
+    with ExitStack() as ending:
+        threads = PlayerThreads(ending)
+        if isinstance(player, type):
+            if earlier := _left_behind.get(player):
+                threads.take_over(earlier)
+            _left_behind[player] = threads
         yield threads
-        return
-    if earlier := _left_behind.pop(player, None):
-        threads.take_over(earlier)
-    try:
-        yield threads
-    finally:
-        _left_behind[player] = threads
+        # A worker that has just handed in the last board is about to wait for more work. The
+        # next rehearsal is sure to know of that only if the wait begins while it is followed.
+        deadline = time.monotonic() + UNWIND_GRACE
+        while threads.others() is Activity.WORKING and time.monotonic() < deadline:
+            threads.await_change(POLL_INTERVAL)
 
 
 @contextmanager
 def _watching(
-    threads: PlayerThreads, submitter: SolutionSubmitter, round_timeout: float, name: str
+    player: PlayScrabble, threads: PlayerThreads, link: SolutionSubmitter, rules: Rules, name: str
 ) -> Iterator[None]:
-    """Log a worker's exception, and turn a deadlock into an error.
+    """Call `stop_playing` once, log a worker's exception, and turn a deadlock into an error.
 
     A game abandons a player that waits for ever. Here that would be to abandon the caller.
     """
-    finished = threading.Event()
+    unwound, finished = threading.Event(), threading.Event()
+
+    def stop_from_outside() -> bool:
+        link.closed.wait()
+        if goes_on := not unwound.wait(UNWIND_GRACE):
+            player.stop_playing()
+        return goes_on
 
     def break_deadlocks() -> bool:
         found = False
         while not finished.wait(UNWIND_GRACE):
-            if threads.deadlocked_for() > round_timeout + DEADLOCK_GRACE:
+            if threads.deadlocked_for() > rules.round_timeout + DEADLOCK_GRACE:
                 found = True
-                submitter.close()
+                link.close()
                 threads.end_waits()
         return found
 
-    with ThreadPoolExecutor(1) as outside:
-        deadlocked = outside.submit(break_deadlocks)
+    with ThreadPoolExecutor(2) as outside:
+        stopped, deadlocked = outside.submit(stop_from_outside), outside.submit(break_deadlocks)
         try:
-            yield
+            try:
+                yield
+            finally:
+                unwound.set()
+                link.close()
+                wait([stopped])
+            with suppress(GameOver):
+                if not stopped.result():
+                    player.stop_playing()
         finally:
             finished.set()
             if failure := threads.failure():
@@ -143,30 +161,6 @@ def _watching(
             "is left to wake it. Have each worker answer even if it fails, and wake the waiting "
             "thread in stop_playing."
         )
-
-
-@contextmanager
-def _stopping(player: PlayScrabble, submitter: SolutionSubmitter) -> Iterator[None]:
-    """Call `stop_playing` once: after the block or, if the player goes on, from another thread."""
-    unwound = threading.Event()
-
-    def stop_from_outside() -> bool:
-        submitter.closed.wait()
-        if unwound.wait(UNWIND_GRACE):
-            return False
-        player.stop_playing()
-        return True
-
-    with ThreadPoolExecutor(1) as outside:
-        stopped = outside.submit(stop_from_outside)
-        try:
-            yield
-        finally:
-            unwound.set()
-            submitter.close()
-    with suppress(GameOver):
-        if not stopped.result():
-            player.stop_playing()
 
 
 class _ScriptedSubmitter(SolutionSubmitter):

@@ -30,7 +30,7 @@ def test_a_game_in_threads_runs_code_in_few_files():
     ours = [Path(file) for file in files if Path(file).is_relative_to(PACKAGE)]
     packages = [file.relative_to(PACKAGE).parts[0] for file in ours]
     packages = [name for name in packages if name not in ("game", "words")]
-    assert set(packages) == {"core", "running", "entries", "player_threads.py"}
+    assert set(packages) == {"core", "running", "entries", "player_threads.py", "patches.py"}
     assert len(packages) <= 15
 
 

@@ -5,12 +5,13 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from random import Random
 
 from scrabble_ref.core.clock import Clock
 from scrabble_ref.core.competitor_thread import CompetitorThread, FinalReport
 from scrabble_ref.game.events import Event
 from scrabble_ref.game.moves import Move, Submission, TimeOut
-from scrabble_ref.game.seeds import shuffled
+from scrabble_ref.game.seeds import derive
 from scrabble_ref.game.state import Game
 
 
@@ -48,7 +49,7 @@ class RefereeThread(threading.Thread):
         self._clock = clock
         self._competitors = competitors
         self._queue = messages
-        self._seed = seed
+        self._random = Random(derive(seed, "waking"))
         self._publish = publish
         self._unpublished: list[Event] = []
 
@@ -84,7 +85,9 @@ class RefereeThread(threading.Thread):
     def _call_go(self, round: int) -> None:
         """Give every player its tiles for this round."""
         # Whoever is woken first or last has an edge, so the seed picks the order.
-        for competitor in shuffled(self._competitors, self._seed, "deal", round):
+        order = list(self._competitors)
+        self._random.shuffle(order)
+        for competitor in order:
             competitor.go(round, self._game.visible_at[round - 1])
 
     def _await_first_legal_board(self, round: int) -> None:

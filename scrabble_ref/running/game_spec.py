@@ -45,16 +45,6 @@ class GameSpec:
     def table_size(self) -> int:
         return self.side.table if self.side else len(self.entries)
 
-    @property
-    def places(self) -> Sequence[int]:
-        """The seat whose tiles and random numbers each entry gets."""
-        return [self.side.seat] if self.side else range(len(self.entries))
-
-    def round_limits(self, delay: float) -> dict[int, float]:
-        """For a game in which a tile is visible `delay` after the round before has ended."""
-        outrun = self.side.outrun if self.side else {}
-        return {number: max(0.0, seconds - delay) for number, seconds in outrun.items()}
-
 
 def side_of(game: Sequence[events.Event], player: str) -> Side:
     """No round is cut short after the last tile that reached `player` before its fault.

@@ -3,9 +3,9 @@
 A suspension, as by Ctrl-Z or a paused virtual machine, stops this whole process. The `Heartbeat`
 notices it, and every real-time limit is read from its clock, in threads and in processes.
 
-A prompt pauses one game. The player's own thread reports it, through two wrapped methods of
-`pdb.Pdb`. Looking at its stack from outside would be simpler, but reading the frames of a running
-thread can crash the interpreter.
+A prompt pauses one game. The player's own thread reports it, through two methods of `pdb.Pdb`
+that are wrapped during games in threads. Looking at its stack from outside would be simpler, but
+reading the frames of a running thread can crash the interpreter.
 """
 
 import _thread
@@ -15,12 +15,13 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
-from functools import cache, wraps
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 from scrabble_ref.core.clock import WallClock
 from scrabble_ref.game.moves import Move, TimeOut
+from scrabble_ref.patches import SharedChange, ThreadMark, wrapping
 
 POLL_INTERVAL = 0.05
 """During a pause, the seconds between looks at whether it has ended."""
@@ -33,7 +34,7 @@ LONGEST_GAP = 0.1
 SUSPENSION = 0.5
 """A shorter gap may be no more than a busy machine."""
 
-_this_thread = threading.local()
+_this_threads_timer = ThreadMark()
 _timers_paused: set["PausableTimer"] = set()
 
 
@@ -120,7 +121,7 @@ class PausableTimer:
 
     def __init__(self) -> None:
         self.has_paused = False
-        self.around_pause: list[Callable[[], AbstractContextManager[None]]] = []
+        self.around_pause: list[Callable[[], AbstractContextManager[object]]] = []
         """Entered by the thread that is at the prompt. The CPU clock stops charging it."""
         self._cancelled = False
         self._lock = threading.Lock()
@@ -152,7 +153,7 @@ class PausableTimer:
 
     def follow_this_thread(self) -> None:
         """From now on, a prompt in the calling thread pauses this timer."""
-        _this_thread.timer = self
+        _this_threads_timer.value = self
 
     @contextmanager
     def pause(self) -> Iterator[None]:
@@ -192,25 +193,24 @@ class PausableClock(WallClock):
         return None if self._is_paused() else super().next_move(deadline)
 
 
+@SharedChange
+def listening_to_pdb() -> AbstractContextManager[None]:
+    return wrapping(_this_threads_timer, *_prompts())
+
+
 @cache
-def listen_to_pdb() -> None:
+def _prompts() -> list[tuple[object, str, Callable[..., Any]]]:
     """Importing pdb now also keeps a rival from winning while `breakpoint()` imports it."""
-    with suppress(Exception):  # an author's own code.py or cmd.py can break the import
-        import pdb
+    try:
+        from pdb import Pdb
+    except Exception:  # an author's own code.py or cmd.py can break the import
+        return []
+    return [(Pdb, "__init__", _paused), (Pdb, "interaction", _paused)]  # starting, and each stop
 
-        for name in ("__init__", "interaction"):  # starting up, and each stop
-            setattr(pdb.Pdb, name, _pausing(getattr(pdb.Pdb, name)))
 
-
-def _pausing(method: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(method)
-    def pausing(*arguments: Any, **keywords: Any) -> Any:
-        if not hasattr(_this_thread, "timer"):  # not a player's thread
-            return method(*arguments, **keywords)
-        with _this_thread.timer.pause():
-            return method(*arguments, **keywords)
-
-    return pausing
+def _paused(timer: PausableTimer, method: Callable[..., Any], /, *given: Any, **named: Any) -> Any:
+    with timer.pause():
+        return method(*given, **named)
 
 
 def is_quit(error: BaseException) -> bool:

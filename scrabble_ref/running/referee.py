@@ -3,15 +3,13 @@
 import os
 import queue
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import wait
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, Self
 
-from scrabble_ref.core.clock import Clock
 from scrabble_ref.core.competitor_thread import CompetitorThread, Runner
 from scrabble_ref.core.faults import PlayerFailed
 from scrabble_ref.core.referee_thread import Abort, Messages, RefereeThread
@@ -33,11 +31,12 @@ from scrabble_ref.isolation import host
 from scrabble_ref.isolation.build import BuildFailed
 from scrabble_ref.isolation.build_cache import BuildCache
 from scrabble_ref.isolation.pool import KEPT_WARM, Pool
+from scrabble_ref.patches import SharedChange
 from scrabble_ref.running.cpu_clock import CpuClock, CpuSubmitter
 from scrabble_ref.running.game_spec import GameSpec
 from scrabble_ref.running.imports import Imports
 from scrabble_ref.running.mode import mode_for
-from scrabble_ref.running.pauses import PausableClock, PausableTimer, heartbeat, listen_to_pdb
+from scrabble_ref.running.pauses import PausableClock, PausableTimer, heartbeat
 from scrabble_ref.running.process_runner import ProcessRunner
 from scrabble_ref.running.thread_clock import ThreadCpuClock
 from scrabble_ref.running.thread_runner import LONGEST_WAIT, ThreadRunner
@@ -58,8 +57,10 @@ class _Table(NamedTuple):
 
     def next_event(self) -> Event | None:
         while True:
-            with suppress(queue.Empty):
+            try:
                 return self.events.get(timeout=LONGEST_WAIT)
+            except queue.Empty:
+                continue
 
 
 class Referee:
@@ -90,9 +91,9 @@ class Referee:
         self._pid = os.getpid()
         self._core = self._choose_core()
         self._warned: set[str] = set()
+        self._with_block: ExitStack | None = None
         if isolation == "thread":
             build_index(dictionary)  # now, on nobody's clock
-            listen_to_pdb()
 
     def play(
         self,
@@ -108,10 +109,8 @@ class Referee:
         """As `play`, for a game that may differ from the usual in more than its seed."""
         if not spec.entries:
             raise ScrabbleError("A game needs at least one player.")
-        # The CPU clock does not care how soon a thread runs, and switching less often is cheaper.
-        switching = _quick_switching if self._mode.clock == "wall" else nullcontext
         events = []
-        with heartbeat.running(), switching(), self._table(spec) as table:
+        with self._table(spec) as table:
             table.thread.start()
             while on_event is None and not table.thread.finished.wait(LONGEST_WAIT):
                 pass  # waking for every event would only slow the players
@@ -129,7 +128,7 @@ class Referee:
     def try_set_up(self, entry: Entry) -> Refusal | None:
         """Build the entry and set it up, without playing a game. If that fails, say why."""
         try:
-            with heartbeat.running(), self._table(GameSpec([entry], 0, unattended=True)) as table:
+            with self._table(GameSpec([entry], 0, unattended=True)) as table:
                 fault, [runner] = table.faults.get(0), table.runners
         except BuildFailed as failure:
             return failure.refusal
@@ -141,12 +140,16 @@ class Referee:
 
     def close(self) -> None:
         """End every child process, and let go of every player that has been loaded."""
+        if self._with_block:
+            self._with_block.close()
+        self._with_block = None
         self._notice_fork()
         self._trim_pool(0)
         self._imports.close()
         vars(self).pop("_builds", None)
 
     def __enter__(self) -> Self:
+        self._with_block = self._with_block or ExitStack()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -154,44 +157,56 @@ class Referee:
 
     @contextmanager
     def _table(self, spec: GameSpec) -> Iterator[_Table]:
-        """Wire up a game and set its players up. On the way out, stop them all."""
+        """Set the players up. On the way out, stop them all, and leave the host as it was."""
         self._notice_fork()
+        with heartbeat.running(), ExitStack() as ending:  # also on Ctrl-C, or if an observer raises
+            yield self._wire_up(spec, ending)
+
+    def _wire_up(self, spec: GameSpec, ending: ExitStack) -> _Table:
         entries = [self._builds.built(entry) if entry.path else entry for entry in spec.entries]
-        rules, seed = spec.rules or self._rules, spec.seed
-        names = tuple(entry.name for entry in entries)
-        dealt = deal(rules, self._dictionary.language, spec.table_size, seed)
-        tiles = [dealt[place] for place in spec.places]
-        seeds = [derive(seed, "seat", place) for place in spec.places]
-        delay = DEAL_DELAY if self._mode.clock == "cpu" else 0.0
-        game = Game(names, tiles, rules, delay, spec.round_limits(delay))
+        words, rules, seed = self._dictionary, spec.rules or self._rules, spec.seed
+        game, tiles, seeds = _new_game(spec, rules, words, self._mode.clock)
         messages: Messages = queue.Queue()
         events: queue.SimpleQueue[Event | None] = queue.SimpleQueue()
-        timer = PausableTimer()
         in_thread = [self._runs_in_thread(entry) for entry in entries]
         if not all(in_thread):
             self._pool.make_room(entries)
-        clock, make_submitter = self._clock(game, rules, seed, messages, timer, in_thread)
+        timer = PausableTimer()
+        clock = self._clock(game, seed, timer, any(in_thread), ending)
+
+        def make_submitter(seat: int, tile_queue: Deliveries) -> SolutionSubmitter:
+            if isinstance(clock, PausableClock):
+                return SolutionSubmitter(seat, messages.put, clock.now, words, rules, tile_queue)
+            arguments = (seat, messages.put, clock.answers[seat], words, rules, tile_queue)
+            if isinstance(clock, ThreadCpuClock) and in_thread[seat]:
+                return clock.submitter(*arguments)
+            return CpuSubmitter(*arguments)
+
+        def make_runner(submitter: SolutionSubmitter) -> Runner:
+            seat, entry = submitter.seat, entries[submitter.seat]
+            if not in_thread[seat]:
+                return ProcessRunner(entry, self._pool, rules, seeds[seat], self._core, submitter)
+            # A referee that is sure to be closed wraps the library just once. That is quicker, and
+            # from Python 3.13 a class that has been changed a thousand times is slower for good.
+            until = self._with_block or ending
+            return ThreadRunner(
+                entry, self._imports, words, rules, seeds[seat], timer, until, submitter
+            )
+
         competitors = [
             CompetitorThread(
-                entry.name,
+                name,
                 draws(tiles[seat], rules),
                 partial(make_submitter, seat),
-                self._runner_factory(entry, rules, seeds[seat], timer, in_thread[seat]),
+                make_runner,
                 abort=lambda error: messages.put(Abort(error)),
             )
-            for seat, entry in enumerate(entries)
+            for seat, name in enumerate(game.players)
         ]
         thread = RefereeThread(game, clock, competitors, messages, seed, events.put)
-        try:
-            faults = _set_up(shuffled(competitors, seed, "start"), spec.unattended)
-            events.put(Started(0.0, names, seed, rules, self._mode.clock))
-            for seat, competitor in enumerate(competitors):
-                if seat in faults:
-                    messages.put(Leave(seat, 0.0, 1, faults[seat]))
-                else:
-                    events.put(SetUp(0.0, competitor.player, competitor.ready.result()))
-            yield _Table(thread, events, faults, [each.runner for each in competitors])
-        finally:  # also on Ctrl-C, or when the observer raises
+
+        @ending.callback
+        def stop() -> None:
             timer.cancel()
             messages.put(Abort())
             if thread.ident is None:
@@ -199,49 +214,33 @@ class Referee:
             else:
                 thread.join()
             self._trim_pool(max(KEPT_WARM, len(entries)))
-            if isinstance(clock, ThreadCpuClock):
-                clock.warn()
+
+        faults = _set_up(shuffled(competitors, seed, "start"), spec.unattended)
+        events.put(Started(0.0, game.players, seed, rules, self._mode.clock))
+        for seat, competitor in enumerate(competitors):
+            if seat in faults:
+                messages.put(Leave(seat, 0.0, 1, faults[seat]))
+            else:
+                events.put(SetUp(0.0, competitor.player, competitor.ready.result()))
+        return _Table(thread, events, faults, [each.runner for each in competitors])
 
     def _clock(
-        self,
-        game: Game,
-        rules: Rules,
-        seed: int,
-        messages: Messages,
-        timer: PausableTimer,
-        in_thread: list[bool],
-    ) -> tuple[Clock, Callable[[int, Deliveries], SolutionSubmitter]]:
-        """The game's clock, and how to make a seat's submitter for that clock."""
-        words, send = self._dictionary, messages.put
-        if self._mode.clock == "cpu":
-            ties = shuffled(range(len(game.players)), seed, "ties")
-            cpu = (
-                ThreadCpuClock(game, ties, self._core, timer, self._warned)
-                if any(in_thread)
-                else CpuClock(game, ties, self._core)
-            )
-
-            def make_submitter(seat: int, tile_queue: Deliveries) -> SolutionSubmitter:
-                if isinstance(cpu, ThreadCpuClock) and in_thread[seat]:
-                    return cpu.submitter(seat, send, words, rules, tile_queue)
-                return CpuSubmitter(seat, send, cpu.answers[seat], words, rules, tile_queue)
-
-            return cpu, make_submitter
-        wall = PausableClock(timer)
-        return wall, lambda seat, tile_queue: SolutionSubmitter(
-            seat, send, wall.now, words, rules, tile_queue
-        )
+        self, game: Game, seed: int, timer: PausableTimer, has_threads: bool, ending: ExitStack
+    ) -> PausableClock | CpuClock:
+        if self._mode.clock == "wall":
+            if has_threads:  # only on this clock does it matter how soon a thread runs
+                _quick_switching.keep_until(ending)
+            return PausableClock(timer)
+        ties = shuffled(range(len(game.players)), seed, "ties")
+        if not has_threads:
+            return CpuClock(game, ties, self._core)
+        clock = ThreadCpuClock(game, ties, self._core, timer)
+        ending.callback(clock.warn, self._warned)
+        return clock
 
     def _runs_in_thread(self, entry: Entry) -> bool:
         may_share = entry.player is not None or not (entry.profiled or needs_a_process(entry))
         return self._mode.isolation == "thread" and may_share
-
-    def _runner_factory(
-        self, entry: Entry, rules: Rules, seed: int, timer: PausableTimer, in_thread: bool
-    ) -> Callable[[SolutionSubmitter], Runner]:
-        if not in_thread:
-            return partial(ProcessRunner, entry, self._pool, rules, seed, self._core)
-        return partial(ThreadRunner, entry, self._imports, self._dictionary, rules, seed, timer)
 
     def _choose_core(self) -> int | None:
         pinned = self._mode.clock == "cpu" and host.is_contest_platform()
@@ -270,6 +269,21 @@ class Referee:
             self._pool.trim(keep)
 
 
+def _new_game(
+    spec: GameSpec, rules: Rules, words: Dictionary, clock: str
+) -> tuple[Game, list[str], list[int]]:
+    """The game, and for each entry its tiles and the seed of its random numbers."""
+    side, names = spec.side, tuple(entry.name for entry in spec.entries)
+    places = [side.seat] if side else range(len(names))
+    dealt = deal(rules, words.language, side.table if side else len(names), spec.seed)
+    tiles = [dealt[place] for place in places]
+    delay = DEAL_DELAY if clock == "cpu" else 0.0
+    # A round that a rival cut short ends so that its tile is visible at the same moment again.
+    limits = {n: max(0.0, seconds - delay) for n, seconds in side.outrun.items()} if side else {}
+    seeds = [derive(spec.seed, "seat", place) for place in places]
+    return Game(names, tiles, rules, delay, limits), tiles, seeds
+
+
 def _set_up(competitors: list[CompetitorThread], unattended: bool) -> dict[int, Fault]:
     """Start each thread, and wait until all are ready. Return the faults, by seat."""
     faults, processes = {}, []
@@ -295,19 +309,13 @@ def _set_up(competitors: list[CompetitorThread], unattended: bool) -> dict[int, 
     return faults
 
 
-_switching_lock = threading.Lock()
-_saved_intervals: list[float] = []
-
-
+@SharedChange
 @contextmanager
 def _quick_switching() -> Iterator[None]:
-    """The interval is the whole interpreter's, so the last of overlapping games restores it."""
-    with _switching_lock:
-        _saved_intervals.append(sys.getswitchinterval())
-        sys.setswitchinterval(SWITCH_INTERVAL)
-    try:
-        yield
-    finally:
-        with _switching_lock:
-            # Python rounds down to a microsecond; without the half, each game could lose one.
-            sys.setswitchinterval(_saved_intervals.pop() + 0.0000005)
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(SWITCH_INTERVAL)
+    ours = sys.getswitchinterval()
+    yield
+    if sys.getswitchinterval() == ours:  # or else the host has chosen another meanwhile
+        # Python rounds down to a microsecond; without the half, each game could lose one.
+        sys.setswitchinterval(usual + 0.0000005)

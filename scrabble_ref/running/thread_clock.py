@@ -8,25 +8,22 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import TypeVar, TypeVarTuple
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from scrabble_ref.core.player import GameOver
-from scrabble_ref.core.submitter import Deliveries
+from scrabble_ref.game.board import Board
 from scrabble_ref.game.checker import STALE, Verdict
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.moves import Leave, Move, TimeOut
-from scrabble_ref.game.rules import Rules
-from scrabble_ref.game.solution import copy_solution
+from scrabble_ref.game.solution import copy_solution, plain_cells
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.tiles import Draw
 from scrabble_ref.game.timeline import Answer, Position
 from scrabble_ref.isolation.host import stay_on
-from scrabble_ref.running.cpu_clock import Answers, CpuClock, CpuSubmitter
+from scrabble_ref.running.cpu_clock import CpuClock, CpuSubmitter
 from scrabble_ref.running.pauses import POLL_INTERVAL, PausableTimer, heartbeat
 from scrabble_ref.running.thread_meter import ThreadMeter, Window
-from scrabble_ref.words.dictionary import Dictionary
 
 SAMPLE_INTERVAL = 0.0004
 SECOND_SAMPLE = 0.00005
@@ -34,7 +31,6 @@ SECOND_SAMPLE = 0.00005
 TIME_SLICE = 0.02
 """The real seconds for which a player may run alone, before the next is let run beside it."""
 
-Arguments = TypeVarTuple("Arguments")
 Result = TypeVar("Result")
 
 # A tournament's workers silence the package's own logger, but only they can see these warnings.
@@ -47,23 +43,15 @@ class ThreadCpuClock(CpuClock):
     While one thread computes, it holds the GIL, and the Referee thread gets to take a sample only
     every 5 ms. A rival could sleep unseen in between. With one player running at a time, the GIL
     is free whenever that player sleeps. The order in which they run has no effect on game time.
-
-    `warned` holds the names of the players that this referee has already warned about.
     """
 
     def __init__(
-        self,
-        game: Game,
-        precedence: Sequence[int],
-        core: int | None,
-        timer: PausableTimer,
-        warned: set[str],
+        self, game: Game, precedence: Sequence[int], core: int | None, timer: PausableTimer
     ) -> None:
         super().__init__(game, precedence, core)
         self._names = game.players
         self._precedence = precedence
         self._timer = timer
-        self._warned = warned
         self._submitters: dict[int, ThreadCpuSubmitter] = {}
         self._held_answers: deque[tuple[int, Answer]] = deque()
         self._running: int | None = None
@@ -74,20 +62,11 @@ class ThreadCpuClock(CpuClock):
     def start(self) -> None:
         stay_on(self._core)  # but it must preempt, to sample a player that is running
 
-    def submitter(
-        self,
-        seat: int,
-        send: Callable[[Move], None],
-        dictionary: Dictionary,
-        rules: Rules,
-        tile_queue: Deliveries,
-    ) -> "ThreadCpuSubmitter":
-        submitter = ThreadCpuSubmitter(
-            seat, send, self.answers[seat], dictionary, rules, tile_queue
-        )
-        submitter.core = self._core
-        self._timer.around_pause.append(submitter.off_the_clock)
-        self._submitters[seat] = submitter
+    def submitter(self, *arguments: Any) -> "ThreadCpuSubmitter":
+        """For a player in a thread. The arguments are those of a `CpuSubmitter`."""
+        submitter = ThreadCpuSubmitter(self._core, *arguments)
+        self._timer.around_pause.append(submitter.meter.off_the_clock)
+        self._submitters[submitter.seat] = submitter
         return submitter
 
     def timeout(self, deadline: float) -> float:
@@ -117,12 +96,12 @@ class ThreadCpuClock(CpuClock):
             self.answers[self._running].put(answer)
         return move
 
-    def warn(self) -> None:
-        """After the game, name each player whose time could not be measured exactly."""
+    def warn(self, warned: set[str]) -> None:
+        """After the game, name each player whose time could not be measured exactly, just once."""
         for seat, submitter in self._submitters.items():
-            name, reason = self._names[seat], submitter.why_inexact()
-            if reason and name not in self._warned:
-                self._warned.add(name)
+            name, reason = self._names[seat], submitter.meter.why_inexact()
+            if reason and name not in warned:
+                warned.add(name)
                 _log.warning(
                     f"{name} {reason}, which the cpu clock measures only roughly in threads. "
                     "This player needs processes to be timed: use --isolation process, on Linux."
@@ -158,31 +137,21 @@ class ThreadCpuSubmitter(CpuSubmitter):
     `ThreadAwareLink` lets no long wait through while another of the player's threads is working.
     """
 
-    def __init__(
-        self,
-        seat: int,
-        send: Callable[[Move], None],
-        answers: Answers,
-        dictionary: Dictionary,
-        rules: Rules,
-        tile_queue: Deliveries,
-    ) -> None:
-        super().__init__(seat, send, answers, dictionary, rules, tile_queue)
+    def __init__(self, core: int | None, *arguments: Any) -> None:
+        super().__init__(*arguments)
         self.meter = ThreadMeter()
-        self.core: int | None = None
+        self._core = core
         self._call_lock = threading.RLock()
         self._playing = False
         """From the opening rack until the player leaves."""
 
     def begin(self, penalty: float) -> None:
-        stay_on(self.core)
-        stopwatch = self.meter.add_this_thread()
-        with self._call_lock:
+        stay_on(self._core)
+        with self.meter.add_this_thread(), self._call_lock:
             super().begin(penalty)
             self.meter.lap()  # what its threads used before now belongs to set-up
             self._playing = True
             self._ask(until=self.time)  # wait for this player's turn to run
-        stopwatch.start()
 
     def empty(self) -> bool:
         # Players call this in their inner loops. While nothing can have changed, it takes no lock,
@@ -194,11 +163,16 @@ class ThreadCpuSubmitter(CpuSubmitter):
         return self._call(super().empty)
 
     def submit(self, solution: object, round: int | None = None) -> Verdict:
-        # Reading the board runs the player's code, which could do all its solving there, or hang.
-        # So that is done first, on the player's clock and without the lock.
         draw = self.draw
-        copy = copy_solution(solution, draw.tiles)
-        return self._call(self._check, copy, draw.round if round is None else round)
+        round = draw.round if round is None else round
+        # A copy takes some microseconds, and twice as many with cold caches: enough to decide a
+        # close race. So a board that holds none of the player's code is copied off the clock.
+        with self.meter.off_the_clock():
+            if cells := _inert_cells(solution, len(draw.tiles)):
+                return self._call(self._check, cells, round)
+        # Reading any other runs the player's code, which could do all its solving there, or hang.
+        # So that is done first, on the player's clock and without the lock.
+        return self._call(self._check, copy_solution(solution, draw.tiles), round)
 
     def take(self, timeout: float | None, newest: bool) -> Draw:
         return self._call(super().take, timeout, newest)
@@ -207,7 +181,7 @@ class ThreadCpuSubmitter(CpuSubmitter):
         self._call(super().pass_round)
 
     def leave(self, fault: Fault | None) -> None:
-        with self.off_the_clock(), self._call_lock:
+        with self.meter.off_the_clock(), self._call_lock:
             self.spend(self.meter.lap())
             self._playing = False
             super().leave(fault)
@@ -225,43 +199,9 @@ class ThreadCpuSubmitter(CpuSubmitter):
             finally:
                 self._call_lock.release()
 
-    def why_inexact(self) -> str | None:
-        if self.meter.threads > 1:
-            return "has threads of its own"
-        if self.meter.may_have_slept:
-            return "seems to sleep, or to wait for something other than its seat"
-        return "works for long without calling its seat" if self.meter.overcharged() else None
-
-    @contextmanager
-    def off_the_clock(self) -> Iterator[None]:
-        """If the calling thread is one of this player's, it is not charged meanwhile."""
-        if (stopwatch := self.meter.stopwatch()) is None:
-            yield
-            return
-        stopwatch.stop()
-        try:
-            yield
-        finally:
-            stopwatch.start()
-
-    @contextmanager
-    def timing_this_thread(self) -> Iterator[None]:
-        """Charge the player for a thread of its own, or for a job in a pool."""
-        stopwatch = self.meter.add_this_thread()
-        stopwatch.start()
-        try:
-            yield
-        finally:
-            stopwatch.stop()
-            self.meter.remove_this_thread()
-
-    def _call(self, method: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    def _call(self, method: Callable[..., Result], *arguments: object) -> Result:
         """A seat call: charge the player up to now, and nothing for the call itself."""
-        if (stopwatch := self.meter.stopwatch()) is None:
-            stopwatch = self.meter.add_this_thread()
-        else:
-            stopwatch.stop()
-        try:
+        with self.meter.stopwatch() or self.meter.add_this_thread():
             with self._call_lock:
                 if self._playing:
                     self.spend(self.meter.lap())
@@ -269,8 +209,6 @@ class ThreadCpuSubmitter(CpuSubmitter):
             # The clock has been told that the player has left, so its other threads are out too.
             self.closed.wait()
             raise GameOver
-        finally:
-            stopwatch.start()
 
     def _check(self, copy: object, round: int) -> Verdict:
         started = time.thread_time()
@@ -278,3 +216,22 @@ class ThreadCpuSubmitter(CpuSubmitter):
         if not verdict and verdict is not STALE:
             self.spend(time.thread_time() - started)  # a player pays for its own mistakes
         return verdict
+
+
+def _inert_cells(solution: object, most: int) -> dict[Any, Any] | None:
+    """A copy of a dict or Board of plain numbers and strings. It runs no code of the player's.
+
+    Types are compared with `is`, because even `==` would call a metaclass.
+    """
+    cells = plain_cells(solution) if type(solution) is Board else solution
+    if type(cells) is not dict or len(cells) > most:
+        return None
+    try:
+        items = list(cells.items())
+    except RuntimeError:  # another of the player's threads has changed it
+        return None
+    for square, letter in items:
+        is_pair = type(square) is tuple and len(square) == 2
+        if not (is_pair and type(square[0]) is type(square[1]) is int and type(letter) is str):
+            return None
+    return dict(items)

@@ -10,6 +10,8 @@ is the player's doing, so sleep is charged on evidence alone, and errs in the pl
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import NamedTuple
 
 from scrabble_ref.isolation.linux import procfs
@@ -69,7 +71,7 @@ class Stopwatch:
         self.clock = time.pthread_getcpuclockid(threading.get_ident()) if readable else None
 
     def stop(self) -> None:
-        """A seat call begins. Calls may nest."""
+        """A seat call begins, as with `with stopwatch`. Calls may nest."""
         now, stretch = time.thread_time(), self.stretch
         self.stretch = None
         self._calls += 1
@@ -77,10 +79,12 @@ class Stopwatch:
             self.used = stretch.used_before + now - stretch.started
             self.overcharged |= self.clock is None and self.seen > self.used
 
-    def start(self) -> None:
+    def start(self, *exception: object) -> None:
         self._calls -= 1
         if not self._calls:
             self.stretch = _Stretch(max(self.used, self.seen))
+
+    __enter__, __exit__ = stop, start
 
     def running_for(self) -> float:
         """The CPU used since the last seat call. Only the thread itself may ask."""
@@ -153,21 +157,37 @@ class ThreadMeter:
         return self._stopwatches.get(threading.current_thread())
 
     def add_this_thread(self) -> Stopwatch:
-        """Its stopwatch has yet to be started."""
         stopwatch = Stopwatch()
         with self._lock:
             self._stopwatches[threading.current_thread()] = stopwatch
             self.threads += 1
+        stopwatch.start()
         return stopwatch
 
-    def overcharged(self) -> bool:
-        with self._lock:
-            return any(each.overcharged for each in self._stopwatches.values())
+    @contextmanager
+    def timing_this_thread(self) -> Iterator[None]:
+        """Charge the player for a thread of its own, or for a job in a pool."""
+        stopwatch = self.add_this_thread()
+        try:
+            yield
+        finally:
+            stopwatch.stop()
+            with self._lock:
+                del self._stopwatches[threading.current_thread()]
+                self._ended += max(stopwatch.used, stopwatch.seen)
 
-    def remove_this_thread(self) -> None:
+    def off_the_clock(self) -> AbstractContextManager[None]:
+        """If the calling thread is one of this player's, it is not charged meanwhile."""
+        return self.stopwatch() or nullcontext()
+
+    def why_inexact(self) -> str | None:
+        if self.threads > 1:
+            return "has threads of its own"
+        if self.may_have_slept:
+            return "seems to sleep, or to wait for something other than its seat"
         with self._lock:
-            stopwatch = self._stopwatches.pop(threading.current_thread())
-            self._ended += max(stopwatch.used, stopwatch.seen)
+            overcharged = any(each.overcharged for each in self._stopwatches.values())
+        return "works for long without calling its seat" if overcharged else None
 
     def working(self) -> list[tuple[Stopwatch, _Stretch]]:
         with self._lock:

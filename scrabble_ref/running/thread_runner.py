@@ -6,6 +6,7 @@ gives up when the limit has passed, and leaves the thread behind.
 
 import threading
 from concurrent.futures import Future, wait
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from random import Random
@@ -19,14 +20,12 @@ from scrabble_ref.core.player import GameOver, PlayScrabble, Seat, Stopper, set_
 from scrabble_ref.core.submitter import SolutionSubmitter
 from scrabble_ref.entries.advice import advised_fault
 from scrabble_ref.entries.entry import Entry
-from scrabble_ref.entries.loader import (
-    LoadError,
-)
+from scrabble_ref.entries.loader import LoadError
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.player_threads import PlayerThreads, ThreadAwareLink
 from scrabble_ref.running.imports import CannotCopy, Imports
-from scrabble_ref.running.pauses import PausableTimer, heartbeat, is_quit
+from scrabble_ref.running.pauses import PausableTimer, heartbeat, is_quit, listening_to_pdb
 from scrabble_ref.running.thread_clock import ThreadCpuSubmitter
 from scrabble_ref.words.dictionary import Dictionary
 
@@ -35,6 +34,16 @@ NOTABLE_LAG = 0.5
 
 LONGEST_WAIT = 0.1
 """Seconds that the caller's thread blocks at a time: on Windows it hears Ctrl-C only on waking."""
+
+
+class _Stage:
+    """Where the player is now, and since when. Other threads read this while it runs."""
+
+    def __init__(self) -> None:
+        self.enter("import")
+
+    def enter(self, name: str) -> None:
+        self.began, self.name = heartbeat.now(), name
 
 
 class ThreadRunner:
@@ -49,24 +58,24 @@ class ThreadRunner:
         rules: Rules,
         seed: int,
         timer: PausableTimer,
+        ending: ExitStack,
         submitter: SolutionSubmitter,
     ) -> None:
+        listening_to_pdb.keep_until(ending)
         self._entry = entry
         self._imports = imports
         self._timer = timer
         self._submitter = submitter
-        self._threads = PlayerThreads(on_start=timer.follow_this_thread)
+        self._threads = PlayerThreads(ending, on_start=timer.follow_this_thread)
         if isinstance(submitter, ThreadCpuSubmitter):
-            self._threads.around_task = submitter.timing_this_thread
+            self._threads.around_task = submitter.meter.timing_this_thread
         self._link = ThreadAwareLink(submitter, self._threads)
         self._seat = Seat(self._link, dictionary, rules, Random(seed))
         self._rules = rules
         self._took = 0.0
         self._has_set_up = False
-        self._given_up = False
         self._unwound = threading.Event()
-        self._stage, self._stage_began = "import", heartbeat.now()
-        """Where the player is now. Other threads read this while it runs."""
+        self._stage = _Stage()
 
     def set_up(self) -> float:
         if earlier := self._imports.left_behind.pop(self._entry, None):
@@ -76,28 +85,27 @@ class ThreadRunner:
                 player, import_time = self._imports.load(self._entry)
                 started = heartbeat.now()
                 make_player = partial(instance_of, player)
-                self._player = set_up(make_player, self._seat.dictionary, self._enter)
+                self._player = set_up(make_player, self._seat.dictionary, self._stage.enter)
         except BaseException as error:
-            if isinstance(error, (LoadError, CannotCopy)) and self._stage == "import":
+            if isinstance(error, (LoadError, CannotCopy)) and self._stage.name == "import":
                 raise
             raise PlayerFailed(_fault_from(error)) from None
-        self._stopper = Stopper(self._player, self._enter)
+        self._stopper = Stopper(self._player, self._stage.enter)
         self._took = import_time + heartbeat.now() - started
-        self._has_set_up = True
         return self._took
 
     def await_set_up(self, ready: Future[float]) -> None:
         limit = self._rules.setup_time + faults.SETUP_GRACE
         deadline = heartbeat.now() + limit
-        while wait([ready], min(limit, LONGEST_WAIT)).not_done:
+        while not ready.done() and wait([ready], min(limit, LONGEST_WAIT)).not_done:
             if heartbeat.now() >= deadline and not self._timer.has_paused:
-                self._given_up = True
                 self._submitter.close()  # should it finish after all, it must not play
-                raise PlayerFailed(slow_setup(self._stage, limit))
+                raise PlayerFailed(slow_setup(self._stage.name, limit))
         ready.result()
+        self._has_set_up = True
 
     def play(self) -> None:
-        self._enter("play")
+        self._stage.enter("play")
         fault = None
         try:
             overrun = 0.0 if self._timer.has_paused else self._took - self._rules.setup_time
@@ -118,16 +126,15 @@ class ThreadRunner:
         """A thread holds nothing that needs releasing."""
 
     def final_report(self, thread: threading.Thread, ended_at: float, time: float) -> FinalReport:
-        has_played = self._has_set_up and not self._given_up
-        if has_played:
+        if self._has_set_up:
             self._await_stop(thread, ended_at)
         if self._threads.started_any:
             self._imports.left_behind[self._entry] = self._threads
         lag = self._submitter.longest_lag(time)
         return FinalReport(
             lag=lag if lag[0] > NOTABLE_LAG else None,
-            fault=SLOW_TO_STOP if self._stage == "stop_playing" else None,
-            abandoned=has_played and not self._unwound.is_set(),
+            fault=SLOW_TO_STOP if self._stage.name == "stop_playing" else None,
+            abandoned=self._has_set_up and not self._unwound.is_set(),
             worker_failure=self._threads.failure(),
         )
 
@@ -142,7 +149,7 @@ class ThreadRunner:
             threads.append(threading.Thread(target=self._stop_from_outside, daemon=True))
             threads[-1].start()
         # Its time may have begun to run while a rival was being waited for.
-        began = self._stage_began if self._stage == "stop_playing" else heartbeat.now()
+        began = self._stage.began if self._stage.name == "stop_playing" else heartbeat.now()
         for stopping in threads:
             while stopping.is_alive() and (left := began + faults.STOP_GRACE - heartbeat.now()) > 0:
                 stopping.join(left)
@@ -152,9 +159,6 @@ class ThreadRunner:
     def _stop_from_outside(self) -> None:
         self._timer.follow_this_thread()
         self._stopper.stop()
-
-    def _enter(self, stage: str) -> None:
-        self._stage_began, self._stage = heartbeat.now(), stage
 
 
 def _fault_from(error: BaseException) -> Fault:
