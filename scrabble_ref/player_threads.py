@@ -143,7 +143,8 @@ class PlayerThreads:
         counts as idle until it next waits, which is how it asks for new work. A wait that began
         between the games was not reported, so it is looked for where the thread has waited before.
         """
-        with earlier._lock, self._lock:
+        self._lock = earlier._lock  # a thread may be about to take it, to report to its new owner
+        with self._lock:
             self._tasks |= {task for task in earlier._tasks if task.thread}
             earlier._tasks -= self._tasks
             for task in self._tasks:

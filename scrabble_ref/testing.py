@@ -83,7 +83,12 @@ def rehearse(
         raise ScrabbleError(f"{entry.name} is not a Python player. Try `scrabble-ref check`.")
     build_index(dictionary)
     imports = Imports(changing_folder=True)
-    with _threads_of(entry.player) as threads, closing(imports), advice_as_note():
+    with ExitStack() as ending, closing(imports), advice_as_note():
+        threads = PlayerThreads(ending)
+        if isinstance(entry.player, type):  # a file is imported afresh, so it keeps no worker
+            if earlier := _left_behind.pop(entry.player, None):
+                threads.take_over(earlier)
+            ending.callback(_leave_behind, entry.player, threads)
         with threads.as_main_thread():
             instance = instance_of(imports.load(entry)[0])
             instance.set_dictionary(dictionary)
@@ -97,21 +102,13 @@ def rehearse(
     return submitter.rounds
 
 
-@contextmanager
-def _threads_of(player: object) -> Iterator[PlayerThreads]:
-    """A class takes over the workers of its last rehearsal. A file is imported afresh."""
-    with ExitStack() as ending:
-        threads = PlayerThreads(ending)
-        if isinstance(player, type):
-            if earlier := _left_behind.get(player):
-                threads.take_over(earlier)
-            _left_behind[player] = threads
-        yield threads
-        # A worker that has just handed in the last board is about to wait for more work. The
-        # next rehearsal is sure to know of that only if the wait begins while it is followed.
-        deadline = time.monotonic() + UNWIND_GRACE
-        while threads.others() is Activity.WORKING and time.monotonic() < deadline:
-            threads.await_change(POLL_INTERVAL)
+def _leave_behind(player: type, threads: PlayerThreads) -> None:
+    # A worker that has just handed in the last board is about to wait for more work. The next
+    # rehearsal is sure to know of that wait only if it begins while the worker is followed.
+    deadline = time.monotonic() + UNWIND_GRACE
+    while threads.others() is Activity.WORKING and time.monotonic() < deadline:
+        threads.await_change(POLL_INTERVAL)
+    _left_behind[player] = threads
 
 
 @contextmanager

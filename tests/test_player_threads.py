@@ -117,7 +117,7 @@ def test_stop_playing_runs_once_when_it_is_called_from_outside(referee):
 
 
 def test_threads_that_are_no_players_are_left_alone(referee):
-    referee.play([NewThreads])
+    referee.play([NewThreads])  # inside its `with` block, the library stays wrapped
     with ThreadPoolExecutor() as pool:
         assert pool.submit(threading.Event().wait, 0).result() is False
     thread = threading.Thread(target=int)

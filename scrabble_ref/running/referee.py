@@ -110,7 +110,8 @@ class Referee:
         if not spec.entries:
             raise ScrabbleError("A game needs at least one player.")
         events = []
-        with self._table(spec) as table:
+        with ExitStack() as ending:  # it also unwinds on Ctrl-C, or when the observer raises
+            table = self._table(spec, ending)
             table.thread.start()
             while on_event is None and not table.thread.finished.wait(LONGEST_WAIT):
                 pass  # waking for every event would only slow the players
@@ -128,10 +129,11 @@ class Referee:
     def try_set_up(self, entry: Entry) -> Refusal | None:
         """Build the entry and set it up, without playing a game. If that fails, say why."""
         try:
-            with self._table(GameSpec([entry], 0, unattended=True)) as table:
-                fault, [runner] = table.faults.get(0), table.runners
+            with ExitStack() as ending:
+                table = self._table(GameSpec([entry], 0, unattended=True), ending)
         except BuildFailed as failure:
             return failure.refusal
+        fault, [runner] = table.faults.get(0), table.runners
         if fault is None:
             return None
         if fault.kind != "import":
@@ -155,14 +157,10 @@ class Referee:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    @contextmanager
-    def _table(self, spec: GameSpec) -> Iterator[_Table]:
-        """Set the players up. On the way out, stop them all, and leave the host as it was."""
+    def _table(self, spec: GameSpec, ending: ExitStack) -> _Table:
+        """Wire up a game and set its players up. `ending` stops them, and restores the host."""
         self._notice_fork()
-        with heartbeat.running(), ExitStack() as ending:  # also on Ctrl-C, or if an observer raises
-            yield self._wire_up(spec, ending)
-
-    def _wire_up(self, spec: GameSpec, ending: ExitStack) -> _Table:
+        ending.enter_context(heartbeat.running())
         entries = [self._builds.built(entry) if entry.path else entry for entry in spec.entries]
         words, rules, seed = self._dictionary, spec.rules or self._rules, spec.seed
         game, tiles, seeds = _new_game(spec, rules, words, self._mode.clock)

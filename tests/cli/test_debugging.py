@@ -20,53 +20,44 @@ def ada(turn):
 """
 
 
-@pytest.mark.parametrize(
-    ("in_set_up", "in_play"), [("pass", "breakpoint()"), ("breakpoint()", "pass")]
-)
-def test_a_pause_in_the_debugger_costs_no_game_time(tmp_path, in_set_up, in_play):
-    (tmp_path / "ada.py").write_text(PLAYER.format(in_set_up=in_set_up, in_play=in_play))
-    flags = [
-        "--bag",
-        "A",
-        "--start-tiles",
-        "2",
-        "--final-tiles",
-        "2",
-        "--round-timeout",
-        "1.5",
-        "--setup-time",
-        "0",
-    ]
-    done = subprocess.run(
-        [*COMMAND, "play", "ada.py", *flags],
-        input="!import time; time.sleep(2)\np 6 * 7\ncontinue\n",
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        timeout=60,
-    )
-    assert "(Pdb) 42" in done.stdout
+@pytest.fixture
+def play_ada(tmp_path):
+    """The arguments for a game of one round, in which ada runs these lines."""
+
+    def play_ada(in_set_up="pass", in_play="breakpoint()"):
+        (tmp_path / "ada.py").write_text(PLAYER.format(in_set_up=in_set_up, in_play=in_play))
+        (tmp_path / "words.txt").write_text("aa\naaa\n")
+        rules = ["--bag", "A", "--start-tiles", "2", "--final-tiles", "2"]
+        return ["play", "ada.py", "--dictionary", "words.txt", *rules]
+
+    return play_ada
+
+
+def test_a_pause_in_the_debugger_costs_no_game_time(tmp_path, play_ada):
+    arguments = play_ada("import pdb; pdb.set_trace(); pass", "breakpoint()")
+    limits = ["--round-timeout", 1, "--setup-time", 0]
+    typed = "!import time; time.sleep(1.2)\np 6 * 7\ncontinue\n"
+    done = run(*arguments, *limits, input=2 * typed, cwd=tmp_path)
+    assert done.stdout.count("(Pdb) 42") == 2
     assert "thinking about AA" in done.stdout
     assert "ada wins" in done.stdout
 
 
 @pytest.mark.parametrize("flags", [[], ["--json"]])
-def test_quitting_the_debugger_ends_the_command_and_blames_nobody(tmp_path, flags):
-    (tmp_path / "ada.py").write_text(PLAYER.format(in_set_up="pass", in_play="breakpoint()"))
-    done = run("play", "ada.py", *flags, input="quit\ny\n", cwd=tmp_path, status=130)
+def test_quitting_the_debugger_ends_the_command_and_blames_nobody(tmp_path, play_ada, flags):
+    done = run(*play_ada(), *flags, input="quit\ny\n", cwd=tmp_path, status=130)
     assert "fault" not in done.stdout
 
 
-def test_ctrl_c_at_a_prompt_leaves_the_terminal_echoing(tmp_path):
+def test_ctrl_c_at_a_prompt_leaves_the_terminal_echoing(tmp_path, play_ada):
     termios = pytest.importorskip("termios")
     pytest.importorskip("readline")
-    (tmp_path / "ada.py").write_text(PLAYER.format(in_set_up="pass", in_play="breakpoint()"))
     keyboard, terminal = os.openpty()
     before = termios.tcgetattr(terminal)
     with (
         open(keyboard, "rb", buffering=0) as screen,
         subprocess.Popen(
-            [*COMMAND, "play", "ada.py"],
+            [*COMMAND, *play_ada()],
             cwd=tmp_path,
             stdin=terminal,
             stdout=terminal,

@@ -13,7 +13,7 @@ from dataclasses import replace
 
 import pytest
 
-from scrabble_ref import PlayScrabble, Referee
+from scrabble_ref import Board, PlayScrabble, Referee
 from scrabble_ref.isolation import host
 from tests.platforms import linux_only, needs_thread_clock
 from tests.toys import RULES, WORDS, Idle, Quick, after, burn, gos, line, of_kind, won_cleanly
@@ -153,16 +153,40 @@ def test_a_worker_may_submit_while_its_manager_waits(any_system):
     assert all(go.took >= 0.005 for go in of_kind(result, "go"))
 
 
-def test_solving_while_the_board_is_read_is_charged():
-    class Lazy(PlayScrabble):
+def slow_board(where):
+    """A legal board for AA, on which some of the player's own code takes 20 ms."""
+
+    class Lazy(dict):
         def items(self):
             burn(0.02)
             return line("AA").items()
 
-        def start_competition(self, seat):
-            seat.submit(self)
+    class Zero:
+        def __index__(self):
+            burn(0.02)
+            return 0
 
-    assert of_kind(play(Lazy, final_tiles=2), "go")[0].took >= 0.02
+    class Square(tuple):
+        def __iter__(self):
+            burn(0.02)
+            return iter((0, 0))
+
+    if where == "items":
+        return Lazy()
+    if where == "a Board's cells":
+        board = Board()
+        board._cells = Lazy()
+        return board
+    return {(Zero(), 0) if where == "a row" else Square("AB"): "A", (0, 1): "A"}
+
+
+@pytest.mark.parametrize("where", ["items", "a Board's cells", "a row", "a square"])
+def test_solving_while_the_board_is_read_is_charged(where):
+    class Sly(PlayScrabble):
+        def start_competition(self, seat):
+            seat.submit(slow_board(where))
+
+    assert of_kind(play(Sly, final_tiles=2), "go")[0].took >= 0.02
 
 
 def test_time_at_the_debuggers_prompt_is_not_charged(any_system):

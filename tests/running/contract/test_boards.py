@@ -2,13 +2,12 @@
 
 import itertools
 
-from scrabble_ref import (
-    PlayScrabble,
-    player,
-)
+from scrabble_ref import PlayScrabble, player
+from tests.running.contract.modes import in_threads_and
 from tests.toys import Idle, Quick, gos, line, of_kind, won_cleanly
 
 
+@in_threads_and("cpu")
 def test_a_player_pays_for_its_own_mistakes(play):
     class Clumsy(Quick):
         def start_competition(self, seat):
@@ -22,6 +21,7 @@ def test_a_player_pays_for_its_own_mistakes(play):
     assert [event.squares for event in of_kind(result, "illegal")] == [((5, 5),)] * 3
 
 
+@in_threads_and("cpu")
 def test_the_player_is_not_trusted(play):
     class Fickle:
         """Legal the first time that it is read, and never again."""
@@ -50,6 +50,7 @@ def test_the_player_is_not_trusted(play):
     assert [str(go.board) for go in of_kind(result, "go")] == ["AA", "AAA", "AAAA"]
 
 
+@in_threads_and("cpu")
 def test_any_storage_will_do(play):
     class Column(list):
         def items(self):
@@ -62,6 +63,7 @@ def test_any_storage_will_do(play):
     won_cleanly(play(lists), "lists")
 
 
+@in_threads_and("cpu")
 def test_one_go_a_round(play):
     class Eager(PlayScrabble):
         def start_competition(self, seat):

@@ -3,9 +3,11 @@
 import asyncio
 
 from scrabble_ref import PlayScrabble
+from tests.running.contract.modes import in_threads_and
 from tests.toys import Quick, of_kind, won_cleanly
 
 
+@in_threads_and("cpu")
 def test_game_over_in_a_task_that_nobody_awaits_is_not_logged(play, caplog):
     class Forgetful(PlayScrabble):
         def start_competition(self, seat):

@@ -4,13 +4,13 @@ import signal
 import threading
 import time
 
-from scrabble_ref import (
-    player,
-)
+from scrabble_ref import player
 from tests.platforms import linux_only
+from tests.running.contract.modes import in_threads_and
 from tests.toys import gos, line, won_cleanly
 
 
+@in_threads_and("cpu", "fallback")
 def test_work_stops_when_it_is_stale(play):
     @player
     def slow_starter(turn):
@@ -34,6 +34,7 @@ def test_work_stops_when_it_is_stale(play):
     assert gos(result) == [("opener", 1), ("slow_starter", 2), ("slow_starter", 3)]
 
 
+@in_threads_and("cpu")
 def test_an_illegal_board_is_not_handed_back_as_previous(play):
     @player(setup=len)
     def hopeful(turn):
@@ -45,6 +46,7 @@ def test_an_illegal_board_is_not_handed_back_as_previous(play):
 
 
 @linux_only
+@in_threads_and("cpu", "wall")
 def test_a_function_that_misses_one_interruption_gets_another(play):
     @player
     def deaf_at_first(turn):

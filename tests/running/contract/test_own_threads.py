@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 
 from scrabble_ref import PlayScrabble
+from tests.running.contract.modes import in_threads_and
 from tests.toys import Idle, Quick, gos, line, of_kind, won_cleanly
 
 pytestmark = pytest.mark.filterwarnings("ignore::pytest.PytestUnhandledThreadExceptionWarning")
@@ -116,6 +117,7 @@ MANAGERS = [
 ]
 
 
+@in_threads_and("cpu")
 @pytest.mark.parametrize("manager", MANAGERS)
 def test_a_wait_is_a_pass_only_once_the_workers_have_nothing_to_do(play, manager):
     class Manager(manager):
@@ -130,19 +132,21 @@ def test_a_wait_is_a_pass_only_once_the_workers_have_nothing_to_do(play, manager
     assert of_kind(result, "output") == []  # and GameOver has ended the workers quietly
 
 
-@pytest.mark.parametrize(
-    "work", [lambda: time.sleep(0.02), lambda: threading.Event().wait(0.02)], ids=["sleep", "wait"]
-)
-def test_a_worker_that_pauses_is_still_working(play, work):
-    class Manager(NewThreads):
+@pytest.mark.parametrize("manager", [NewThreads, JobQueue])  # the second starts one in set-up
+def test_a_worker_that_pauses_is_still_working(play, manager):
+    class Manager(manager):
         @staticmethod
-        def job(*arguments):
-            solve(*arguments, work=work)
+        def job(seat, tiles, round):
+            pause = time.sleep if round == 2 else threading.Event().wait
+            solve(seat, tiles, round, work=lambda: pause(0.02))
 
-    assert len(gos(play(Manager))) == 3
+    result = play(Manager)
+    won_cleanly(result, "Manager")
+    assert (len(gos(result)), of_kind(result, "output")) == (3, [])
 
 
 @pytest.mark.skipif(not hasattr(time, "pthread_getcpuclockid"), reason="no CPU clocks of threads")
+@in_threads_and("cpu")
 def test_a_worker_in_any_other_wait_is_found_idle_in_the_end(play):
     class Manager(JobQueue):
         make_queue = queue.SimpleQueue
@@ -151,6 +155,7 @@ def test_a_worker_in_any_other_wait_is_found_idle_in_the_end(play):
     assert [stall.reason for stall in of_kind(play(Manager, final_tiles=2), "stall")] == ["passed"]
 
 
+@in_threads_and("cpu")
 def test_a_board_for_a_round_that_has_ended_is_stale(play):
     class Slow(PlayScrabble):
         def start_competition(self, seat):
@@ -167,6 +172,7 @@ def test_a_board_for_a_round_that_has_ended_is_stale(play):
     assert "round must be seat.round or an earlier one, not 4" in result.faults["Slow"].message
 
 
+@in_threads_and("cpu", "wall")
 def test_giving_up_passes_without_waiting(play):
     class Async(PlayScrabble):
         def start_competition(self, seat):
@@ -184,6 +190,7 @@ def test_giving_up_passes_without_waiting(play):
     assert [stall.reason for stall in of_kind(result, "stall")] == ["passed"] * 2
 
 
+@in_threads_and("cpu")
 def test_giving_up_on_an_old_rack_does_not_pass_on_the_new_one(play):
     class Behind(PlayScrabble):
         def start_competition(self, seat):
@@ -199,6 +206,7 @@ def test_giving_up_on_an_old_rack_does_not_pass_on_the_new_one(play):
 
 
 @pytest.mark.parametrize("swallows_game_over", [False, True])
+@in_threads_and("cpu", "fallback")
 def test_a_loop_that_only_stop_playing_ends_does_end(play, swallows_game_over):
     class Flagged(PlayScrabble):
         playing = True
@@ -226,6 +234,7 @@ def test_a_loop_that_only_stop_playing_ends_does_end(play, swallows_game_over):
 
 
 @pytest.mark.parametrize("manager", [NewThreads, Pool])
+@in_threads_and("cpu")
 def test_an_exception_in_a_worker_is_reported_and_is_no_fault(play, manager):
     class Buggy(manager):
         @staticmethod
@@ -239,6 +248,7 @@ def test_an_exception_in_a_worker_is_reported_and_is_no_fault(play, manager):
     assert any("in job" in row for row in traceback)
 
 
+@in_threads_and("cpu")
 def test_a_jobs_exception_that_the_player_has_seen_is_not_reported(play):
     class Careful(Quick):
         def start_competition(self, seat):

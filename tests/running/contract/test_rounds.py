@@ -5,12 +5,8 @@ import threading
 
 import pytest
 
-from scrabble_ref import (
-    Dictionary,
-    GameOver,
-    PlayScrabble,
-    player,
-)
+from scrabble_ref import GameOver, PlayScrabble, player
+from tests.running.contract.modes import in_threads_and
 from tests.toys import Idle, Quick, gos, line, of_kind, quick, won_cleanly
 
 
@@ -24,6 +20,7 @@ def test_the_first_legal_board_of_the_last_round_wins(play):
     assert times == sorted(times)
 
 
+@in_threads_and("cpu", "wall")
 def test_when_all_pass_the_next_tile_is_dealt_and_nobody_wins(play):
     @player
     def passes(turn):
@@ -38,6 +35,7 @@ def test_when_all_pass_the_next_tile_is_dealt_and_nobody_wins(play):
     assert [event.reason for event in of_kind(result, "stall")] == ["passed"] * 3
 
 
+@in_threads_and("cpu", "wall")
 def test_waiting_with_a_timeout_is_not_passing(play):
     class Patient(PlayScrabble):
         def start_competition(self, seat):
@@ -49,6 +47,7 @@ def test_waiting_with_a_timeout_is_not_passing(play):
     assert [event.reason for event in of_kind(result, "stall")] == ["timeout"] * 3
 
 
+@in_threads_and("cpu", "wall")
 def test_a_timeout_on_the_queue_raises_empty(play):
     class Impatient(Quick):
         def start_competition(self, seat):
@@ -65,6 +64,7 @@ def test_a_timeout_on_the_queue_raises_empty(play):
     assert of_kind(result, "go")[0].time >= 0.004
 
 
+@in_threads_and("cpu")
 def test_a_second_thread_may_wait_for_tiles_without_passing(play):
     class Listener(PlayScrabble):
         def start_competition(self, seat):
@@ -87,6 +87,7 @@ def test_a_second_thread_may_wait_for_tiles_without_passing(play):
     assert of_kind(result, "stall") == []
 
 
+@in_threads_and("cpu", "wall")
 def test_a_player_may_ignore_new_tiles(play):
     class Behind(PlayScrabble):
         def start_competition(self, seat):
@@ -112,18 +113,20 @@ def test_a_player_may_ignore_new_tiles(play):
     ("start", "final", "per_go", "sizes"),
     [(2, 2, 1, [2]), (7, 15, 2, [7, 9, 11, 13, 15]), (3, 40, 20, [3, 23, 40])],
 )
+@in_threads_and("cpu")
 def test_any_length_of_game(play, start, final, per_go, sizes):
     result = play(quick, start_tiles=start, final_tiles=final, tiles_per_go=per_go)
     assert [len(go.board) for go in of_kind(result, "go")] == sizes
 
 
+@in_threads_and("cpu")
 def test_the_seed_decides_the_tiles_and_each_players_random(play):
     class Tells(PlayScrabble):
         def start_competition(self, seat):
             raise ValueError(f"{seat.tiles} {seat.random.random()}")
 
     def told(seed):
-        result = play(Tells, Tells, words=Dictionary(["AB"]), seed=seed, bag=None, start_tiles=4)
+        result = play(Tells, Tells, seed=seed, bag=None, start_tiles=4)
         return [result.faults[name].message for name in ("Tells", "Tells#2")]
 
     first = told(1)

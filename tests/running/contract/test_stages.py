@@ -5,13 +5,12 @@ import time
 
 import pytest
 
-from scrabble_ref import (
-    Referee,
-    ScrabbleError,
-)
+from scrabble_ref import Referee, ScrabbleError
+from tests.running.contract.modes import in_threads_and
 from tests.toys import RULES, WORDS, Idle, Quick, of_kind, won_cleanly
 
 
+@in_threads_and("cpu", "wall")
 def test_set_up_has_a_price(play):
     class Studious(Quick):
         def set_dictionary(self, dictionary):
@@ -20,6 +19,7 @@ def test_set_up_has_a_price(play):
     assert of_kind(play(Studious, setup_time=0), "go")[0].time >= 0.08
 
 
+@in_threads_and("cpu", "fallback")
 def test_set_up_that_never_ends_is_a_fault(play, monkeypatch):
     class Stuck(Quick):
         def set_dictionary(self, dictionary):
@@ -32,6 +32,7 @@ def test_set_up_that_never_ends_is_a_fault(play, monkeypatch):
     assert "set_dictionary" in result.faults["Stuck"].message
 
 
+@in_threads_and("cpu", "fallback")
 def test_a_game_ends_promptly(play):
     class Dawdler(Idle):
         def stop_playing(self):
@@ -71,29 +72,24 @@ class AfterAStall(Quick):
         super().start_competition(seat)
 
 
-@pytest.mark.parametrize(
-    ("bad", "kind", "cause"),
-    [
-        (Raises, "exception", "KeyError: 'Q'"),
-        (Exits, "exit", "sys.exit(3)"),
-        (BadConstructor, "exception", "needs"),
-        (BadIndex, "exception", "no index"),
-    ],
-)
-def test_one_failure_harms_one_player(play, bad, kind, cause):
-    result = play(bad, AfterAStall)
-    assert result.winner == "AfterAStall"
-    [(name, fault)] = result.faults.items()
-    assert (name, fault.kind) == (bad.__name__, kind)
-    assert cause in fault.message
+@in_threads_and("cpu", "fallback")
+def test_a_failure_harms_one_player_and_shows_its_own_traceback(play):
+    expected = {
+        Raises: ("exception", "KeyError: 'Q'"),
+        Exits: ("exit", "sys.exit(3)"),
+        BadConstructor: ("exception", "needs"),
+        BadIndex: ("exception", "no index"),
+    }
+    result = play(*expected, AfterAStall)
+    assert (result.winner, len(result.faults)) == ("AfterAStall", len(expected))
+    for bad, (kind, cause) in expected.items():
+        fault = result.faults[bad.__name__]
+        assert fault.kind == kind and cause in fault.message
+    assert "in start_competition" in result.faults["Raises"].traceback
+    assert "scrabble_ref/" not in result.faults["Raises"].traceback
 
 
-def test_a_fault_shows_the_players_own_traceback(play):
-    traceback = play(Raises).faults["Raises"].traceback
-    assert "in start_competition" in traceback
-    assert "scrabble_ref/" not in traceback
-
-
+@in_threads_and("cpu", "fallback")
 def test_a_referee_is_reusable(mode):
     def refuse(event):
         raise RuntimeError("the observer broke")
@@ -110,12 +106,13 @@ def test_a_referee_is_reusable(mode):
     with Referee(WORDS, rules=RULES, **mode) as referee:
         won_cleanly(referee.play([Fresh]), "Fresh")
         with pytest.raises(RuntimeError, match="observer"):
-            referee.play([Fresh, Idle], on_event=refuse)
+            referee.play([Fresh], on_event=refuse)
         with pytest.raises(ScrabbleError, match="no_such_module"):
             referee.play([Fresh, "no_such_module"])
         won_cleanly(referee.play([Fresh]), "Fresh")
 
 
+@in_threads_and("cpu", "fallback")
 def test_being_slow_to_unwind_is_not_blamed_on_stop_playing(play):
     class SlowToUnwind(Quick):
         def start_competition(self, seat):
@@ -130,6 +127,7 @@ def test_being_slow_to_unwind_is_not_blamed_on_stop_playing(play):
     won_cleanly(play(SlowToUnwind), "SlowToUnwind")
 
 
+@in_threads_and("cpu")
 def test_a_class_with_no_stop_playing_is_never_blamed_for_a_slow_one(play):
     class Unlucky(Quick):
         def __init__(self):
