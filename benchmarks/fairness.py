@@ -47,8 +47,8 @@ def self_timed(name: str, steps: int, tell: Callable[[float], object]) -> type[P
                 started = time.thread_time()
                 work(steps)
                 took = time.thread_time() - started
-                if len(seat.tiles) == seat.rules.final_tiles:
-                    self.took = took
+                # The same steps in every round: new ones would cost the last round page faults.
+                self.took = took if len(seat.tiles) == seat.rules.final_tiles else math.inf
                 seat.submit(line(seat.tiles))
                 seat.queue.latest()
 

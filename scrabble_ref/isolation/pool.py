@@ -21,7 +21,7 @@ KEPT_WARM = 12
 
 def launcher_for(snapshot: Snapshot, config: Config) -> Launcher:
     if host.is_contest_platform():
-        from scrabble_ref.isolation.linux.launcher import ForkLauncher
+        from scrabble_ref.isolation.linux.process import ForkLauncher
 
         return ForkLauncher(snapshot, config)
     from scrabble_ref.isolation.portable import PortableLauncher

@@ -11,8 +11,7 @@ import re
 import signal
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol
 
@@ -21,7 +20,7 @@ from scrabble_ref.core.player import SETUP_STAGES
 from scrabble_ref.entries.loader import LoadError
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.events import Cause, Fault
-from scrabble_ref.isolation import host, packing, protocol, whereabouts
+from scrabble_ref.isolation import protocol
 from scrabble_ref.isolation.causes import NO_THREAD, with_cause
 from scrabble_ref.isolation.protocol import Message, broke_protocol
 from scrabble_ref.isolation.workspace import Workspace
@@ -29,8 +28,6 @@ from scrabble_ref.isolation.workspace import Workspace
 MOST_PROCESSES = 64
 _SCRATCH_INTERVAL = 0.05
 """The fewest seconds between two measurements of a scratch folder."""
-_LAST_WORDS = 0.25
-"""Seconds for a player that has passed its memory limit to print where it is."""
 ATTEMPTS = 3
 """How often a player's process is started for one game, if it is killed before it is ready."""
 
@@ -43,7 +40,6 @@ _KILLED = (-9, -15, 128 + 9, 128 + 15)
 These may be the machine's doing, as when it runs out of memory. The referee kills a player only
 after its fault or its game, so it did not send the signal. It may have been the player itself.
 """
-
 
 KEPT = 8192
 """Bytes kept from the start of a game's output, and again from its end."""
@@ -62,16 +58,6 @@ class Output:
         room = KEPT - len(self._head)
         self._head += data[:room]
         self._tail = (self._tail + data[room:])[-KEPT:]
-
-    @contextmanager
-    def diverted(self) -> Iterator[None]:
-        """Within the block, this holds only what is added there, which is then forgotten."""
-        before = self.total, self._head, self._tail
-        self.total, self._head, self._tail = 0, b"", b""
-        try:
-            yield
-        finally:
-            self.total, self._head, self._tail = before
 
     def text(self) -> str:
         left_out = self.total - len(self._head) - len(self._tail)
@@ -104,10 +90,6 @@ class PlayerProcess(ABC):
         self.output = output
         self.is_python = not workspace.entry.command
         """A Python player's messages have a pipe to themselves, so nothing on it is stray."""
-        self.last_checked = time.perf_counter()
-        """When its limits were last checked."""
-        self.passed_memory_limit = False
-        """Set by a watchdog, before it kills the player for that."""
         self._scratch_due = time.perf_counter() + _SCRATCH_INTERVAL
 
     @abstractmethod
@@ -162,11 +144,10 @@ class PlayerProcess(ABC):
         return with_cause(message, evidence, self.workspace.entry)
 
     def _enforce_limits(self, processes: int, over_memory: bool) -> None:
-        self.last_checked = time.perf_counter()
         if processes > MOST_PROCESSES:
             cause = f"ran more than {MOST_PROCESSES} processes at once"
             raise PlayerFailed(Fault("processes", cause))
-        if over_memory or self.passed_memory_limit:
+        if over_memory:
             raise PlayerFailed(self._out_of_memory(self._whereabouts()))
         if (started := time.perf_counter()) > self._scratch_due:
             if fault := self.scratch_fault():
@@ -176,16 +157,8 @@ class PlayerProcess(ABC):
             self._scratch_due = started + max(_SCRATCH_INTERVAL, min(10 * took, 1.0))
 
     def _whereabouts(self) -> str:
-        """End a Python player, and return a traceback of where it was."""
-        if not (self.is_python and host.is_contest_platform()):
-            return ""
-        deadline = time.perf_counter() + _LAST_WORDS
-        with self.output.diverted():
-            self.signal(whereabouts.SIGNAL)
-            with suppress(PlayerFailed):  # raised when it has gone
-                while (left := deadline - time.perf_counter()) > 0:
-                    self._next_line(left)
-            return whereabouts.traceback_in(self.output.text())
+        """Where the system tells: end the player, and return a traceback of where it was."""
+        return ""
 
     def scratch_fault(self, failure: str | None = None) -> Fault | None:
         return self.workspace.scratch_limit.check(self._unlinked_bytes(), failure)
@@ -199,13 +172,11 @@ class PlayerProcess(ABC):
         return Fault("memory", f"passed the memory limit of {megabytes:,} MB", traceback)
 
     def _encode(self, message: Message) -> bytes:
-        return packing.pack(message) if self.is_python else protocol.encode(message)
+        return protocol.encode(message)
 
     def _next_message(self, timeout: float) -> Message | None:
         deadline = time.perf_counter() + timeout
         while (line := self._next_line(max(0.0, deadline - time.perf_counter()))) is not None:
-            if self.is_python and line.startswith(packing.SUBMISSION_START):
-                return packing.unpack_submission(line) or {"type": "unreadable board"}
             if (message := protocol.decode(line)) is not None:
                 return message
             if not self.is_python:
@@ -219,8 +190,6 @@ class PlayerProcess(ABC):
 
     def _death(self, status: int | None) -> PlayerFailed:
         """Why the process ended, from its exit status and the last that it printed."""
-        if self.passed_memory_limit:
-            return PlayerFailed(self._out_of_memory())
         if status is None:
             return broke_protocol("it closed its pipe to the referee")
         final_output = self.output.text()[-4000:]

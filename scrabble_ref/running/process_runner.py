@@ -181,8 +181,6 @@ class ProcessRunner:
         match request["type"]:
             case "submit":
                 return protocol.verdict_message(self._verdict(request))
-            case "unreadable board" if process.is_python:
-                return {"type": "resend"}
             case "wait":
                 return self._news(protocol.timeout_in(request))
             case "poll":

@@ -7,7 +7,6 @@ The package is imported by its path, because a confined process may not list the
 import faulthandler
 import importlib.util
 import json
-import signal
 import site
 import sys
 from pathlib import Path
@@ -30,18 +29,17 @@ def main() -> None:
         from scrabble_ref.isolation.child.supervisor import start_fork_server
 
         settings["handover"] = start_fork_server(settings)
-    assert spec.loader is not None
-    spec.loader.exec_module(sys.modules[spec.name])
-    _prepare_python(settings)
+    if role == "player" or not settings["command"]:  # a cold server runs no player itself
+        assert spec.loader is not None
+        spec.loader.exec_module(sys.modules[spec.name])
+        _prepare_python(settings)
     name = "fork_server" if role == "supervisor" else "player_main"
     importlib.import_module(f"scrabble_ref.isolation.child.{name}").main(settings)
 
 
 def _prepare_python(settings: dict[str, Any]) -> None:
-    from scrabble_ref.isolation import whereabouts
-
-    if sys.platform == "linux":
-        faulthandler.register(signal.Signals[whereabouts.SIGNAL], all_threads=False, chain=True)
+    if sys.platform == "linux" and "whereabouts" in settings:
+        faulthandler.register(settings["whereabouts"], all_threads=False, chain=True)
     if settings["forbid_solver"]:
         from scrabble_ref.isolation.child.solver_guard import SolverGuard
 

@@ -7,31 +7,32 @@ It is told no secret of any game. It speaks to the referee over a control socket
     server:  "forked" with the game's process id, and later "exited" with its status
 """
 
-import gc
 import os
 import signal
 import socket
 import sys
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NoReturn
 
-from scrabble_ref.isolation import protocol
-from scrabble_ref.isolation.child import player_main
-from scrabble_ref.isolation.child.link import Channel
 from scrabble_ref.isolation.child.sandbox import confine
+from scrabble_ref.isolation.child.supervisor import report
 
 
 def main(settings: dict[str, Any]) -> NoReturn:
     control = socket.socket(fileno=settings["control"])
     control.set_inheritable(False)
-    channel = Channel(control.fileno(), control.fileno())
+    # A cold server starts and forks sooner without this. Once confined, no server could cache
+    # the bytecode.
+    if not settings["command"]:
+        from scrabble_ref.isolation.child.player_main import prepare_to_fork
     confine(settings)
-    channel.send({"type": "started", "protocol": protocol.PROTOCOL})
-    prepared = None
-    if settings["command"] is None:
-        channel.receive()  # the referee is now timing this process
-        prepared = player_main.prepare(settings, channel)
-        gc.freeze()  # or each game's first collection would copy every page
-        channel.send({"type": "ready", "protocol": protocol.PROTOCOL})
+    report(control.fileno(), "started", 0)
+    play: Callable[[int, int], NoReturn]
+    if settings["command"]:
+        play = partial(_run_command, settings["command"], settings["directory"])
+    else:
+        play = prepare_to_fork(settings, control.fileno())
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # the player may have ignored it
     signal.alarm(0)  # an alarm set during set-up would kill this server in some later game
     while len(pipes := socket.recv_fds(control, 1, 2)[1]) == 2:
@@ -39,13 +40,11 @@ def main(settings: dict[str, Any]) -> NoReturn:
         if pid == 0:
             control.close()
             os.setpgid(0, 0)  # a signal to its own group must miss the fork server
-            if prepared is None:
-                _run_command(settings["command"], settings["directory"], *pipes)
-            player_main.play(prepared, Channel(*pipes))
+            play(*pipes)
+        report(control.fileno(), "forked", pid)
         for pipe in pipes:
             os.close(pipe)
-        channel.send({"type": "forked", "pid": pid})
-        channel.send({"type": "exited", "status": os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])})
+        report(control.fileno(), "exited", os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
     os._exit(0)
 
 

@@ -6,6 +6,7 @@ can come ("quiet"). And a function player is sent a signal for each new tile.
 """
 
 import _thread
+import json
 import os
 import queue
 import threading
@@ -22,12 +23,15 @@ from scrabble_ref.game.solution import Malformed, copy_solution, plain_cells
 from scrabble_ref.game.tiles import Draw, draws
 from scrabble_ref.isolation.child.standstill import standstill
 from scrabble_ref.isolation.linux import with_gil
-from scrabble_ref.isolation.packing import pack_submission, unpack
-from scrabble_ref.isolation.protocol import Message, cells_of, encode
+from scrabble_ref.isolation.protocol import LONGEST_LINE, Message, cells_of, encode
 from scrabble_ref.player_threads import POLL_INTERVAL
 
 _WAIT = encode({"type": "wait"})
 _POLL = encode({"type": "poll"})
+_parse = json.JSONDecoder().raw_decode
+_CHUNK = 448
+"""Bytes to read at once. A larger buffer would come from `malloc` and be cut down to size, so
+that each would lie further on than the last, and now and then cost its round a page fault."""
 _SHORTEST_PAUSE = 0.0002
 """Between two looks for a tile. Each look costs the player some CPU."""
 
@@ -36,7 +40,7 @@ class Channel:
     """The child's end of a conversation with the referee."""
 
     def __init__(self, incoming: int, outgoing: int) -> None:
-        self.read: Callable[[], bytes] = partial(os.read, incoming, 4096)
+        self.read: Callable[[], bytes] = partial(os.read, incoming, _CHUNK)
         self.write: Callable[[bytes], int] = partial(os.write, outgoing)
         self._incoming = incoming
         self._outgoing = outgoing
@@ -70,7 +74,7 @@ class Channel:
                 return {"type": "over"}
             line, newline, rest = (line + data).partition(b"\n")
         self._unread = rest
-        message: Message = unpack(line)
+        message: Message = _parse(line.decode())[0]
         return message
 
     def request(self, message: Message) -> Message:
@@ -159,11 +163,7 @@ class RemoteLink:
         draw = self.draw
         if (self._untaken or round not in (None, draw.round)) and not self.over:
             return STALE
-        cells = plain_cells(solution)
-        line = None if cells is None else pack_submission(draw.round, cells)
-        answer = self._exchange(line or _submission(solution, draw))
-        if answer["type"] == "resend":  # it held something unusual, such as NumPy's integers
-            answer = self._exchange(_submission(solution, draw))
+        answer = self._exchange(_plain_submission(solution, draw) or _submission(solution, draw))
         if answer["legal"]:
             return LEGAL
         squares = tuple((row, column) for row, column in answer["squares"])
@@ -216,6 +216,23 @@ class RemoteLink:
                 self.raise_game_over()
             self._quiet_until = time.perf_counter() + answer.get("quiet", 0.0) - elapsed
             return answer
+
+
+def _plain_submission(solution: object, draw: Draw) -> bytes | None:
+    """The usual board, written in a third of the time, for which its player pays. Else None."""
+    cells = plain_cells(solution)
+    if cells is None or len(cells) > len(draw.tiles):
+        return None
+    try:
+        written = [
+            f'[{row},{column},"{letter}"]'
+            for (row, column), letter in cells.items()
+            if type(row) is type(column) is int and type(letter) is str and letter.isalpha()
+        ]
+    except Exception:  # copying the board will explain it
+        return None
+    line = f'{{"type":"submit","round":{draw.round},"board":[{",".join(written)}]}}\n'
+    return line.encode() if len(written) == len(cells) and len(line) < LONGEST_LINE // 4 else None
 
 
 def _submission(solution: object, draw: Draw) -> bytes:

@@ -1,33 +1,27 @@
 """Running a Python player in its own process.
 
 `prepare` does the set-up, and `play` plays one game: in a fork of the prepared process or, from a
-cold start, in the same one. The referee interrupts the player with two signals: SIGUSR1 for a new
-tile, and SIGUSR2 for the end of the game. Their handlers raise in the player's own code. They may
-find it where that is not safe, so the referee repeats SIGUSR1 until the player has reacted to
-either. If it goes on regardless, a second SIGUSR2 has `stop_playing` called from another thread.
+cold start, in the same one.
 """
 
-import _thread
 import faulthandler
-import logging
+import gc
 import mmap
 import os
 import pickle
 import signal
 import sys
-import threading
-import time
-import warnings
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from random import Random
-from types import FrameType, TracebackType
-from typing import Any, NamedTuple, NoReturn
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
-from scrabble_ref.core.faults import UNWIND_GRACE, summary
-from scrabble_ref.core.function_player import Interrupted, TurnTaker, instance_of
+from scrabble_ref.core.faults import summary
+from scrabble_ref.core.function_player import TurnTaker, instance_of
 from scrabble_ref.core.player import GameOver, PlayScrabble, Seat, Stopper, set_up
 from scrabble_ref.entries.advice import advised_fault
 from scrabble_ref.entries.entry import Entry
@@ -35,26 +29,20 @@ from scrabble_ref.entries.loader import LoadError, load_alone, warning_about
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.isolation import protocol
-from scrabble_ref.isolation.child import safe_points, standstill, warm_up
+from scrabble_ref.isolation.child import standstill, warm_up
+from scrabble_ref.isolation.child.interrupts import HAS_SIGNALS, Interrupter
 from scrabble_ref.isolation.child.link import Channel, RemoteLink
-from scrabble_ref.isolation.child.profiler import Profiler
 from scrabble_ref.isolation.streams import take_standard_streams
-from scrabble_ref.player_threads import (
-    PlayerThreads,
-    ThreadAwareLink,
-    is_only,
-    is_ours,
-    print_no_reported_errors,
-)
+from scrabble_ref.player_threads import PlayerThreads, ThreadAwareLink, print_no_reported_errors
 from scrabble_ref.words.dictionary import Dictionary
 
-_HAS_SIGNALS = hasattr(signal, "SIGUSR1")
+if TYPE_CHECKING:
+    from scrabble_ref.isolation.child.profiler import Profiler
+
 _RESERVE = mmap.mmap(-1, 2**22, access=mmap.ACCESS_COPY)
 """Counts against the memory limit. Closing it frees enough to report a MemoryError."""
 _USUAL_RECURSION_LIMIT = sys.getrecursionlimit()
 _DEEPEST_TRACEBACK = 1000
-_ASYNCIO_LOG = logging.getLogger("asyncio")
-_CUT_SHORT = ("was never awaited", "was destroyed but it is pending")
 _unreleased: list[object] = []
 """Freeing millions of frames takes seconds, and the process is about to end anyway."""
 
@@ -63,7 +51,7 @@ class Prepared(NamedTuple):
     player: PlayScrabble
     dictionary: Dictionary
     threads: PlayerThreads
-    profiler: Profiler | None = None
+    profiler: "Profiler | None"
 
 
 def main(settings: dict[str, Any]) -> NoReturn:
@@ -71,6 +59,16 @@ def main(settings: dict[str, Any]) -> NoReturn:
     channel = Channel(*take_standard_streams())
     hello = channel.receive()
     play(prepare(settings, channel), channel, hello)
+
+
+def prepare_to_fork(settings: dict[str, Any], control: int) -> Callable[[int, int], NoReturn]:
+    """Set the player up in a fork server. Return what a fork calls with its game's two pipes."""
+    channel = Channel(control, control)
+    channel.receive()  # the referee is now timing this process
+    prepared = prepare(settings, channel)
+    gc.freeze()  # or each game's first collection would copy every page
+    channel.send({"type": "ready", "protocol": protocol.PROTOCOL})
+    return lambda incoming, outgoing: play(prepared, Channel(incoming, outgoing))
 
 
 def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
@@ -90,10 +88,14 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
             dictionary: Dictionary = pickle.load(stream)
         entry: Entry = pickle.loads(Path(settings["entry"]).read_bytes())
         sys.dont_write_bytecode = True  # it would count as a file that set-up has written
-        for signalled in (False, True):  # once, so that every fork inherits code that runs fast
-            warm_up.play_dummy_game(dictionary, 50, signalled)
-        profiler = Profiler() if entry.profiled else None
-        if not profiler:  # it knows a sleep by the built-in function
+        for signalled in (False, True) * 6:  # so that every fork inherits code that runs fast
+            warm_up.play_dummy_game(dictionary, signalled)
+        profiler = None
+        if entry.profiled:  # it knows a sleep by the built-in function, so that is not wrapped
+            from scrabble_ref.isolation.child.profiler import Profiler
+
+            profiler = Profiler()
+        else:
             standstill.wrap_sleeps()
         enter("import")
         with threads.as_main_thread():
@@ -114,7 +116,7 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
 
 def play(prepared: Prepared, channel: Channel, hello: protocol.Message | None = None) -> NoReturn:
     try:
-        _Game(prepared, channel, hello or channel.receive()).play()
+        _play(prepared, channel, hello)
     except BaseException as error:  # raised outside the player's call, as by a signal handler
         _make_ready_to_report()
         channel.request(protocol.leave_message(Fault("exception", summary(error))))
@@ -122,6 +124,58 @@ def play(prepared: Prepared, channel: Channel, hello: protocol.Message | None = 
         os._exit(0)
     finally:
         os._exit(1)
+
+
+def _play(prepared: Prepared, channel: Channel, hello: protocol.Message | None) -> None:
+    player, dictionary, threads, profiler = prepared
+    signalled = HAS_SIGNALS and isinstance(player, TurnTaker)
+    warm_up.play_dummy_game(dictionary, signalled)
+    hello = hello or channel.receive()
+    rules = Rules(**hello["rules"])
+    link = RemoteLink(channel, rules, signalled, "cpu_clock" in hello)
+    front = ThreadAwareLink(link, threads, link.time_to_next_look)
+    seat = Seat(front, dictionary, rules, Random(int(hello["seed"], 16)))
+
+    def enter(stage: str, profile: object = None) -> None:
+        failure = threads.failure()
+        news = {"fault": failure and vars(failure), "profile": profile}
+        channel.send({"type": "stage", "stage": stage, **news})
+
+    def compete() -> protocol.Message:
+        pid = os.getpid()
+        try:
+            with threads.as_main_thread():
+                link.begin({"type": "ready", "protocol": protocol.PROTOCOL, "interrupt": signalled})
+                player.start_competition(seat)
+            if threads.started_any and os.getpid() == pid:
+                front.outlast_threads()
+        except GameOver:
+            pass
+        except BaseException as error:
+            _make_ready_to_report()
+            if os.getpid() == pid:
+                link.stop_the_clock()
+            return protocol.leave_message(_fault_of(error))
+        finally:
+            if os.getpid() != pid:  # a fork of the player's has ended, not the player
+                os._exit(0)
+        return {"type": "leave"}
+
+    stopper = Stopper(player, enter)
+    interrupter = Interrupter(player, link, stopper)
+    # A signal raises GameOver at any line until `playing` is false, even at the line in
+    # `finally` that makes it false. So the `suppress` must be outside the `try`.
+    with suppress(GameOver):
+        try:
+            interrupter.install(channel)
+            link.leave(compete())
+        finally:
+            interrupter.playing = False
+    stopper.stop()
+    profile = profiler and profiler.end_game()
+    with suppress(Exception):
+        sys.stdout.flush()
+    enter("stopped", profile)
 
 
 def _make_ready_to_report() -> None:
@@ -144,132 +198,3 @@ def _fault_of(error: BaseException) -> Fault:
         innermost.append(entry)
         entry = entry.tb_next
     return advised_fault(error.with_traceback(innermost[0] if innermost else None))
-
-
-def _is_thinking(frame: FrameType | None) -> bool:
-    return safe_points.is_inside(TurnTaker._think.__code__, frame)
-
-
-def _is_lost_in_event_loop(frame: FrameType | None) -> bool:
-    """Whether what we raised before ended only a callback or a task, and the loop runs on."""
-    return safe_points.is_idle_event_loop(frame) and not is_ours(sys.exception())
-
-
-class _Game:
-    def __init__(self, prepared: Prepared, channel: Channel, hello: protocol.Message) -> None:
-        self._player = prepared.player
-        self._interruptible = _HAS_SIGNALS and isinstance(self._player, TurnTaker)
-        rules = Rules(**hello["rules"])
-        self._link = RemoteLink(channel, rules, self._interruptible, "cpu_clock" in hello)
-        self._channel = channel
-        self._threads = prepared.threads
-        self._profiler = prepared.profiler
-        self._front = ThreadAwareLink(self._link, self._threads, self._link.time_to_next_look)
-        self._seat = Seat(self._front, prepared.dictionary, rules, Random(int(hello["seed"], 16)))
-        self._stopper = Stopper(self._player, self._enter)
-        self._playing = True
-        self._signals_of_the_end = 0
-        self._report_unraisable = sys.unraisablehook
-        self._show_warning = warnings.showwarning
-
-    def play(self) -> None:
-        warm_up.play_dummy_game(self._seat.dictionary, 2, self._interruptible)
-        sys.unraisablehook, warnings.showwarning = self._on_unraisable, self._on_warning
-        _ASYNCIO_LOG.addFilter(lambda record: not self._is_our_doing(str(record.msg)))
-        # A signal raises GameOver at any line until `_playing` is false, even at the line in
-        # `finally` that makes it false. So the `suppress` must be outside the `try`.
-        with suppress(GameOver):
-            try:
-                if _HAS_SIGNALS:
-                    signal.signal(signal.SIGUSR1, self._on_tile)
-                    signal.signal(signal.SIGUSR2, self._on_game_over)
-                else:
-                    self._channel.watch_for_hang_up(self._on_hang_up)
-                self._link.leave(self._compete())
-            finally:
-                self._playing = False
-        self._stopper.stop()
-        profile = self._profiler and self._profiler.end_game()
-        with suppress(Exception):
-            sys.stdout.flush()
-        self._enter("stopped", profile)
-
-    def _enter(self, stage: str, profile: object = None) -> None:
-        failure = self._threads.failure()
-        news = {"fault": failure and vars(failure), "profile": profile}
-        self._channel.send({"type": "stage", "stage": stage, **news})
-
-    def _compete(self) -> protocol.Message:
-        pid = os.getpid()
-        try:
-            with self._threads.as_main_thread():
-                ready = {"type": "ready", "protocol": protocol.PROTOCOL}
-                self._link.begin({**ready, "interrupt": self._interruptible})
-                self._player.start_competition(self._seat)
-            if self._threads.started_any and os.getpid() == pid:
-                self._front.outlast_threads()
-        except GameOver:
-            pass
-        except BaseException as error:
-            _make_ready_to_report()
-            if os.getpid() == pid:
-                self._link.stop_the_clock()
-            return protocol.leave_message(_fault_of(error))
-        finally:
-            if os.getpid() != pid:  # a fork of the player's has ended, not the player
-                os._exit(0)
-        return {"type": "leave"}
-
-    def _on_tile(self, _: int, frame: FrameType | None) -> None:
-        if self._signals_of_the_end:
-            self._unwind(frame)
-            return
-        self._link.tile_signalled = True
-        if not isinstance(self._player, TurnTaker):
-            return
-        is_due = self._player.thinking or (_is_lost_in_event_loop(frame) and _is_thinking(frame))
-        if is_due and safe_points.may_raise_in(frame):
-            self._player.thinking = False
-            raise Interrupted
-
-    def _on_game_over(self, _: int, frame: FrameType | None) -> None:
-        self._signals_of_the_end += 1
-        self._link.over = True
-        if self._playing and self._signals_of_the_end == 2:
-            # Not here in the handler, which may have interrupted the holder of a lock it needs.
-            _thread.start_new_thread(self._stopper.stop, ())
-        self._unwind(frame)
-
-    def _unwind(self, frame: FrameType | None) -> None:
-        """Raise `GameOver` just once, as a second would cut short the player's `finally` blocks."""
-        if is_only(sys.exception(), GameOver):  # perhaps a worker's, which came through a Future
-            self._link.unwinding = True
-        # A loop may also be idle because a task's `finally` awaits, so that is given some time.
-        is_lost = self._signals_of_the_end > 1 and _is_lost_in_event_loop(frame)
-        is_due = self._playing and (is_lost or not self._link.unwinding)
-        if is_due and safe_points.may_raise_in(frame):
-            self._link.raise_game_over()
-
-    def _on_unraisable(self, details: "sys.UnraisableHookArgs") -> None:
-        """Python prints and drops what a finalizer raises. Ours is raised at the next signal."""
-        if not is_ours(details.exc_value):
-            self._report_unraisable(details)
-        elif is_only(details.exc_value, GameOver):
-            if threading.current_thread() is threading.main_thread():
-                self._link.unwinding = False
-        elif isinstance(self._player, TurnTaker) and _is_thinking(sys._getframe()):
-            self._player.thinking = True
-
-    def _on_warning(self, message: Warning | str, *details: Any, **named: Any) -> None:
-        if not self._is_our_doing(str(message)):
-            self._show_warning(message, *details, **named)
-
-    def _is_our_doing(self, complaint: str) -> bool:
-        """Whether Python complains of a coroutine that our signal kept from starting or ending."""
-        is_unwinding = self._link.over or self._link.tile_signalled
-        return is_unwinding and any(phrase in complaint for phrase in _CUT_SHORT)
-
-    def _on_hang_up(self) -> None:
-        self._link.over = True
-        time.sleep(UNWIND_GRACE)
-        self._stopper.stop()

@@ -10,7 +10,6 @@ It lives as long as its entry is kept warm, so it imports next to nothing, to st
 """
 
 import ctypes
-import json
 import os
 import select
 import signal
@@ -46,15 +45,17 @@ def start_fork_server(settings: dict[str, Any]) -> socket.socket:
     return sending
 
 
-def _supervise(server: int, handover: socket.socket, settings: dict[str, Any]) -> NoReturn:
-    control = settings["control"]
+def report(control: int, kind: str, number: int) -> None:
+    """Write to the control socket, on a line of its own even if another was left unfinished."""
+    os.write(control, f'\n{{"type":"{kind}","number":{number}}}\n'.encode())
 
+
+def _supervise(server: int, handover: socket.socket, settings: dict[str, Any]) -> NoReturn:
     def reap(*_: object) -> None:
         with suppress(OSError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 if ended[0] == server:
-                    report = {"type": "exited", "status": os.waitstatus_to_exitcode(ended[1])}
-                    os.write(control, b"\n%b\n" % json.dumps(report).encode())
+                    report(settings["control"], "exited", os.waitstatus_to_exitcode(ended[1]))
 
     try:
         signal.signal(signal.SIGCHLD, reap)

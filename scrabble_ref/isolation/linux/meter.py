@@ -13,7 +13,6 @@ it may wait for the GIL. So the end of the player's time is taken from the kerne
 the referee looked. Where a moment is in doubt, the one that charges less is used.
 """
 
-from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from scrabble_ref.isolation.linux import procfs
@@ -39,16 +38,14 @@ class Sample:
 
 
 class Meter:
-    """Follows every descendant of `root`. The `idle` ones are read only if they have run.
+    """Follows the first of the `idle` processes and all below it. Those named are ours, and are
+    read only if they have run.
 
     Given the id of a game's process, `player`, it keeps files open, and must be closed.
     """
 
-    def __init__(
-        self, root: int, idle: Collection[int], now: Timer, player: int | None = None
-    ) -> None:
+    def __init__(self, idle: list[int], now: Timer, player: int | None = None) -> None:
         self._now = now
-        self._root = root
         self._idle = idle
         self._clocks: dict[int, float] = {}
         self._details: dict[int, tuple[list[int], float]] = {}
@@ -68,7 +65,7 @@ class Meter:
         read = self._files.read
         sample = Sample(self._now())
         clocks: dict[int, float] = {}
-        pids, reaped = [self._root], 0.0
+        pids, reaped = self._idle[:1], 0.0
         for pid in pids:
             if pid in self._idle:
                 clock = procfs.cpu_time(pid)
@@ -172,14 +169,8 @@ class Meter:
         """The referee has just written its answer, so the player's own time begins."""
         self._settled, self._owes_answer = self._now(), False
 
-    def memory_over(self, limit: int) -> bool:
-        return procfs.use_more_than(self._last.memory, limit)
 
-    def processes(self) -> int:
-        return len(self._last.memory)
-
-
-def _always_read(idle: Collection[int], player: int) -> list[str]:
+def _always_read(idle: list[int], player: int) -> list[str]:
     """The files that every sample reads, which are all if the player has just one thread."""
     paths = [f"{player}/stat"]
     paths += [f"{player}/task/{player}/{name}" for name in ("status", "schedstat")]

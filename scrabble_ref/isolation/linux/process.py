@@ -1,152 +1,99 @@
-"""Speaking to a fork server, or to a game's process forked from it, over pipes.
+"""A player's process on Linux: forked for each game, spoken to over pipes, and timed from outside.
 
 One thread polls three things: the player's requests, what it prints, and the fork server's
 control socket, which reports the player's exit. No read or write blocks, so a player cannot stall
 the referee by filling one pipe while the referee waits on another.
 """
 
-import fcntl
+import _thread
 import os
-import select
+import re
 import signal
-import socket
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
-from scrabble_ref.core.faults import PlayerFailed
+from scrabble_ref.core.faults import Origin, PlayerFailed, origin_of
+from scrabble_ref.entries.snapshot import Snapshot
+from scrabble_ref.game.events import Fault
 from scrabble_ref.isolation import protocol
 from scrabble_ref.isolation.linux import procfs, with_gil
+from scrabble_ref.isolation.linux.fork_server import (
+    CHUNK,
+    WHEREABOUTS,
+    ForkServer,
+    NotStarted,
+    PipeReader,
+    number_in,
+    poll_for,
+)
 from scrabble_ref.isolation.linux.meter import Meter
-from scrabble_ref.isolation.process import Output, PlayerProcess, Timer
-from scrabble_ref.isolation.protocol import Lines, Message, broke_protocol
-from scrabble_ref.isolation.workspace import Workspace
+from scrabble_ref.isolation.process import ATTEMPTS, Output, PlayerProcess, SetUpWatch
+from scrabble_ref.isolation.protocol import Message, broke_protocol
+from scrabble_ref.isolation.workspace import Config, Workspace
 
-_CHUNK = 2**16
-_PRINT_BUFFER = 2**18
-
-
-class PipeReader:
-    """The read end of a pipe, which never blocks."""
-
-    def __init__(self, descriptor: int) -> None:
-        self.descriptor = descriptor
-        self.lines = Lines()
-        self.at_end = False
-        os.set_blocking(descriptor, False)
-
-    def read(self) -> bytes:
-        try:
-            data = os.read(self.descriptor, _CHUNK)
-        except BlockingIOError:
-            return b""
-        except ConnectionError:
-            data = b""
-        self.at_end = not data
-        return data
-
-    def fill(self) -> None:
-        self.lines.feed(self.read())
-
-
-def _readable(readers: list[PipeReader], timeout: float) -> list[PipeReader]:
-    poll = select.poll()
-    for reader in readers:
-        if not reader.at_end:
-            poll.register(reader.descriptor, select.POLLIN)
-    ready = dict(poll.poll(timeout * 1000))
-    return [reader for reader in readers if reader.descriptor in ready]
-
-
-class ServerPipes:
-    """What a fork server shares with its games: a control socket, and the pipe they print to."""
-
-    def __init__(self, control: socket.socket, printed: int, now: Timer) -> None:
-        self.now = now
-        self.socket = control
-        self.control = PipeReader(control.fileno())
-        self.printed = PipeReader(printed)
-        self.output = Output()
-        with suppress(OSError):
-            fcntl.fcntl(printed, fcntl.F_SETPIPE_SZ, _PRINT_BUFFER)
-
-    def close(self) -> None:
-        self.socket.close()
-        os.close(self.printed.descriptor)
-
-    def collect_output(self) -> None:
-        for _ in range(_PRINT_BUFFER // _CHUNK + 1):
-            if not (data := self.printed.read()):
-                break
-            self.output.add(data)
-
-    def expect(self, kind: str, key: str, timeout: float) -> int | None:
-        """The number in the next control message, or None if it is not the one expected."""
-        deadline = self.now() + timeout
-        with suppress(PlayerFailed):
-            while not self.control.at_end and (left := deadline - self.now()) > 0:
-                if not self.control.lines.whole:
-                    _readable([self.control], left)
-                    self.control.fill()
-                elif message := protocol.decode(self.control.lines.whole.popleft()):
-                    expected = message["type"] == kind and type(message.get(key)) is int
-                    return message[key] if expected else None
-        return None
+_WATCH_INTERVAL = 0.05
+_LAST_WORDS = 0.25
+"""Seconds for a player that has passed its memory limit to print where it is."""
+_CALL = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
+"""As `faulthandler` prints it."""
+_MOST_CALLS = 10
 
 
 class ForkedProcess(PlayerProcess):
     """A game's process or, during set-up, the fork server, whose pipes are its control socket."""
 
-    def __init__(
-        self,
-        workspace: Workspace,
-        shared: ServerPipes,
-        pipes: tuple[PipeReader, int],
-        meter: Meter,
-        pid: int,
-        is_supervised: Callable[[], bool],
-        on_end: Callable[["ForkedProcess"], None],
-    ) -> None:
-        super().__init__(workspace, shared.output)
-        self.exit_reported = False
-        self.requests, self.answers = pipes
-        self._shared = shared
-        self._meter = meter
+    def __init__(self, server: ForkServer, pid: int, requests: PipeReader, answers: int) -> None:
+        super().__init__(server.workspace, server.output)
+        self._server = server
         self._pid = pid
-        self._is_supervised = is_supervised
-        self._on_end = on_end
+        self._requests = requests
+        self._answers = answers
+        self._poll = poll_for(requests, server.printed, server.control)
         self._printed = self.output.total
-        os.set_blocking(self.answers, False)
+        self._exit_reported = False
+        self._last_checked = time.perf_counter()
+        self._passed_memory_limit = False
+        self._playing, self._killing = _thread.allocate_lock(), _thread.allocate_lock()
+        os.set_blocking(answers, False)
+        supervisor = server.supervisor.pid
+        if pid == server.pid:
+            self._meter = Meter([supervisor], server.now)
+        else:
+            self._meter = Meter([supervisor, server.pid], server.now, player=pid)
+            self._playing.acquire()
+            _thread.start_new_thread(self._watch_memory, ())  # a Thread is waited for as it starts
 
     def listen(self, timeout: float) -> tuple[Message | None, float]:
         message = self._next_message(timeout)
-        if not self._is_supervised():  # the meter finds the player only through its supervisor
-            raise self._death(-signal.SIGKILL)
         sample = self._meter.sample()
         # The player may have sent a request after we stopped reading and before the sample. It
         # then looks asleep, though it waits for us, and would be charged for that. So read again.
         if message is None and (message := self._next_message(0)) is not None:
             sample = self._meter.sample()
+        # The meter finds the player only through its supervisor.
+        if self._pid not in sample.memory and not self._server.is_supervised():
+            raise self._death(-signal.SIGKILL)
         # A player that printed this much may have been blocked on a pipe that we had let fill.
-        hindered = self.output.total - self._printed > _CHUNK // 2
-        self._printed = self.output.total
+        hindered = self.output.total - self._printed > CHUNK // 2
+        self._printed, self._last_checked = self.output.total, time.perf_counter()
         spent = self._meter.lap(sample, requested=message is not None, hindered=hindered)
-        over_memory = self._meter.memory_over(self.workspace.config.memory)
-        self._enforce_limits(self._meter.processes(), over_memory)
-        if message and message["type"] == "exited" and self.requests is self._shared.control:
-            status = message.get("status")
-            self._shared.collect_output()
-            raise self._death(status if type(status) is int else None)
+        over_memory = procfs.use_more_than(sample.memory, self.workspace.config.memory)
+        self._enforce_limits(len(sample.memory), over_memory or self._passed_memory_limit)
+        if message and message["type"] == "ready":
+            procfs.use_cores_of(0, self._pid)
+        elif message and message["type"] == "exited" and self._requests is self._server.control:
+            self._server.collect_output()
+            raise self._death(number_in(message))
         return message, spent
 
     def resume(self) -> float:
         return self._meter.resume()
 
     def send(self, message: Message) -> None:
-        data = self._encode(message)
+        data = protocol.encode(message)
         try:
             # Were the GIL released, it could be long before this thread noted the time.
-            written = with_gil.write(self.answers, data)
+            written = with_gil.write(self._answers, data)
         except BlockingIOError:
             written = 0
         except ConnectionError:
@@ -157,52 +104,160 @@ class ForkedProcess(PlayerProcess):
             raise broke_protocol("it does not read the referee's answers")
 
     def hang_up(self) -> None:
-        if self.answers >= 0:
-            os.close(self.answers)
-            self.answers = -1
+        if self._answers >= 0:
+            os.close(self._answers)
+            self._answers = -1
 
     def signal(self, name: str) -> None:
-        if not self.exit_reported:
+        if not self._exit_reported:
             with suppress(ProcessLookupError):
                 os.kill(self._pid, signal.Signals[name])
 
     def dismiss(self) -> None:
         # The race is over, so the players may exit side by side. Freeing their memory is slow.
-        if not self.exit_reported:
+        if not self._exit_reported:
             procfs.use_cores_of(os.getpid(), self._pid)
         super().dismiss()
 
     def end(self) -> None:
+        with self._killing:
+            self._playing.release()
         self._meter.close()
-        self._on_end(self)
+        self._server.clear(self._exit_reported)
+        os.close(self._requests.descriptor)
+        self.hang_up()
 
     def _unlinked_bytes(self) -> int:
         return procfs.unlinked_bytes(self._pid)
 
     def _next_line(self, timeout: float) -> bytes | None:
         deadline = time.perf_counter() + timeout
-        requests, control, printed = self.requests, self._shared.control, self._shared.printed
+        requests, control = self._requests, self._server.control
         while not requests.lines.whole:
-            left = max(0.0, deadline - time.perf_counter())
             exited = requests is not control and bool(control.lines.whole)
-            ready = _readable([requests, printed, control], 0 if exited else left)
-            if printed in ready:
-                self._shared.collect_output()
-            if requests in ready:
+            left = 0.0 if exited else max(0.0, deadline - time.perf_counter())
+            ready = dict(self._poll.poll(left * 1000))
+            if self._server.printed.descriptor in ready:
+                self._server.collect_output()
+            if requests.descriptor in ready:
                 requests.fill()
             # Its children may hold the pipe open after it has exited, so a control message also
             # means the end. But requests that it sent before it exited are read first.
-            if requests.at_end or (requests not in ready and (exited or control in ready)):
+            elif exited or control.descriptor in ready:
+                raise self._await_exit()
+            if requests.at_end:
                 raise self._await_exit()
             if not left:
                 break
         return requests.lines.whole.popleft() if requests.lines.whole else None
 
     def _await_exit(self) -> PlayerFailed:
-        status = self._shared.expect("exited", "status", timeout=2.0)
-        self.exit_reported = status is not None
-        self._shared.collect_output()
-        if status is None and self._shared.control.at_end:
+        status = self._server.expect("exited", timeout=2.0)
+        self._exit_reported = status is not None
+        self._server.collect_output()
+        if self._passed_memory_limit:
+            return PlayerFailed(self._out_of_memory())
+        if status is None and self._server.control.at_end:
             # The supervisor holds that socket too, so it was ended, and has killed all below it.
             status = -signal.SIGKILL
         return self._death(status)
+
+    def _watch_memory(self) -> None:
+        """Each `listen` checks the limit. But a player may wait a whole round for an answer, and
+        its other threads and processes run on meanwhile."""
+        while not self._playing.acquire(timeout=_WATCH_INTERVAL):
+            # With the lock, `end` cannot return meanwhile, so these are not the next game's
+            # processes. If descriptors are short, the referee will say so.
+            with self._killing, suppress(OSError):
+                is_unheard = time.perf_counter() - self._last_checked > _WATCH_INTERVAL
+                pids = self._server.players() if is_unheard and self._playing.locked() else []
+                memory = {pid: procfs.thread(pid, pid).memory for pid in pids}
+                if procfs.use_more_than(memory, self.workspace.config.memory):
+                    self._passed_memory_limit = True
+                    procfs.kill(pids)
+
+    def _whereabouts(self) -> str:
+        """The limit is checked from outside, so no exception says where the player was. But on a
+        signal `faulthandler` prints its calls, even in the middle of a call into C."""
+        if not self.is_python:
+            return ""
+        deadline = time.perf_counter() + _LAST_WORDS
+        self._server.output = last_words = Output()
+        self.signal(WHEREABOUTS.name)
+        with suppress(PlayerFailed):  # raised when it has gone
+            while (left := deadline - time.perf_counter()) > 0:
+                self._next_line(left)
+        self._server.output = self.output
+        return _traceback_in(last_words.text())
+
+
+def _traceback_in(printed: str) -> str:
+    """The innermost calls, in the order and the form of Python's own tracebacks."""
+    calls = [call for call in _CALL.findall(printed) if origin_of(call[0]) is not Origin.REFEREE]
+    lines = [f'  File "{file}", line {line}, in {name}\n' for file, line, name in calls]
+    if not lines:
+        return ""
+    text = "".join(["It was here (most recent call last):\n", *reversed(lines[:_MOST_CALLS])])
+    if "\n  ...\n" in printed:
+        text += "Its calls were over 100 deep. Look for endless recursion.\n"
+    return text
+
+
+class ForkLauncher:
+    """Keeps one fork server for an entry, and replaces it if it breaks."""
+
+    def __init__(self, snapshot: Snapshot, config: Config) -> None:
+        self._snapshot = snapshot
+        self._config = config
+        self._cold = bool(snapshot.command)
+        self._server: ForkServer | None = None
+        self._setup_time = 0.0
+        self._failures: list[Fault] = []
+        """Of the set-ups since the last that succeeded. A kill may be the machine's doing, and
+        may stop at any time, so it is left out."""
+
+    def launch(self, watch: SetUpWatch) -> tuple[PlayerProcess, float]:
+        match self._failures:
+            case [*_, before, last] if before.kind == last.kind:
+                raise PlayerFailed(last)  # do not wait out a hang in set-up again for each game
+        try:
+            if self._server is not None and not self._server.broken:
+                with suppress(PlayerFailed):  # it died while idle, which is not this game's fault
+                    return self._fork(self._server)
+            for _ in range(ATTEMPTS - 1):
+                with suppress(NotStarted):
+                    server = self._new_server(watch)
+                    with suppress(PlayerFailed):
+                        return self._fork(server)
+            return self._fork(self._new_server(watch))
+        except BaseException:
+            self.close()
+            raise
+
+    def _fork(self, server: ForkServer) -> tuple[PlayerProcess, float]:
+        return ForkedProcess(server, *server.fork()), self._setup_time
+
+    def _new_server(self, watch: SetUpWatch) -> ForkServer:
+        self.close()
+        workspace = Workspace(self._snapshot, self._config)
+        self._server = server = ForkServer(workspace, self._cold, watch.now)
+        server.await_start()
+        self._setup_time = 0.0
+        if self._cold:
+            return server
+        process = ForkedProcess(server, server.pid, server.control, server.control.descriptor)
+        process.send({"type": "continue"})  # its set-up is being timed, and may begin
+        try:
+            self._setup_time = watch(process)
+        except PlayerFailed as failure:
+            if failure.fault.cause != "killed":
+                self._failures.append(failure.fault)
+            raise
+        self._failures.clear()
+        self._cold = not server.is_forkable()
+        return self._new_server(watch) if self._cold else server
+
+    def close(self) -> None:
+        if self._server is not None:
+            self._server.close()
+            self._server = None

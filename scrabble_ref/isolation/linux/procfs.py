@@ -12,6 +12,8 @@ Reader = Callable[[str], bytes]
 """Gives the content of a file below /proc: `read`, or the quicker `OpenFiles.read`."""
 
 _LONGEST_READ = 2**14
+_TICKS = 100
+"""In a second. It is the same for every program on Linux, whatever the kernel's own tick."""
 _UNREADABLE = (FileNotFoundError, ProcessLookupError, PermissionError)
 
 
@@ -80,7 +82,7 @@ def threads_and_reaped(pid: int, read: Reader = read) -> tuple[list[int], float]
     fields = read(f"{pid}/stat").rpartition(b")")[2].split(None, 18)
     if not fields:
         return [], 0.0
-    reaped = (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+    reaped = (int(fields[13]) + int(fields[14])) / _TICKS
     if fields[17] == b"1":
         return [pid], reaped
     try:
