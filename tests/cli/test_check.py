@@ -28,7 +28,7 @@ def check(tmp_path):
             f"    def start_competition(self, seat):\n{indent(body, ' ' * 8)}\n{extra}"
         )
         toy = ["--dictionary", "words.txt", "--bag", "A", "--start-tiles", 2, "--final-tiles", 4]
-        toy += ["--games", 2, "--isolation", "thread"]
+        toy += ["--games", 2, "--isolation", "thread", "--round-timeout", 60]
         return run("check", "ada.py", *toy, *flags, cwd=tmp_path, status=status)
 
     return check
@@ -114,7 +114,7 @@ def test_a_workers_exception_is_shown_with_a_command_that_tells_of_it_once(
 
 def test_a_player_whose_waits_have_a_time_out_is_told_to_give_up(check):
     body = "import queue\nwhile True:\n    try: seat.queue.get(0.01)\n    except queue.Empty: pass"
-    assert "seat.give_up()" in check(body, "--round-timeout", 0.05).stdout
+    assert "seat.give_up()" in check(body, "--round-timeout", 0.05, *PROCESS).stdout
 
 
 def after_a_pause(seconds):
