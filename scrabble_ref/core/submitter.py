@@ -144,7 +144,8 @@ class SolutionSubmitter:
     def pass_round(self) -> None:
         self.raise_if_over()
         with self._lock:
-            if self._passed_round < self.draw.round:  # also just one a round
+            # Also just one a round, and none after a legal board, which ends the round anyway.
+            if max(self._passed_round, self._solved_round) < self.draw.round:
                 self._passed_round = self.draw.round
                 self._send(Pass(self.seat, self._now(), self.draw.round))
 

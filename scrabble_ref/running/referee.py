@@ -214,6 +214,8 @@ class Referee:
             self._trim_pool(max(KEPT_WARM, len(entries)))
 
         faults = _set_up(shuffled(competitors, seed, "start"), spec.unattended)
+        if any(in_thread) and self._mode.clock == "wall":  # the other ignores a wait for the GIL
+            _quick_switching.keep_until(ending)
         events.put(Started(0.0, game.players, seed, rules, self._mode.clock))
         for seat, competitor in enumerate(competitors):
             if seat in faults:
@@ -226,8 +228,6 @@ class Referee:
         self, game: Game, seed: int, timer: PausableTimer, has_threads: bool, ending: ExitStack
     ) -> PausableClock | CpuClock:
         if self._mode.clock == "wall":
-            if has_threads:  # only on this clock does it matter how soon a thread runs
-                _quick_switching.keep_until(ending)
             return PausableClock(timer)
         ties = shuffled(range(len(game.players)), seed, "ties")
         if not has_threads:

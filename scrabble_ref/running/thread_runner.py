@@ -74,7 +74,7 @@ class ThreadRunner:
         self._rules = rules
         self._took = 0.0
         self._has_set_up = False
-        self._unwound = threading.Event()
+        self._has_unwound = False
         self._stage = _Stage()
 
     def set_up(self) -> float:
@@ -119,7 +119,7 @@ class ThreadRunner:
             fault = _fault_from(error)
         self._submitter.leave(fault)
         self._submitter.closed.wait()
-        self._unwound.set()
+        self._has_unwound = True
         self._stopper.stop()
 
     def close(self) -> None:
@@ -134,16 +134,16 @@ class ThreadRunner:
         return FinalReport(
             lag=lag if lag[0] > NOTABLE_LAG else None,
             fault=SLOW_TO_STOP if self._stage.name == "stop_playing" else None,
-            abandoned=self._has_set_up and not self._unwound.is_set(),
+            abandoned=self._has_set_up and not self._has_unwound,
             worker_failure=self._threads.failure(),
         )
 
     def _await_stop(self, thread: threading.Thread, ended_at: float) -> None:
         threads = [thread]
-        self._unwound.wait(max(0.0, ended_at + faults.UNWIND_GRACE - monotonic()))
-        while not self._unwound.is_set() and self._timer.wait_out_pause():
-            self._unwound.wait(faults.UNWIND_GRACE)
-        if not self._unwound.is_set():
+        thread.join(max(0.0, ended_at + faults.UNWIND_GRACE - monotonic()))
+        while not self._has_unwound and self._timer.wait_out_pause():
+            thread.join(faults.UNWIND_GRACE)
+        if not self._has_unwound:
             # It may be in a loop that only stop_playing ends. That is the player's code too, and
             # may never return, so it gets a thread of its own.
             threads.append(threading.Thread(target=self._stop_from_outside, daemon=True))

@@ -80,6 +80,7 @@ def test_only_the_first_legal_board_of_a_round_reaches_the_referees_queue():
     submitter.begin(penalty=0)
     verdicts = [bool(submitter.submit(line(tiles))) for tiles in ("AB", "AA", "AA")]
     assert verdicts == [False, True, True]
+    submitter.pass_round()
     assert sent == [Submission(0, 0.0, 1, line("AA"))]
 
 

@@ -99,8 +99,8 @@ def test_what_the_host_changes_during_a_game_is_kept(monkeypatch):
     interval, theirs = sys.getswitchinterval(), []
     monkeypatch.setattr(threading.Thread, "start", threading.Thread.start)  # to be put back
 
-    class Meddler(Quick):
-        def set_dictionary(self, dictionary):
+    class Meddler(PlayScrabble):
+        def start_competition(self, seat):
             ours = threading.Thread.start
             theirs.append(lambda thread: ours(thread))
             threading.Thread.start = theirs[0]
