@@ -12,7 +12,6 @@ import sys
 import threading
 import time
 from collections import Counter, defaultdict
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
@@ -65,8 +64,11 @@ def whole_game(referee: Referee) -> None:
     report("A whole two-player game", measured, "at most 200", ratio <= 200)
 
 
-def whole_game_against(other: Path, turns: int = 60) -> None:
-    """Short turns in alternating order, so that a noisy spell disturbs both checkouts alike."""
+def whole_game_against(other: Path, starts: int = 10, turns: int = 8) -> None:
+    """Short turns in alternating order, so that a noisy spell disturbs both checkouts alike.
+
+    One process may be a few percent quicker than the next all its life, so there are several.
+    """
 
     def start(checkout: Path) -> "subprocess.Popen[str]":
         return subprocess.Popen(
@@ -83,12 +85,17 @@ def whole_game_against(other: Path, turns: int = 60) -> None:
         print(file=process.stdin, flush=True)
         return [float(figure) for figure in process.stdout.readline().split()]
 
-    with ExitStack() as stack:
-        ours, theirs = (stack.enter_context(start(each)) for each in (HERE.parent, other))
-        times = [{p: turn(p) for p in (ours, theirs)[:: (-1) ** n]} for n in range(turns)]
+    pairs = []
+    for _ in range(starts):
+        with start(HERE.parent) as ours, start(other) as theirs:
+            turn(ours)  # each warms up
+            turn(theirs)
+            for number in range(turns):
+                times = {each: turn(each) for each in (ours, theirs)[:: (-1) ** number]}
+                pairs.append((times[ours], times[theirs]))
     for index, clock in enumerate(["real time", "CPU"]):
-        ratio = statistics.median(each[ours][index] / each[theirs][index] for each in times)
-        new, old = (statistics.median(each[p][index] for each in times) for p in (ours, theirs))
+        ratio = statistics.median(new[index] / old[index] for new, old in pairs)
+        new, old = (statistics.median(pair[side][index] for pair in pairs) for side in (0, 1))
         measured = f"{ratio:.2f} times ({new * 1000:.2f} ms against {old * 1000:.2f})"
         report(f"A whole game against {other.name}, {clock}", measured, "at most 1", ratio <= 1)
 

@@ -57,7 +57,7 @@ class _Task:
         self.owner = owner
         self.thread = thread
         self.waiting_for: threading.Condition | threading.Thread | Future[Any] | None = None
-        self.has_waited_for = WeakSet[threading.Condition]()
+        self.has_waited_for: WeakSet[threading.Condition] = WeakSet()
         self.has_timeout = False
         self.waiting_since = 0.0
         self.must_end = False
@@ -122,6 +122,8 @@ class PlayerThreads:
         """They are followed until `ending` is closed or, in a player's own process, for good."""
         _wrapped_library.keep_until(ending or ExitStack())
         self.started_any = False
+        self.finds_deadlocks = False
+        """Set it for `deadlocked_for`. Otherwise a lone thread need not report its waits."""
         self.around_task: Callable[[], AbstractContextManager[None]] = nullcontext
         """Entered by each thread that the player starts, and each job. The CPU clock times them."""
         self._on_start = on_start
@@ -209,6 +211,8 @@ class PlayerThreads:
 
 
 def _wait(task: _Task, wait: Callable[..., Any], target: Any, timeout: float | None = None) -> Any:
+    if not (task.owner.started_any or task.owner.finds_deadlocks):
+        return wait(target, timeout)
     # A short wait is a pause in the middle of work, unless it is a wait for work.
     is_short = timeout is not None and timeout <= LONG_SLEEP
     if is_short and sys._getframe(2).f_code is not queue.Queue.get.__code__:
@@ -217,7 +221,7 @@ def _wait(task: _Task, wait: Callable[..., Any], target: Any, timeout: float | N
         with task.owner._lock:
             task.waiting_for, task.has_timeout = target, timeout is not None
             task.waiting_since, task.is_left_over = time.monotonic(), False
-            if task.owner.started_any and isinstance(target, threading.Condition):
+            if isinstance(target, threading.Condition):
                 task.has_waited_for.add(target)
         task.owner._announce_change()
         result = wait(target, timeout)

@@ -85,6 +85,7 @@ def rehearse(
     imports = Imports(changing_folder=True)
     with ExitStack() as ending, closing(imports), advice_as_note():
         threads = PlayerThreads(ending)
+        threads.finds_deadlocks = True
         if isinstance(entry.player, type):  # a file is imported afresh, so it keeps no worker
             if earlier := _left_behind.pop(entry.player, None):
                 threads.take_over(earlier)

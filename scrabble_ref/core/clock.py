@@ -4,8 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
 from scrabble_ref.game.moves import IllegalSubmission, Move, TimeOut
 
@@ -66,5 +65,7 @@ class WallClock:
                 self._arrived.appendleft(move)  # end the round first; the move will then be late
                 return TimeOut(now)
             else:
-                return replace(move, time=now)  # it takes effect now, and so does any deal
+                # It takes effect now, and so does any deal. `dataclasses.replace` is twice as slow.
+                fields: dict[str, Any] = {**vars(move), "time": now}
+                return type(move)(**fields)
         return None
