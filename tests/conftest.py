@@ -1,6 +1,5 @@
 import compileall
 import ctypes
-import functools
 import os
 import signal
 import sys
@@ -8,7 +7,7 @@ import sys
 import pytest
 from hypothesis import settings
 
-from scrabble_ref import Dictionary, Referee
+from scrabble_ref import Referee
 from scrabble_ref.contest.executors.jobs import JobRunner
 from tests.commands import ROOT
 from tests.platforms import WINE, linux_only, needs_thread_clock
@@ -57,23 +56,6 @@ def no_workers(monkeypatch):
         return JobRunner(settings, dictionary, snapshots)
 
     monkeypatch.setattr("scrabble_ref.contest.contest.LocalExecutor", runner)
-
-
-_bundled_list = functools.cache(Dictionary.load)
-
-
-@pytest.fixture(scope="module")
-def english_once():
-    """Each report and table of faults compares its list with the bundled ones. Read those once."""
-    load = Dictionary.load
-
-    def load_once(name, **options):
-        is_bundled = name in ("english", "english-clean") and not options
-        return _bundled_list(name) if is_bundled else load(name, **options)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Dictionary, "load", load_once)
-        yield
 
 
 MODES = {

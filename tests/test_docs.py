@@ -20,8 +20,6 @@ from scrabble_ref.cli import commands
 from tests.classroom import counted, sql
 from tests.commands import ROOT, call, run
 
-pytestmark = pytest.mark.usefixtures("english_once")
-
 README = ROOT / "README.md"
 PAGES = [README, ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COURSE = ROOT / "docs" / "tutorials" / "course.md"

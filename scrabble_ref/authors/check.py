@@ -157,7 +157,7 @@ class _Check:
         if found.setup_time > self._rules.setup_time:
             found.lag = 0.0  # tiles waited because it started late, not out of neglect
         if found.timeouts:
-            self._runner.referee.close()  # it must not remember the deal that it gets again
+            self._runner.forget_players()  # it must not remember the deal that it gets again
             found.timeout_cause = cause_of_timeouts(
                 entry, found.games, self._rules, self._runner.referee, found.setup_time, found.lag
             )

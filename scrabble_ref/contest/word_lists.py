@@ -11,7 +11,7 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.tiles import bag_for
 from scrabble_ref.store.database import open_store
 from scrabble_ref.store.database_file import is_database
-from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary
+from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary, dictionary_of
 from scrabble_ref.words.index import BLANK
 from scrabble_ref.words.languages import LANGUAGES, beyond, language_for
 from scrabble_ref.words.reading.reader import read_list
@@ -49,7 +49,8 @@ class WordList:
             return dictionary, Reading(source, language, how=["a tournament database"])
         language = language_for(code or language_named(source or "") or "en")
         default = DEFAULT_LIST if language.code == "en" else language.name
-        return read_list(default if source is None else source, language, **changes)
+        reading = read_list(default if source is None else source, language, **changes)
+        return dictionary_of(reading), reading
 
     def load(self) -> Dictionary:
         return self.read()[0]

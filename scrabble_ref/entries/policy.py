@@ -3,7 +3,7 @@
 A `Policy` is applied twice, in the same words. Before any code runs, `screening` reads
 an entry's imports, so that it is set aside with a reason. An import that the source does not show,
 such as one of a computed name, is refused by the entry's `Modules` when it happens.
-A confined process cannot read a forbidden solver at all: see `isolation.solver_files`.
+A confined process cannot read a forbidden solver at all: see `isolation.access`.
 """
 
 import sys

@@ -7,13 +7,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from os.path import isfile
+from typing import TYPE_CHECKING
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.words.index import LetterIndex, index_by_length
 from scrabble_ref.words.languages import LANGUAGES, Language, language_for
 
+if TYPE_CHECKING:
+    from scrabble_ref.words.reading.report import Reading
+
 DEFAULT_LIST = "english-clean"
 """The words of a command that is given none."""
+
+_bundled: dict[str, "Dictionary"] = {}
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -65,7 +71,7 @@ class Dictionary:
                     f'Give its language too: Dictionary.load("{other.name}", language="{code}").',
                     settings=("dictionary", "language"),
                 )
-        dictionary, _ = read_list(
+        reading = read_list(
             name_or_path,
             language_for(language),
             common=common,
@@ -73,7 +79,7 @@ class Dictionary:
             column=column,
             encoding=encoding,
         )
-        return dictionary
+        return dictionary_of(reading)
 
     @property
     def language(self) -> str:
@@ -137,11 +143,15 @@ def build_index(dictionary: Dictionary) -> dict[int, LetterIndex]:
     return dictionary._indexes
 
 
-def of_playable(words: list[str], language: Language) -> Dictionary:
-    """For words that are known to be spelled in tiles, as checking them takes time."""
+def dictionary_of(reading: "Reading") -> Dictionary:
+    """Its words are known to be spelled in tiles, and are not checked again."""
+    # A Dictionary cannot change, so a bundled list and its index are made once in a process.
+    name = None if reading.dropped else reading.bundled
+    if name and name in _bundled:
+        return _bundled[name]
     dictionary = Dictionary.__new__(Dictionary)
-    dictionary._fill(words, language)
-    return dictionary
+    dictionary._fill(reading.words, reading.language)
+    return _bundled.setdefault(name, dictionary) if name else dictionary
 
 
 def _folded(words: Iterable[str], language: Language) -> list[str]:

@@ -17,7 +17,7 @@ RACKS = ["".join(random.Random(seed).sample(bag_for(Rules(), "en"), 15)) for see
 
 
 @pytest.fixture(scope="module")
-def words(english_once):
+def words():
     return Dictionary.load("english")
 
 

@@ -8,7 +8,7 @@ from scrabble_ref.command_lines import split_command
 from scrabble_ref.contest.contest_file import TYPES
 from tests.commands import run
 
-pytestmark = pytest.mark.usefixtures("no_workers", "english_once")
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 TOY = {"dictionary": '"words.txt"', "bag": '"A"', "start-tiles": 2, "final-tiles": 3}
 PLAYER = """from scrabble_ref import Board, player

@@ -14,8 +14,6 @@ from tests.commands import COMMAND, run
 from tests.platforms import linux_only
 from tests.reports import store_games
 
-pytestmark = pytest.mark.usefixtures("english_once")
-
 CHATTY = QUICK.replace("    return", "    print('thinking', flush=True)\n    return")
 
 

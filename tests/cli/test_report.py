@@ -4,7 +4,7 @@ from tests.classroom import IDLE, QUICK, hand_in, toy_flags
 from tests.commands import run
 from tests.reports import GAMES, data_in, player_in, store_games
 
-pytestmark = pytest.mark.usefixtures("english_once", "no_workers")
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 CRASHES = """\
 from scrabble_ref import player

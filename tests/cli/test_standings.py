@@ -7,8 +7,6 @@ import pytest
 from tests.classroom import FAULTY, QUICK, hand_in, tournament
 from tests.commands import run
 
-pytestmark = pytest.mark.usefixtures("english_once")
-
 
 @pytest.fixture(scope="module")
 def standings(tmp_path_factory):

@@ -10,8 +10,6 @@ from tests.classroom import IDLE, QUICK, counted, hand_in, toy_flags
 from tests.commands import COMMAND, run, trusting
 from tests.platforms import OWN_TERMINAL, PROCESS_CLOCK, posix_only, press_ctrl_c
 
-pytestmark = pytest.mark.usefixtures("english_once")
-
 # It says when it has begun its tenth game, and never finishes that while the gate is shut.
 STUCK = """
 import os, sys, threading

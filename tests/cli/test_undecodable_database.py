@@ -9,8 +9,6 @@ import pytest
 from tests.classroom import IDLE, QUICK, hand_in, sql, tournament
 from tests.commands import run
 
-pytestmark = pytest.mark.usefixtures("english_once")
-
 COLUMNS = {
     "settings": "name value",
     "word_list": "words",

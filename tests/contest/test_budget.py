@@ -14,7 +14,7 @@ from scrabble_ref.store.verify import findings
 from tests.classroom import IDLE, QUICK, counted, games_of, hand_in, tournament, toy_flags
 from tests.commands import run
 
-pytestmark = pytest.mark.usefixtures("no_workers", "english_once")
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 
 def budgeted(players, budget, **changes):

@@ -24,8 +24,6 @@ from tests.commands import run
 from tests.platforms import linux_only
 from tests.reports import page_of
 
-pytestmark = pytest.mark.usefixtures("english_once")
-
 # With so many tiles, two equal racks are no accident. Nothing is a word, so every round stalls.
 WORDS = Dictionary(["AA"])
 RULES = Rules(start_tiles=30, final_tiles=30, deal="mirrored", round_timeout=60)

@@ -18,7 +18,7 @@ from tests.classroom import IDLE, QUICK, counted, grading, hand_in, sql, tournam
 from tests.commands import ROOT, run
 from tests.reports import data_in, page_of
 
-pytestmark = pytest.mark.usefixtures("no_workers", "english_once")
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 SMALL_RACKS = QUICK.replace("(turn.tiles)", "(turn.tiles) if len(turn.tiles) == 4 else None")
 CRASHES = QUICK.replace("Board().across(turn.tiles)", "{}['own secret']")

@@ -11,8 +11,6 @@ from tests.classroom import IDLE, QUICK, grading, hand_in, tournament, toy_flags
 from tests.commands import run
 from tests.reports import page_of
 
-pytestmark = pytest.mark.usefixtures("english_once")
-
 THREAD_FAILURE = "A thread of its own raised KeyError: 1 (mimic.py, line 1)"
 
 

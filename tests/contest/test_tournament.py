@@ -9,8 +9,6 @@ from tests.classroom import FAULTY, IDLE, QUICK, games_of, hand_in, tournament
 from tests.commands import run
 from tests.reports import page_of
 
-pytestmark = pytest.mark.usefixtures("english_once")
-
 SCRIPT = """
 from scrabble_ref import Board, Dictionary, PlayScrabble, Tournament, player
 

@@ -16,7 +16,7 @@ from tests.classroom import QUICK, hand_in, sql, toy_flags
 from tests.commands import run
 from tests.platforms import linux_only
 
-pytestmark = pytest.mark.usefixtures("english_once", "no_workers")
+pytestmark = pytest.mark.usefixtures("no_workers")
 
 HERE = Path(__file__).parent
 

@@ -65,7 +65,7 @@ def test_only_so_many_quotes_are_removed_as_each_costs_a_copy(path):
 
 def test_a_long_run_of_accents_is_cut_short_as_sorting_it_is_quadratic(path):
     path.write_text("cafe\u0301\nb" + "\u0301\u0316" * 1000 + "\ndog\n", encoding="utf-8")
-    _, reading = reader.read_list(path, language_for("en"))
+    reading = reader.read_list(path, language_for("en"))
     assert reading.words == ["CAFE", "DOG"]
     assert [len(entry) for [entry] in reading.dropped.values()] == [1 + files.MOST_MARKS]
 

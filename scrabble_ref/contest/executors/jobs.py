@@ -8,6 +8,7 @@ that it has loaded once starts its next game quickly.
 import socket
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from typing import NamedTuple, Protocol
 
 from scrabble_ref.entries.refusal import Refusal
@@ -102,6 +103,8 @@ class JobRunner:
             )
         builds = BuildCache(heartbeat.now, run)
         self.referee = Referee(dictionary, **settings.for_referee, builds=builds)
+        self._held = ExitStack()
+        self._held.enter_context(self.referee)
         self._settings = settings
         self._entries = snapshots
         self._raced: str | None = None
@@ -118,7 +121,7 @@ class JobRunner:
         if self._settings.kind == "grading" and len(fixture.table) > 1:
             # A rival meets every entry on the same deals, so it must remember none of them.
             if self._raced not in (None, fixture.table[0]):
-                self.referee.close()
+                self.forget_players()
             self._raced = fixture.table[0]
         for _ in range(ATTEMPTS):
             if result := self._attempt(fixture):
@@ -145,8 +148,13 @@ class JobRunner:
             ) from None
         return result if heartbeat.suspensions() == before else None
 
+    def forget_players(self) -> None:
+        """Every player is loaded afresh for its next game, but none is built again."""
+        self._held.close()
+        self._held.enter_context(self.referee)
+
     def close(self) -> None:
-        self.referee.close()
+        self._held.close()
 
 
 class Executor(Protocol):

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from scrabble_ref.bundled import bundled
 from scrabble_ref.errors import BadSetting, ScrabbleError, require_count
-from scrabble_ref.words.dictionary import Dictionary, of_playable
 from scrabble_ref.words.languages import LANGUAGES, Language
 from scrabble_ref.words.reading.files import text_of
 from scrabble_ref.words.reading.filtering import keep_playable, most_common
@@ -29,13 +28,13 @@ def read_list(
     exclude: Source | Iterable[str] | None = None,
     column: str | int | None = None,
     encoding: str | None = None,
-) -> tuple[Dictionary, Reading]:
+) -> Reading:
     if not isinstance(source, (str, os.PathLike)):
         raise ScrabbleError(
             "Dictionary.load() takes a name or a path. For words, use Dictionary()."
         )
     reading = Reading(os.fspath(source), language)
-    whole = _read(source, reading, None if column is None else str(column), encoding)
+    _read(source, reading, None if column is None else str(column), encoding)
     if exclude is not None:
         excluded = _excluded(exclude, language)
         reading.remove(EXCLUDED, [word for word in reading.words if word in excluded])
@@ -50,22 +49,20 @@ def read_list(
         require_count("common", common, least=1)
         kept = most_common(set(reading.words), common, language)
         reading.remove(UNCOMMON, [word for word in reading.words if word not in kept])
-    if whole is not None and not reading.dropped:
-        return whole, reading
-    return of_playable(reading.words, language), reading
+    return reading
 
 
 def _read(
     source: Source, reading: Reading, column: str | None = None, encoding: str | None = None
-) -> Dictionary | None:
-    """Fill in the reading. A bundled list that is read as English also comes ready-made."""
+) -> None:
     # "english" is always the bundled list. Any other name gives way to a file's.
     name = source if source == "english" or not os.path.isfile(source) else None
     if name in ("english", "english-clean"):
         reading.how.append("the bundled list")
-        reading.words = list(whole := _bundled(name))
+        reading.words = list(_bundled(name))
         if reading.language.code == "en":
-            return whole
+            reading.bundled = name
+            return
         entries = reading.words
     else:
         for language in LANGUAGES.values():
@@ -76,19 +73,17 @@ def _read(
     kept = set(reading.words) if reading.doubts else set()
     for doubt in [d for w, d in reading.doubts.items() if reading.language.fold(w) in kept][:3]:
         warn(doubt)
-    return None
 
 
 @cache
-def _bundled(name: str) -> Dictionary:
-    """A Dictionary cannot change, so one will do for a whole process, and so will its index."""
+def _bundled(name: str) -> tuple[str, ...]:
     folder = bundled("dictionaries")
     words = (folder / "english.txt").read_text("ascii").upper().split()
     if name == "english-clean":
         coded = COMMENT.sub("", (folder / "english-clean-omits.txt").read_text("ascii"))
         omitted = frozenset(codecs.decode(coded, "rot13").upper().split())
         words = list(filterfalse(omitted.__contains__, words))
-    return of_playable(words, LANGUAGES["en"])
+    return tuple(words)
 
 
 def _system_list(language: Language, reading: Reading) -> str:

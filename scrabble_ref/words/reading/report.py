@@ -39,6 +39,8 @@ class Reading:
     """The entries that were left out, by reason."""
     doubts: dict[str, str] = field(default_factory=dict)
     """Words that may not be meant for play, each with the warning to give if it is kept."""
+    bundled: str | None = None
+    """The list's name, if it is a bundled one that is read as English."""
 
     def drop(self, reason: str, entries: Sequence[str]) -> None:
         if entries:
