@@ -73,7 +73,7 @@ def play(
     dictionary, found_in = (words.load(), None) if digest is None else words.find(digest)
     if found_in:
         note(f"Using the word list {found_in}.")
-    rules = rules_from(flags, dictionary.language, spec.table_size, Rules())
+    rules = rules_from(flags, dictionary.language, side.table if side else len(entries), Rules())
     warn_about_bag(dictionary, rules)
     if log is not None:
         check_log_path(log)

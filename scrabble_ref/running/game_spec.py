@@ -41,10 +41,6 @@ class GameSpec:
     on_profile: Callable[[Profile], object] | None = None
     """Called after the game, for each entry that is `profiled` and has handed its profile over."""
 
-    @property
-    def table_size(self) -> int:
-        return self.side.table if self.side else len(self.entries)
-
 
 def side_of(game: Sequence[events.Event], player: str) -> Side:
     """No round is cut short after the last tile that reached `player` before its fault.

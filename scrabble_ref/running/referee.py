@@ -273,7 +273,7 @@ def _new_game(
     """The game, and for each entry its tiles and the seed of its random numbers."""
     side, names = spec.side, tuple(entry.name for entry in spec.entries)
     places = [side.seat] if side else range(len(names))
-    dealt = deal(rules, words.language, spec.table_size, spec.seed)
+    dealt = deal(rules, words.language, side.table if side else len(names), spec.seed)
     tiles = [dealt[place] for place in places]
     delay = DEAL_DELAY if clock == "cpu" else 0.0
     # A round that a rival cut short ends so that its tile is visible at the same moment again.
