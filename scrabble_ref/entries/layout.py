@@ -56,8 +56,8 @@ def project_in(files: Files, label: str, folder_name: str) -> Project:
     files, chosen = _without_documents(files, home), manifest.player_file
     folder = (home / chosen).parent if chosen else home
     package = None if manifest.command else _package_of(folder, files)
-    # Folders that only wrap the project are dropped, but not those that it imports by name.
-    names = set() if manifest.command else _outer_names_imported(folder, files)
+    # Folders that only wrap the project are dropped, but not those that its code names.
+    names = set() if manifest.command else _outer_names_used(folder, files)
     needed = [p.parent for p in (folder, *folder.parents) if p.name in names or p == package]
     top_of_files = around([home, *needed, *folders_of(files)])
     top = around([top_of_files, *_named_empty_folders(folders, files)])
@@ -222,12 +222,19 @@ def _named_empty_folders(folders: set[PurePosixPath], files: Files) -> set[PureP
     }
 
 
-def _outer_names_imported(folder: PurePosixPath, files: Files) -> set[str]:
-    """The folders around the code that it imports by name, as in `from src import helper`."""
+def _outer_names_used(folder: PurePosixPath, files: Files) -> set[str]:
+    """The folders around the code that it names, as in `import src.bot` or `"src/words.txt"`."""
     names = set(folder.parts) - _modules_in(folder, files)
     wanted = [name.encode(errors="replace") for name in names]
     code = {n: c for n, c in python_in(below(folder, files)).items() if any(w in c for w in wanted)}
-    return names & {i.top for s in _sources(code).values() for i in s.imports if not i.level}
+    sources = _sources(code).values()
+    paths = {
+        text.removeprefix("./") for source in sources for text in source.strings if "/" in text
+    }
+    opened = {
+        path.partition("/")[0] for path in paths if any(n.endswith(f"/{path}") for n in files)
+    }
+    return names & (opened | {i.top for source in sources for i in source.imports if not i.level})
 
 
 def _modules_in(folder: PurePosixPath, files: Files) -> set[str]:

@@ -49,6 +49,10 @@ PROJECTS = {
     },
     "data from the top": {"src/bot.py": "open('data/w.txt').close()\n" + CLASS, "data/w.txt": ""},
     "data from src": {"src/bot.py": "open('../data/w.txt').close()\n" + CLASS, "data/w.txt": ""},
+    "data in src, from the top": {
+        "src/bot.py": "open('src/w.txt').close()\n" + CLASS,
+        "src/w.txt": "",
+    },
     "data in a page": {"src/bot.py": "open('data/w.html').close()\n" + CLASS, "data/w.html": ""},
     "a zip in a folder": {"hw.zip": zip_of({"hw/bot.py": CLASS}), "report.pdf": ""},
     "a zip of data": {
