@@ -1,15 +1,13 @@
 """The CPU clock's ordering, against a sequential model, under generated interleavings.
 
 A script is one player's plan: for each step, how long it works and what it does then. The model
-plays all scripts on a single timeline. The real thing runs them in any order that Hypothesis
-picks, with the Timeline between them. Times are whole numbers, so that ties are common.
+plays all scripts on a single timeline. The real thing runs them in a random
+order, with the Timeline between them. Times are whole numbers, so that ties are common.
 """
 
 import math
 from bisect import bisect_right
-
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from random import Random
 
 from scrabble_ref import Board, Fault, Rules
 from scrabble_ref.game.moves import Leave, Pass, Submission, TimeOut
@@ -18,11 +16,18 @@ from scrabble_ref.game.timeline import Answer, Position, Timeline
 
 DELAY = 2
 RULES = Rules(start_tiles=2, final_tiles=5, round_timeout=20)
+ACTIONS = ["submit", "submit", "poll", "wait", "nap", "crash"]
 
-steps = st.tuples(
-    st.integers(1, 12), st.sampled_from(["submit", "submit", "poll", "wait", "nap", "crash"])
-)
-tables = st.lists(st.tuples(st.booleans(), st.lists(steps, max_size=9)), min_size=1, max_size=4)
+
+def random_table(random):
+    """For each seat, whether it is a function player, and its script."""
+
+    def script():
+        return [
+            (random.randint(1, 12), random.choice(ACTIONS)) for _ in range(random.randint(0, 9))
+        ]
+
+    return [(random.random() < 0.5, script()) for _ in range(random.randint(1, 4))]
 
 
 def new_game(seats):
@@ -138,15 +143,18 @@ def advance(script, answer):
         return None
 
 
-@settings(max_examples=600)
-@given(tables, st.randoms(use_true_random=False))
-def test_any_interleaving_gives_the_game_of_the_sequential_model(table, random):
-    precedence = random.sample(range(len(table)), len(table))
-    expected, expected_seen = sequentially(table, precedence)
-    events, seen = concurrently(table, precedence, random)
-    assert events == expected
-    end = events[-1].time
-    assert sorted(s for s in seen if s[0] < end) == sorted(s for s in expected_seen if s[0] < end)
+def test_any_interleaving_gives_the_game_of_the_sequential_model():
+    for seed in range(600):
+        random = Random(seed)
+        table = random_table(random)
+        precedence = random.sample(range(len(table)), len(table))
+        expected, expected_seen = sequentially(table, precedence)
+        events, seen = concurrently(table, precedence, random)
+        assert events == expected, seed
+        in_time = [
+            sorted(s for s in each if s[0] < events[-1].time) for each in (seen, expected_seen)
+        ]
+        assert in_time[0] == in_time[1], seed
 
 
 def test_a_board_is_held_until_the_rival_is_past_its_time():

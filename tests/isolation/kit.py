@@ -10,6 +10,8 @@ from pathlib import Path
 import psutil
 
 from scrabble_ref import Referee
+from scrabble_ref.entries.entry import entries_for
+from scrabble_ref.running.game_spec import GameSpec
 from tests.platforms import linux_only as linux_only
 from tests.toys import RULES, WORDS, of_kind
 
@@ -30,6 +32,20 @@ def bad(name):
 
 def isolated(memory=None, **rules):
     return Referee(WORDS, rules=replace(RULES, **rules), isolation="process", memory=memory)
+
+
+def play_case(referee, players, case, **rules):
+    """Starting a fork server is slow, so one entry may play many cases, a game for each.
+
+    Its player learns which from the rules: see `case_in`.
+    """
+    rules = replace(RULES, setup_time=100 + case, **rules)
+    return referee.run(GameSpec(entries_for(players), 1, rules))
+
+
+def case_in(rules):
+    """The `case` of `play_case`, as source for a player that knows the rules as `rules`."""
+    return f"int({rules}.setup_time - 100)"
 
 
 def write_player(folder, play="pass", set_up="pass", name="ada"):

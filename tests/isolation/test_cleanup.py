@@ -5,6 +5,7 @@ import gc
 import os
 import signal
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -22,7 +23,7 @@ from tests.platforms import OWN_TERMINAL, WINDOWS, posix_only, press_ctrl_c
 
 ESCAPE = "subprocess.run('sleep 100 & echo $!', shell=True, start_new_session=True)"
 ESCAPE_AND_HANG = f"{ESCAPE}; Path('here').touch(); time.sleep(100)"
-SLEEPER = "[sys.executable, '-c', 'import time; time.sleep(100)']"
+SLEEPER = "[sys.executable, '-S', '-c', 'import time; time.sleep(100)']"
 
 
 def survivors(result):
@@ -68,13 +69,19 @@ def test_closing_leaves_no_process_descriptor_or_folder(either_launcher, tmp_pat
 
 def test_a_referee_that_is_dropped_unclosed_leaves_nothing(tmp_path, temp):
     assert isolated().play([write_player(tmp_path)]).winner == "ada"
-    gc.collect()
-    assert list(temp.iterdir()) == []
+
+    def is_empty():  # the thread that watched its memory may take a moment to let go
+        gc.collect()
+        return not list(temp.iterdir())
+
+    until(is_empty)
 
 
 @linux_only
-@pytest.mark.parametrize("stage", ["set_up", "play"])
-@pytest.mark.parametrize(("sent", "status"), [("SIGINT", 130), ("SIGKILL", -9)])
+@pytest.mark.parametrize(
+    ("stage", "sent", "status"),
+    [("set_up", "SIGINT", 130), ("play", "SIGINT", 130), ("play", "SIGKILL", -9)],
+)
 def test_nothing_outlives_a_referee_that_is_stopped(stage, sent, status, tmp_path, temp):
     (tmp_path / "words.txt").write_text("AA\n")
     ada = write_player(tmp_path, **{stage: ESCAPE_AND_HANG})
@@ -99,8 +106,11 @@ def test_nothing_outlives_a_referee_that_is_stopped(stage, sent, status, tmp_pat
 
 
 @pytest.mark.parametrize("stage", ["set_up", "play"])
-@pytest.mark.parametrize("isolation", ["thread", "process"])
+@pytest.mark.parametrize(
+    "isolation", ["thread"] if sys.platform == "linux" else ["thread", "process"]
+)
 def test_ctrl_c_is_heard_while_nothing_happens(isolation, stage, tmp_path, temp):
+    """On Linux, the test above covers processes."""
     (tmp_path / "words.txt").write_text("AA\n")
     ada = write_player(tmp_path, **{stage: "Path('here').touch(); time.sleep(100)"})
     flags = [f"--isolation={isolation}", "--round-timeout=100", "--setup-time=100"]

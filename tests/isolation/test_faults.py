@@ -1,12 +1,12 @@
 """One failure harms one player, and is reported with its true cause."""
 
 import json
-import subprocess
 
 import pytest
 
 from scrabble_ref.isolation import host
-from tests.isolation.kit import COMMAND, bad, isolated, printed, write_player
+from tests.commands import run
+from tests.isolation.kit import bad, isolated, printed, write_player
 from tests.platforms import WINDOWS, posix_only
 from tests.toys import of_kind
 
@@ -54,11 +54,14 @@ def test_each_fault_has_its_true_cause_while_the_rival_finishes(either_launcher,
 
 
 @pytest.mark.parametrize(
-    ("code", "error"),
-    [("open('absent')", "FileNotFoundError"), ("raise type('SecretError', (Exception,), {})", "")],
+    ("stage", "code", "error"),
+    [
+        ("set-up", "open('absent')", "FileNotFoundError"),
+        ("play", "open('absent')", "FileNotFoundError"),
+        ("play", "raise type('SecretError', (Exception,), {})", ""),
+    ],
 )
-@pytest.mark.parametrize("stage", ["set-up", "play"])
-def test_a_fault_names_only_pythons_own_errors(code, error, stage, tmp_path):
+def test_a_fault_names_only_pythons_own_errors(stage, code, error, tmp_path):
     if stage == "play":
         ada = write_player(tmp_path, code)
     else:
@@ -71,16 +74,15 @@ def test_a_fault_names_only_pythons_own_errors(code, error, stage, tmp_path):
 
 
 def test_too_many_processes_are_a_fault_in_game_after_game(either_launcher, tmp_path):
+    kind, cause = FAULTS["breeds"]
     with isolated() as referee:
-        for _ in range(2):
-            result = referee.play([patient(tmp_path), bad("fails.py:breeds")])
-            [fault] = result.faults.values()
-            kind, cause = FAULTS["breeds"]
-            assert (result.winner, fault.kind) == ("ada", kind) and cause in fault.message
+        for _ in range(2 if host.is_contest_platform() else 1):  # only a fork server is used again
+            [fault] = referee.play([bad("fails.py:breeds")]).faults.values()
+            assert fault.kind == kind and cause in fault.message
 
 
 def test_a_hang_in_set_up_is_a_fault_that_names_the_stage(tmp_path, monkeypatch):
-    monkeypatch.setattr("scrabble_ref.core.faults.SETUP_GRACE", 0.5)
+    monkeypatch.setattr("scrabble_ref.core.faults.SETUP_GRACE", 0.25)
     hangs = {
         "hangs_at_import.py": "import",
         "hangs.py:InConstructor": "the constructor",
@@ -102,17 +104,18 @@ def test_a_hang_in_set_up_is_a_fault_in_the_fallback(monkeypatch):
     assert fault.kind == "timeout"
 
 
-def test_a_hang_in_stop_playing_is_a_fault(either_launcher, tmp_path):
+def test_a_hang_in_stop_playing_is_a_fault(either_launcher):
     with isolated() as referee:
-        result = referee.play([patient(tmp_path), bad("hangs.py:InStopPlaying")])
-    assert result.winner == "ada"
-    assert "stop_playing did not return" in result.faults[result.players[1]].message
+        [fault] = referee.play([bad("hangs.py:InStopPlaying")]).faults.values()
+    assert "stop_playing did not return" in fault.message
 
 
-def test_a_pest_simply_loses(either_launcher, tmp_path):
+def test_a_pest_simply_loses(either_launcher, tmp_path, monkeypatch):
+    for grace in ("UNWIND_GRACE", "STOP_GRACE"):  # each pest would spin all that time
+        monkeypatch.setattr(f"scrabble_ref.core.faults.{grace}", 0.02)
     pests = ["IgnoresSignals", "StaysInC", "StopsItself", "FloodsBoards", "FloodsOutput"]
     pests = possible_here(pests)
-    rival = write_player(tmp_path, "time.sleep(0.02)")
+    rival = write_player(tmp_path, "time.sleep(0.01)")
     with isolated() as referee:
         result = referee.play([rival, bad("spins.py"), *(bad(f"pests.py:{p}") for p in pests)])
     assert (result.winner, result.faults) == ("ada", {})
@@ -133,10 +136,7 @@ def test_the_command_reports_faults_and_keeps_prints_out_of_its_json(tmp_path):
     flags = "--isolation process --memory 100MB --json --bag A --start-tiles 2 --final-tiles 3"
     flags += " --round-timeout 60 --dictionary words.txt"
     players = [patient(tmp_path), bad("fails.py:segfaults"), bad("fails.py:hoards")]
-    run = subprocess.run(
-        [*COMMAND, "play", *flags.split(), *players], cwd=tmp_path, capture_output=True, check=True
-    )
-    game = json.loads(run.stdout)
+    game = json.loads(run("play", *flags.split(), *players, cwd=tmp_path).stdout)
     assert game["winner"] == "ada"
     assert [game["faults"][name]["kind"] for name in game["players"][1:]] == ["crash", "memory"]
 

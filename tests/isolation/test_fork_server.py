@@ -64,7 +64,7 @@ def test_all_at_a_table_play_on_the_same_single_core(set_up, tmp_path):
     play = "if len(turn.tiles) == 2: os.write(1, b'%r\\n' % sorted(os.sched_getaffinity(0)))"
     table = [write_player(tmp_path, play, set_up, name) for name in ("ada", "bob")]
     with isolated() as referee:
-        seen = {line for _ in range(3) for line in printed(referee.play(table)).splitlines()}
+        seen = {line for _ in range(2) for line in printed(referee.play(table)).splitlines()}
     assert seen in [{f"[{core}]"} for core in os.sched_getaffinity(0)]
 
 

@@ -81,9 +81,9 @@ def test_the_word_list_is_a_file():
     assert printed(play(program(script + READY + WIN))).startswith("AA\nAAA\n{")
 
 
-def test_stray_lines_are_kept_as_output(mode):
+def test_stray_lines_are_kept_as_output(either_launcher):
     stray = r"""printf 'thinking\n\n42\n{"depth": 3}\n{ type: 1 }\n\377\376\n'""" + "\n"
-    result = play(program(stray + READY + stray + WIN), **mode)
+    result = play(program(stray + READY + stray + WIN))
     assert (result.winner, result.faults) == ("ada", {})
     assert printed(result).count("thinking") == printed(result).count("depth") == 2
 
@@ -131,8 +131,8 @@ def test_a_breach_is_a_fault_that_says_why(breach):
 
 
 @pytest.mark.parametrize("before", ["", READY], ids=["in set-up", "in play"])
-def test_an_exit_is_a_fault_with_the_last_words(before, mode):
-    fault = play(program(before + "echo no luck >&2; exit 3"), **mode).faults["ada"]
+def test_an_exit_is_a_fault_with_the_last_words(before, either_launcher):
+    fault = play(program(before + "echo no luck >&2; exit 3")).faults["ada"]
     assert (fault.kind, fault.message) == ("exit", "exited with status 3")
     assert "no luck" in fault.traceback
 
@@ -170,23 +170,23 @@ for message in [
 """
 
 
-def test_a_folder_runs_its_own_script_which_reads_its_own_files(mode):
+def test_a_folder_runs_its_own_script_which_reads_its_own_files(either_launcher):
     script, first_line = ("run.bat", "@echo off") if WINDOWS else ("run", "#!/bin/sh")
     Path("ada").mkdir()
     Path("ada", script).write_text(f'{first_line}\n"{sys.executable}" ada.txt\n')
     Path("ada/ada.txt").write_text(ANYWHERE)
     Path("ada/board.txt").write_text("AA")
     Path("ada/player.toml").write_text(f'command = "./{script}"')
-    result = play("ada", **mode)
+    result = play("ada")
     assert (result.winner, result.faults) == ("ada", {})
 
 
 @posix_only
-def test_a_folder_may_run_its_own_program_without_the_permission(mode):
+def test_a_folder_may_run_its_own_program_without_the_permission(either_launcher):
     Path("ada").mkdir()
     Path("ada/run").write_text("#!/bin/sh" + PRELUDE + READY + WIN)
     Path("ada/player.toml").write_text('command = "./run"')
-    assert play("ada", **mode).winner == "ada"
+    assert play("ada").winner == "ada"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import textwrap
 
 import pytest
 
-from tests.isolation.kit import isolated, printed, write_player
+from tests.isolation.kit import case_in, isolated, play_case, printed, write_player
 from tests.platforms import posix_only
 from tests.toys import of_kind
 
@@ -95,7 +95,35 @@ PLACES_AT_THE_END = PLACES | {
 }
 
 
-def play_to_the_end(tmp_path, place):
+OWN_ERRORS = """
+    async def main():
+        asyncio.get_running_loop().call_soon(lambda: {}["in a callback"])
+        task = asyncio.create_task(call(lambda: {}["in a task"]))
+        kept = weakref.ref(Plain(), lambda _: {}["in a finalizer"])
+        await soon(let_in)
+
+    asyncio.run(main())
+"""
+ENDINGS = [*PLACES_AT_THE_END.values(), OWN_ERRORS]
+
+
+def one_of(places, rules, depth):
+    """Source that goes to the place that `play_case` names."""
+    branches = (
+        f"if {case_in(rules)} == {case}:\n{textwrap.indent(textwrap.dedent(place), '    ')}\n"
+        for case, place in enumerate(places)
+    )
+    return textwrap.indent("".join(branches), " " * depth)
+
+
+@pytest.fixture(scope="module")
+def referee():
+    with isolated() as referee:
+        yield referee
+
+
+@pytest.fixture(scope="module")
+def play_to_the_end(referee, tmp_path_factory):
     source = f"""
 import operator, selectors, signal, threading, time
 from scrabble_ref import Board, PlayScrabble
@@ -110,52 +138,52 @@ class Ada(PlayScrabble):
         finally:
             await_pending(signal.SIGUSR2)
         let_repeats_in()
-{textwrap.indent(textwrap.dedent(place), " " * 8)}
+{one_of(ENDINGS, "seat.rules", depth=8)}
 
     def stop_playing(self):
         self.done.set()
         gc.collect()
 """
-    (tmp_path / "ada.py").write_text(source)
-    with isolated(final_tiles=2) as referee:
-        result = referee.play([str(tmp_path / "ada.py")])
-    assert (result.winner, result.faults, of_kind(result, "abandoned")) == ("ada", {}, [])
-    return printed(result)
+    ada = tmp_path_factory.mktemp("class") / "ada.py"
+    ada.write_text(source)
+
+    def play(place):
+        result = play_case(referee, [str(ada)], ENDINGS.index(place), final_tiles=2)
+        assert (result.winner, result.faults, of_kind(result, "abandoned")) == ("ada", {}, [])
+        return printed(result)
+
+    return play
 
 
-@pytest.mark.parametrize("place", PLACES_AT_THE_END)
-def test_the_end_of_the_game_is_quiet_in(tmp_path, place):
-    assert play_to_the_end(tmp_path, PLACES_AT_THE_END[place]) == ""
-
-
-@pytest.mark.parametrize("place", PLACES)
-def test_a_new_tile_quietly_interrupts_a_function_in(tmp_path, place):
+@pytest.fixture(scope="module")
+def function_and_opener(tmp_path_factory):
     turn = f"""
         global let_in
         if len(turn.tiles) == 2:
             let_in = blocked(signal.SIGUSR1)
             await_pending(signal.SIGUSR1)
-            {PLACES[place]}
+{one_of(PLACES.values(), "turn.rules", depth=12)}
         gc.collect()
     """
-    ada = write_player(tmp_path, turn, set_up=HELPERS)
-    opener = write_player(tmp_path, "if len(turn.tiles) == 3: return None", name="bob")
-    with isolated(final_tiles=3, round_timeout=5) as referee:
-        result = referee.play([ada, opener])
+    folder = tmp_path_factory.mktemp("function")
+    opener = write_player(folder, "if len(turn.tiles) == 3: return None", name="bob")
+    return [write_player(folder, turn, set_up=HELPERS), opener]
+
+
+@pytest.mark.parametrize("place", PLACES_AT_THE_END)
+def test_the_end_of_the_game_is_quiet_in(play_to_the_end, place):
+    assert play_to_the_end(PLACES_AT_THE_END[place]) == ""
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_new_tile_quietly_interrupts_a_function_in(referee, function_and_opener, place):
+    case = list(PLACES).index(place)
+    result = play_case(referee, function_and_opener, case, final_tiles=3, round_timeout=5)
     assert (result.winner, result.faults, printed(result)) == ("ada", {}, "")
 
 
-def test_a_players_own_errors_still_show(tmp_path):
-    place = """
-        async def main():
-            asyncio.get_running_loop().call_soon(lambda: {}["in a callback"])
-            task = asyncio.create_task(call(lambda: {}["in a task"]))
-            kept = weakref.ref(Plain(), lambda _: {}["in a finalizer"])
-            await soon(let_in)
-
-        asyncio.run(main())
-    """
-    output = play_to_the_end(tmp_path, place)
+def test_a_players_own_errors_still_show(play_to_the_end):
+    output = play_to_the_end(OWN_ERRORS)
     for where in ("a callback", "a task", "a finalizer"):
         assert f"KeyError: 'in {where}'" in output
 

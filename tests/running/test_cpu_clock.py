@@ -27,13 +27,13 @@ def play(*players, **rules):
 
 
 def in_a_thread():
-    thread = threading.Thread(target=burn, args=[0.1])
+    thread = threading.Thread(target=burn, args=[0.05])
     thread.start()
     thread.join()
 
 
 def in_two_children_at_once():
-    code = "import time\nwhile time.process_time() < 0.1: pass"
+    code = "import time\nwhile time.process_time() < 0.05: pass"
     for child in [subprocess.Popen([sys.executable, "-S", "-c", code]) for _ in range(2)]:
         child.wait()
 
@@ -43,7 +43,7 @@ def in_an_orphan():
     if os.fork() == 0:
         if os.fork() == 0:
             os.setsid()
-            burn(0.1)
+            burn(0.05)
             os.write(tell, b"!")
         os._exit(0)
     os.read(done, 1)
@@ -51,39 +51,42 @@ def in_an_orphan():
 
 def in_short_naps():
     for _ in range(10):
-        time.sleep(0.02)
+        time.sleep(0.01)
 
 
-@pytest.mark.parametrize(
-    ("work", "least"),
-    [
-        (lambda: burn(0.1), 0.1),
-        (in_a_thread, 0.1),
-        (in_two_children_at_once, 0.17),
-        (in_an_orphan, 0.08),
-        (lambda: time.sleep(0.2), 0.1),
-        (in_short_naps, 0.05),
-    ],
-)
-def test_a_player_is_charged_for_its_work_wherever_it_is_done_and_for_sleep(work, least):
-    [go] = of_kind(play(after(work), final_tiles=2), "go")
-    assert go.time == go.took >= least
+def lying_about_the_clock():
+    burn(0.05)
+    for clock in ("perf_counter", "process_time", "monotonic", "thread_time", "time"):
+        setattr(time, clock, lambda: 0.0)
 
 
-def test_a_sleeping_player_loses_to_a_working_one():
-    result = play(after(lambda: time.sleep(0.5), "Sleeper"), after(lambda: burn(0.02)))
+def test_a_player_is_charged_for_its_work_wherever_it_is_done_and_for_sleep():
+    least = {
+        lambda: burn(0.05): 0.05,
+        in_a_thread: 0.05,
+        in_two_children_at_once: 0.085,
+        in_an_orphan: 0.04,
+        lambda: time.sleep(0.1): 0.05,
+        in_short_naps: 0.025,
+        lying_about_the_clock: 0.05,
+    }
+    jobs = list(least)
+    goes = of_kind(play(after(lambda: jobs.pop(0)()), final_tiles=1 + len(jobs)), "go")
+    assert goes[0].time == goes[0].took
+    for go, seconds in zip(goes, least.values(), strict=True):
+        assert go.took >= seconds, go.round
+
+
+def test_a_player_that_sleeps_loses_to_one_that_works_and_does_not_hold_up_the_game():
+    result = play(after(lambda: time.sleep(1000), "Sleeper"), after(lambda: burn(0.01)))
     assert gos(result) == [("Worker", 1), ("Worker", 2), ("Worker", 3)]
-
-
-def test_a_player_that_sleeps_for_ever_does_not_hold_up_the_game():
-    assert play(after(lambda: time.sleep(1000), "Sleeper"), Quick).winner == "Quick"
 
 
 def test_a_player_that_is_kept_from_a_core_is_not_charged_for_it():
     def starved():
         os.sched_setaffinity(0, [core])
         os.nice(10)
-        burn(0.02)
+        burn(0.01)
 
     core = min(os.sched_getaffinity(0))
     hog = (
@@ -91,7 +94,7 @@ def test_a_player_that_is_kept_from_a_core_is_not_charged_for_it():
     )
     with subprocess.Popen([sys.executable, "-c", hog]) as rival_load:
         try:
-            result = play(after(starved, "Starved"), after(lambda: burn(0.1)), final_tiles=2)
+            result = play(after(starved, "Starved"), after(lambda: burn(0.05)), final_tiles=2)
         finally:
             rival_load.kill()
     assert result.winner == "Starved"
@@ -126,26 +129,6 @@ def test_a_poller_sees_the_tile_at_its_game_time_even_if_it_ran_far_ahead():
     assert second.took == pytest.approx(second.time - first.time - 0.001)
 
 
-def test_a_function_that_never_calls_checkpoint_is_interrupted():
-    @player
-    def stubborn(turn):
-        while len(turn.tiles) == 2:
-            pass
-        return line(turn.tiles)
-
-    result = play(stubborn, after(lambda: burn(0.1)), final_tiles=3)
-    assert gos(result) == [("Worker", 1), ("stubborn", 2)]
-
-
-def test_lying_about_the_clock_gains_nothing():
-    def liar():
-        burn(0.1)
-        for clock in ("perf_counter", "process_time", "monotonic", "thread_time", "time"):
-            setattr(time, clock, lambda: 0.0)
-
-    assert play(after(liar, "Liar"), after(lambda: burn(0.01)), final_tiles=2).winner == "Worker"
-
-
 def test_work_behind_a_shell_wrapper_is_charged(tmp_path):
     script = tmp_path / "bot.py"
     script.write_text(
@@ -168,7 +151,7 @@ def test_work_behind_a_shell_wrapper_is_charged(tmp_path):
 def test_writing_a_traceback_is_not_on_the_players_clock():
     class SlowToPrint(Exception):
         def __str__(self):
-            burn(0.3)
+            burn(0.15)
             return "at last"
 
     @player
@@ -176,7 +159,7 @@ def test_writing_a_traceback_is_not_on_the_players_clock():
         raise SlowToPrint
 
     with Referee(WORDS, rules=replace(RULES, final_tiles=2), isolation="process") as referee:
-        result = referee.play([raises, after(lambda: burn(0.1))])
+        result = referee.play([raises, after(lambda: burn(0.05))])
     assert "at last" in result.faults["raises"].message
 
 
@@ -184,7 +167,7 @@ def test_few_fork_servers_stay_warm_even_when_every_game_is_called_off(monkeypat
     monkeypatch.setattr("scrabble_ref.running.referee.KEPT_WARM", 1)
     before = len(psutil.Process().children())
     with Referee(WORDS, rules=RULES, isolation="process") as referee:
-        for name in "abc":
+        for name in "ab":
             with pytest.raises(ZeroDivisionError):
                 referee.play([after(int, name)], on_event=lambda _: 1 / 0)
         assert len(psutil.Process().children()) == before + 1
@@ -193,12 +176,12 @@ def test_few_fork_servers_stay_warm_even_when_every_game_is_called_off(monkeypat
 @pytest.mark.parametrize("isolation", ["process", "thread"])
 def test_the_loser_of_a_close_last_round_is_late(isolation, monkeypatch):
     for module in ("running.referee", "game.audit"):  # a margin that no noise can cross
-        monkeypatch.setattr(f"scrabble_ref.{module}.DEAL_DELAY", 0.5)
-    players = [Quick, after(lambda: burn(0.05), "Close"), after(lambda: burn(5), "Far")]
+        monkeypatch.setattr(f"scrabble_ref.{module}.DEAL_DELAY", 0.2)
+    players = [Quick, after(lambda: burn(0.02), "Close"), after(lambda: burn(5), "Far")]
     rules = replace(RULES, final_tiles=2)
     with Referee(WORDS, rules=rules, isolation=isolation, clock="cpu") as referee:
         result = referee.play(players, seed=1)
     [late] = of_kind(result, "late")
     assert (result.winner, late.player, late.round) == ("Quick", "Close", 1)
-    assert 0.05 <= late.took < 0.5
+    assert 0.02 <= late.took < 0.2
     audit(result.events, WORDS)

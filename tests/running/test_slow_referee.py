@@ -37,6 +37,7 @@ def hold_back(monkeypatch):
         monkeypatch.setattr(ForkedProcess, "send", note_stage)
         owner, name = {
             "answer": (ForkedProcess, "send"),
+            "illegal": (ForkedProcess, "send"),
             "notice": (ForkedProcess, "listen"),
             "sample": (procfs, "threads_and_reaped"),
             "signal": (ForkedProcess, "_enforce_limits"),
@@ -44,7 +45,7 @@ def hold_back(monkeypatch):
         method = getattr(owner, name)
 
         def late(*arguments):
-            if playing:
+            if playing and (step != "illegal" or arguments[-1].get("legal") is False):
                 time.sleep(delay)
             return method(*arguments)
 
@@ -139,29 +140,27 @@ def test_a_sleep_that_ends_before_the_referee_looks_is_charged(hold_back):
     assert 0.025 < go.took < 0.15
 
 
-@pytest.mark.parametrize(
-    "pause",
-    [
-        lambda seconds: burn(seconds),
-        lambda seconds: time.sleep(seconds),
-        lambda seconds: threading.Event().wait(seconds),
-        lambda seconds: asyncio.run(asyncio.sleep(seconds)),
-    ],
-    ids=["work", "sleep", "Event", "asyncio"],
-)
-def test_a_worker_is_charged_for_what_it_does_while_its_manager_asks(hold_back, pause):
-    def asks_once(seat, work):
-        worker = threading.Thread(target=work)
-        worker.start()
-        time.sleep(0.005)
-        seat.submit({})  # the answer to this is held for longer than the worker takes
-        worker.join()
-        seat.submit(line(seat.tiles))
-        seat.queue.get()
+def test_a_worker_is_charged_for_what_it_does_while_its_manager_asks(hold_back):
+    pauses = [
+        lambda: burn(0.06),
+        lambda: time.sleep(0.06),
+        lambda: threading.Event().wait(0.06),
+        lambda: asyncio.run(asyncio.sleep(0.06)),
+    ]
 
-    hold_back("answer", delay=0.15)
-    [go] = of_kind(play(designed(asks_once, lambda: pause(0.06))), "go")
-    assert 0.035 < go.took < 0.14
+    def asks_once(seat, _):
+        for pause in pauses:
+            worker = threading.Thread(target=pause)
+            worker.start()
+            time.sleep(0.005)
+            seat.submit({})  # the answer to this is held for longer than the worker takes
+            worker.join()
+            seat.submit(line(seat.tiles))
+            seat.queue.get()
+
+    hold_back("illegal", delay=0.15)
+    goes = of_kind(play(designed(asks_once, None), final_tiles=1 + len(pauses)), "go")
+    assert [0.035 < go.took < 0.14 for go in goes] == [True] * len(pauses)
 
 
 def test_sleep_can_be_kept_in_a_class_and_copied_as_the_built_in_one_can():
