@@ -4,7 +4,6 @@ import json
 import math
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from scrabble_ref.core.faults import PlayerFailed, built_in
@@ -55,7 +54,7 @@ def hello(words: str, language: str, rules: Rules, seed: int) -> Message:
         "protocol": PROTOCOL,
         "words": words,
         "language": language,
-        "rules": asdict(rules),
+        "rules": vars(rules),
         "seed": f"{seed:032x}",
     }
 
@@ -84,7 +83,7 @@ def timeout_in(message: Message) -> float | None:
 
 def leave_message(fault: Fault) -> Message:
     """Only our own Python child sends this, and only from it is it accepted."""
-    return {"type": "leave", "fault": asdict(fault)}
+    return {"type": "leave", "fault": vars(fault)}
 
 
 def fault_in(message: Message) -> Fault | None:
@@ -124,10 +123,6 @@ class _Cells(NamedTuple):
 
     def items(self) -> Iterator[tuple[Square, str]]:
         return (((row, column), letter) for row, column, letter in self.cells)
-
-
-def cells_of(board: Board) -> list[tuple[int, int, str]]:
-    return [(row, column, letter) for (row, column), letter in board.items()]
 
 
 class Lines:

@@ -23,7 +23,7 @@ from scrabble_ref.game.solution import Malformed, copy_solution, plain_cells
 from scrabble_ref.game.tiles import Draw, draws
 from scrabble_ref.isolation.child.standstill import standstill
 from scrabble_ref.isolation.linux import with_gil
-from scrabble_ref.isolation.protocol import LONGEST_LINE, Message, cells_of, encode
+from scrabble_ref.isolation.protocol import LONGEST_LINE, Message, encode
 from scrabble_ref.player_threads import POLL_INTERVAL
 
 _WAIT = encode({"type": "wait"})
@@ -219,7 +219,7 @@ class RemoteLink:
 
 
 def _plain_submission(solution: object, draw: Draw) -> bytes | None:
-    """The usual board, written in a third of the time, for which its player pays. Else None."""
+    """The usual board, written without a copy, as its player pays for the time. Else None."""
     cells = plain_cells(solution)
     if cells is None or len(cells) > len(draw.tiles):
         return None
@@ -239,4 +239,5 @@ def _submission(solution: object, draw: Draw) -> bytes:
     board = copy_solution(solution, draw.tiles)
     if isinstance(board, Malformed):
         return encode({"type": "submit", "round": draw.round, "malformed": str(board)})
-    return encode({"type": "submit", "round": draw.round, "board": cells_of(board)})
+    cells = [(*square, letter) for square, letter in board.items()]
+    return encode({"type": "submit", "round": draw.round, "board": cells})
