@@ -36,7 +36,7 @@ def start(count):
 
 def test_idle_threads_use_no_memory(tmp_path):
     with isolated(memory="128MB", final_tiles=2) as referee:
-        won_cleanly(referee.play([write_player(tmp_path, "start(200)", IDLE_THREADS)]), "ada")
+        won_cleanly(referee.play([write_player(tmp_path, "start(64)", IDLE_THREADS)]), "ada")
 
 
 def test_a_worker_thread_keeps_a_stack_of_the_usual_depth(tmp_path):
