@@ -14,6 +14,7 @@ class SharedChange:
     def __init__(self, change: Callable[[], AbstractContextManager[None]]) -> None:
         self._change = change
         self._undo = ExitStack()
+        self._is_made = False
         self._users: set[ExitStack] = set()
         self._new_lock()
         if hasattr(os, "register_at_fork"):  # a fork lacks the thread that may hold the lock
@@ -22,20 +23,22 @@ class SharedChange:
     def keep_until(self, ending: ExitStack) -> None:
         """Have the change in place from now until `ending` is closed."""
         with self._lock:
-            if not self._users:
-                self._undo.enter_context(self._change())
             if ending not in self._users:
                 ending.callback(self._release, ending)
                 self._users.add(ending)
+            if not self._is_made:
+                self._undo.enter_context(self._change())
+                self._is_made = True
 
     def _release(self, ending: ExitStack) -> None:
         with self._lock:
             self._users.discard(ending)
             if not self._users:
+                self._is_made = False
                 self._undo.close()
 
     def _new_lock(self) -> None:
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # the garbage collector may release while it is held
 
 
 class ThreadMark(threading.local):

@@ -6,7 +6,7 @@ only once the player's other threads have nothing to do. `PlayerThreads` knows w
 
 Python does not say which thread started which, nor whether a thread is waiting, and looking at a
 running thread's frames can crash the interpreter. So each thread reports on itself, through the
-functions of the standard library that `_wrapped_library` lists. They are wrapped only for as long
+functions of the standard library that `wrapped_library` lists. They are wrapped only for as long
 as they are needed, and do nothing extra in any thread but a player's.
 """
 
@@ -120,7 +120,7 @@ class PlayerThreads:
         self, ending: ExitStack | None = None, on_start: Callable[[], object] = lambda: None
     ) -> None:
         """They are followed until `ending` is closed or, in a player's own process, for good."""
-        _wrapped_library.keep_until(ending or ExitStack())
+        wrapped_library.keep_until(ending or ExitStack())
         self.started_any = False
         self.finds_deadlocks = False
         """Set it for `deadlocked_for`. Otherwise a lone thread need not report its waits."""
@@ -294,7 +294,7 @@ def _log_unless_ours(loop: Any, context: dict[str, Any]) -> None:
 
 
 @SharedChange
-def _wrapped_library() -> AbstractContextManager[None]:
+def wrapped_library() -> AbstractContextManager[None]:
     return wrapping(
         _this_task,
         # What a player's thread starts is that player's too.

@@ -78,11 +78,13 @@ class Assessment:
     def needs_process(self) -> bool:
         """Whether what went wrong may not in threads, which are easier to debug.
 
-        Only a process can crash, hit a limit, or be denied a file or its input.
+        Only a process can crash, hit a limit, or be denied a file or its input. A worker's
+        exception may come of any of those.
         """
         denied = ("PermissionError", "FileNotFoundError", "EOFError")
-        faults = filter(None, [self.fault, self.worker_failure])
-        return any(fault.kind != "exception" or fault.error in denied for fault in faults)
+        if self.fault and (self.fault.kind != "exception" or self.fault.error in denied):
+            return True
+        return self.worker_failure is not None
 
     @property
     def ok(self) -> bool:
@@ -157,7 +159,7 @@ class _Check:
         if found.setup_time > self._rules.setup_time:
             found.lag = 0.0  # tiles waited because it started late, not out of neglect
         if found.timeouts:
-            self._runner.forget_players()  # it must not remember the deal that it gets again
+            self._runner.referee.close()  # it must not remember the deal that it gets again
             found.timeout_cause = cause_of_timeouts(
                 entry, found.games, self._rules, self._runner.referee, found.setup_time, found.lag
             )

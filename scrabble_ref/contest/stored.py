@@ -10,7 +10,7 @@ are all the same steps. Which fixtures to play is for the caller to choose:
 
 import logging
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 
 from scrabble_ref.command_lines import for_shell
@@ -22,7 +22,7 @@ from scrabble_ref.entries.entry import bundled_players
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation import host
 from scrabble_ref.store.database import Store, StoredEntry, open_store
-from scrabble_ref.store.migrations import former_digest
+from scrabble_ref.store.migrations import digest_as_of
 
 _log = logging.getLogger("scrabble_ref")
 
@@ -137,10 +137,8 @@ class StoredContest:
         name, intake = stored.name, self._intake
         if intake.entries.get(name, stored).digest == stored.digest:
             return False
-        with suppress(OSError, ScrabbleError):  # then it has changed since it was taken in
-            if snapshot := intake.snapshots.get(name):
-                return former_digest(intake.given[name], snapshot) != stored.digest
-        return True
+        snapshot, given = intake.snapshots.get(name), intake.given[name]
+        return not snapshot or digest_as_of(stored.format, given, snapshot) != stored.digest
 
     def _refuse_newly_forbidden(self, resumed: set[str], store: Store) -> None:
         """Under a stricter policy, an entry would be set aside and yet be ranked by its games."""

@@ -42,10 +42,10 @@ class Modules(ABC):
         self.entry = entry
         self.builtins = {**vars(builtins), "__import__": self._import, OWNER: self}
         self._folders = [str(folder) for folder in entry.import_folders]
-        self._package = f"_scrabble_entry_{next(_numbers)}"
-        spec = ModuleSpec(self._package, None, is_package=True)
+        self.package = f"_scrabble_entry_{next(_numbers)}"
+        spec = ModuleSpec(self.package, None, is_package=True)
         spec.submodule_search_locations = self._folders
-        sys.modules[self._package] = importlib.util.module_from_spec(spec)
+        sys.modules[self.package] = importlib.util.module_from_spec(spec)
 
     @abstractmethod
     def owns(self, name: str) -> bool:
@@ -57,7 +57,7 @@ class Modules(ABC):
 
     def real_name(self, name: str) -> str:
         """What the module that the entry calls `name` is called in `sys.modules`."""
-        return f"{self._package}.{name}" if self._is_private(name.partition(".")[0]) else name
+        return f"{self.package}.{name}" if self._is_private(name.partition(".")[0]) else name
 
     def shown_path(self, path: str) -> str:
         """What tracebacks and debuggers are to call one of its files."""
@@ -114,10 +114,10 @@ class Modules(ABC):
         return spec
 
     def _own_name(self, name: str) -> str:
-        return name if self.owns(name) else f"{self._package}.{name}"
+        return name if self.owns(name) else f"{self.package}.{name}"
 
     def _parts_of(self, module: str) -> list[str]:
-        return [part for part in module.split(".") if part not in ("", self._package)]
+        return [part for part in module.split(".") if part not in ("", self.package)]
 
     def _holds(self, path: object) -> bool:
         root = self.entry.unpacked_in
@@ -154,7 +154,8 @@ class Modules(ABC):
             return builtins.__import__(name, globals, None, fromlist, level)
         if name:
             return builtins.__import__(self._own_name(name), fromlist=fromlist)
-        found = {part: importlib.import_module(self._own_name(part)) for part in fromlist}
+        parts = [part for part in fromlist if part != "*"]
+        found = {part: importlib.import_module(self._own_name(part)) for part in parts}
         return SimpleNamespace(**found)
 
 
@@ -163,7 +164,7 @@ class PlainModules(Modules):
 
     def __init__(self, entry: Entry) -> None:
         super().__init__(entry)
-        self._own = {self._package}
+        self._own = {self.package}
         beside = [path for folder in entry.import_folders[:1] for path in folder.iterdir()]
         self._like_libraries = {p.stem for p in beside if _is_named_like_a_library(p)}
         """For the entry these win, and other libraries still get the installed ones."""
@@ -176,7 +177,10 @@ class PlainModules(Modules):
 
     def owns(self, name: str) -> bool:
         top = name.partition(".")[0]
-        return top in self._own or (top not in sys.modules and self.find_spec(top) is not None)
+        if top in self._own or top not in sys.modules:
+            return top in self._own or self.find_spec(top) is not None
+        # It may have loaded a file of its own by hand.
+        return may_be_own(top) and self._holds(getattr(sys.modules[top], "__file__", None))
 
     def _is_private(self, top: str) -> bool:
         return top in self._like_libraries
@@ -222,5 +226,6 @@ class _Loader(SourceFileLoader):
             raise ScrabbleError(f"{file} is not Python source: it holds null bytes.")
         # Compiling every time leaves no __pycache__ among an organiser's entries.
         code = compile(source, self._modules.shown_path(self.path), "exec", dont_inherit=True)
+        module.__package__ = module.__package__ or self._modules.package  # for relative imports
         vars(module)["__builtins__"] = self._modules.builtins
         exec(code, vars(module))

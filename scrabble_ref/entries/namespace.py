@@ -31,11 +31,11 @@ class Namespace(Modules):
         self._current_folder = os.getcwd() if entry.module else None
         with _lock:
             sys.path += filter(None, [self._current_folder])
-            _FINDER.add(self._package, self)
+            _FINDER.add(self.package, self)
 
     def close(self) -> None:
         with _lock:
-            _FINDER.remove(self._package)
+            _FINDER.remove(self.package)
             # By identity, as the caller or another Namespace may have added that folder too.
             others = [folder for folder in list(sys.path) if folder is not self._current_folder]
             sys.path[:] = [folder for folder in others if not self._holds(folder)]
@@ -45,7 +45,7 @@ class Namespace(Modules):
             sys.path_importer_cache.pop(folder, None)
 
     def owns(self, name: str) -> bool:
-        return name.partition(".")[0] == self._package
+        return name.partition(".")[0] == self.package
 
     def shown_path(self, path: str) -> str:
         """The author's own file, where breakpoints are set, for a file of the copy."""
@@ -92,17 +92,20 @@ class _Finder:
 
     def __init__(self) -> None:
         self._namespaces: dict[str, Namespace] = {}
-        self._callers_list = sys.meta_path
+        self._callers_list = self._found = sys.meta_path
 
     def add(self, package: str, namespace: Namespace) -> None:
         self._namespaces[package] = namespace
         if self not in sys.meta_path:
+            self._found = list(sys.meta_path)
             self._callers_list, sys.meta_path = sys.meta_path, [self, *sys.meta_path]
 
     def remove(self, package: str) -> None:
         del self._namespaces[package]
         if not self._namespaces and self in sys.meta_path:
-            self._callers_list[:] = [finder for finder in sys.meta_path if finder is not self]
+            others = [finder for finder in sys.meta_path if finder is not self]
+            if others != self._found:  # the caller has changed the copy
+                self._callers_list[:] = others
             sys.meta_path = self._callers_list
 
     def find_spec(

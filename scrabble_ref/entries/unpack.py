@@ -32,7 +32,7 @@ HAND_IN = "The hand-in"
 _ENCRYPTED = 0x1
 """The bit of a zip member's flags that says it has a password."""
 _MOST_NESTED_ZIPS = 2
-_MOST_UPLOADED_ZIPS = 20
+_MOST_ZIPS = 20
 
 
 class Member(NamedTuple):
@@ -170,16 +170,23 @@ def opened(files: Files, label: str) -> Files:
         zips = sorted(name for name in files if name.lower().endswith(".zip"))
         if not zips or holds_player(files) or (len(zips) > 1 and tree.python_in(files)):
             break
-        if len(zips) > 1:
+        chosen = zips if len(zips) == 1 else _with_a_player(zips, files)
+        if len(chosen) != 1:
             raise ScrabbleError(f"{label} holds several zips: {', '.join(zips)}. Keep just one.")
-        path = PurePosixPath(zips[0])
-        inner = _unzip(io.BytesIO(files[zips[0]].content), path.name)
+        path = PurePosixPath(chosen[0])
+        inner = _unzip(io.BytesIO(files[chosen[0]].content), path.name)
         # The zip may lie beside what is left of an earlier unzipping.
         stale = (f"{path}/", f"{path.with_suffix('')}/")
         files = {name: f for name, f in files.items() if not f"{name}/".startswith(stale)}
         files |= tree.put_in(path.with_suffix(""), inner)
         tree.check_total(label, files)
     return _with_accents_mended(files)
+
+
+def _with_a_player(zips: list[str], files: Files) -> list[str]:
+    """As `code.zip` beside `report.zip`. Of too many zips, none is looked into."""
+    few = zips if len(zips) <= _MOST_ZIPS else []
+    return [name for name in few if holds_player(_unzip(io.BytesIO(files[name].content), name))]
 
 
 def _with_accents_mended(files: Files) -> Files:
@@ -210,9 +217,9 @@ def joined(uploads: Files) -> tuple[Files, bool]:
     """
     files, problems = _unwrapped(uploads), []
     zips = [name for name in reversed(files) if name.lower().endswith(".zip") and "/" not in name]
-    for name in zips[:_MOST_UPLOADED_ZIPS]:
-        mentions = Mentions(files)
-        if name not in mentions and ".zip" not in mentions:  # as in "*.zip"
+    for name in zips[:_MOST_ZIPS]:
+        python = {path: files[path] for path in tree.python_in(files)}
+        if name not in Mentions(files) and ".zip" not in Mentions(python):  # as in "*.zip"
             try:
                 files = _with_upload_unpacked(name, files)
             except ScrabbleError as problem:

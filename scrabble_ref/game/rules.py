@@ -27,7 +27,12 @@ class Rules:
     def __post_init__(self) -> None:
         self._whole("min_word_length", 2, "a word has two letters or more")
         self._whole("start_tiles", self.min_word_length, "a board holds a word", "min_word_length")
-        self._whole("final_tiles", self.start_tiles, "a rack never shrinks", "start_tiles")
+        self._whole(
+            "final_tiles",
+            self.start_tiles,
+            "a rack never shrinks below the start tiles",
+            "start_tiles",
+        )
         self._whole("tiles_per_go", 1, "every go deals a tile")
         if self.deal not in ("shared", "mirrored"):
             raise BadSetting("deal", f"must be 'shared' or 'mirrored', not {self.deal!r}.")

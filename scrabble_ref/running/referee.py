@@ -3,6 +3,7 @@
 import os
 import queue
 import sys
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import wait
 from contextlib import ExitStack, contextmanager
@@ -32,11 +33,12 @@ from scrabble_ref.isolation.build import BuildFailed
 from scrabble_ref.isolation.build_cache import BuildCache
 from scrabble_ref.isolation.pool import KEPT_WARM, Pool
 from scrabble_ref.patches import SharedChange
+from scrabble_ref.player_threads import wrapped_library
 from scrabble_ref.running.cpu_clock import CpuClock, CpuSubmitter
 from scrabble_ref.running.game_spec import GameSpec
 from scrabble_ref.running.imports import Imports
 from scrabble_ref.running.mode import mode_for
-from scrabble_ref.running.pauses import PausableClock, PausableTimer, heartbeat
+from scrabble_ref.running.pauses import PausableClock, PausableTimer, heartbeat, listening_to_pdb
 from scrabble_ref.running.process_runner import ProcessRunner
 from scrabble_ref.running.thread_clock import ThreadCpuClock
 from scrabble_ref.running.thread_runner import LONGEST_WAIT, ThreadRunner
@@ -91,7 +93,9 @@ class Referee:
         self._pid = os.getpid()
         self._core = self._choose_core()
         self._warned: set[str] = set()
-        self._with_block: ExitStack | None = None
+        self._is_entered = False
+        self._closing = ExitStack()
+        weakref.finalize(self, self._closing.close)  # for a referee that nobody closes
         if isolation == "thread":
             build_index(dictionary)  # now, on nobody's clock
 
@@ -142,19 +146,18 @@ class Referee:
 
     def close(self) -> None:
         """End every child process, and let go of every player that has been loaded."""
-        if self._with_block:
-            self._with_block.close()
-        self._with_block = None
+        self._closing.close()
         self._notice_fork()
         self._trim_pool(0)
         self._imports.close()
         vars(self).pop("_builds", None)
 
     def __enter__(self) -> Self:
-        self._with_block = self._with_block or ExitStack()
+        self._is_entered = True
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self._is_entered = False
         self.close()
 
     def _table(self, spec: GameSpec, ending: ExitStack) -> _Table:
@@ -184,11 +187,8 @@ class Referee:
             seat, entry = submitter.seat, entries[submitter.seat]
             if not in_thread[seat]:
                 return ProcessRunner(entry, self._pool, rules, seeds[seat], self._core, submitter)
-            # A referee that is sure to be closed wraps the library just once. That is quicker, and
-            # from Python 3.13 a class that has been changed a thousand times is slower for good.
-            until = self._with_block or ending
             return ThreadRunner(
-                entry, self._imports, words, rules, seeds[seat], timer, until, submitter
+                entry, self._imports, words, rules, seeds[seat], timer, ending, submitter
             )
 
         competitors = [
@@ -212,6 +212,11 @@ class Referee:
             else:
                 thread.join()
             self._trim_pool(max(KEPT_WARM, len(entries)))
+            # A worker that its player keeps must be followed between games too. And a referee that
+            # is sure to be closed wraps the library just once, which is quicker.
+            if self._imports.left_behind or (self._is_entered and any(in_thread)):
+                for change in (wrapped_library, listening_to_pdb):
+                    change.keep_until(self._closing)
 
         faults = _set_up(shuffled(competitors, seed, "start"), spec.unattended)
         if any(in_thread) and self._mode.clock == "wall":  # the other ignores a wait for the GIL

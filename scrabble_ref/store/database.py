@@ -39,7 +39,7 @@ SCHEMA = [
     "CREATE TABLE word_list (words BLOB NOT NULL)",
     """CREATE TABLE entries (name TEXT PRIMARY KEY, digest TEXT NOT NULL, source TEXT NOT NULL,
         uses_solver INTEGER NOT NULL, set_aside TEXT, cohort INTEGER NOT NULL DEFAULT 0,
-        details TEXT)""",
+        details TEXT, format INTEGER)""",
     """CREATE TABLE changes (name TEXT NOT NULL, old_digest TEXT NOT NULL,
         after_game INTEGER NOT NULL)""",
     "CREATE TABLE progress (scheduled INTEGER NOT NULL, cohort INTEGER NOT NULL DEFAULT 0)",
@@ -71,12 +71,15 @@ class StoredEntry:
     set_aside: Refusal | None = None
     cohort: int = 0
     """Entries that were entered by the same run have the same one. See `Fixture`."""
+    format: int = FORMAT
+    """That of the database in which its digest was taken."""
 
 
 def _columns(entry: StoredEntry) -> list[object]:
     facts = dict(vars(entry.set_aside)) if entry.set_aside else {}
     why, details = facts.pop("message", None), as_json(facts) if facts else None
-    return [entry.name, entry.digest, entry.source, entry.uses_solver, why, entry.cohort, details]
+    who = [entry.name, entry.digest, entry.source, entry.uses_solver]
+    return [*who, why, entry.cohort, details, entry.format]
 
 
 class Row(NamedTuple):
@@ -186,8 +189,7 @@ class Store:
             self._all("its schema", "SELECT * FROM sqlite_master")
             self._format = version
             if version < FORMAT:
-                with self.reading("its settings or entries", of_games=False):
-                    migrations.read_as_current(self._connection, version)
+                migrations.read_as_current(self._connection, version)
 
     def migrate(self) -> None:
         """Bring the file up to the present format. Its games stay as they are."""
@@ -218,14 +220,14 @@ class Store:
             return Dictionary(zlib.decompress(row[0]).decode().split("\n"), language=language)
 
     def entries(self) -> dict[str, StoredEntry]:
-        query = "SELECT name, digest, source, uses_solver, cohort, set_aside, details FROM entries"
-        rows, entries = self._all("its entries", query), {}
+        query = "SELECT name, digest, source, uses_solver, set_aside, details, cohort, format"
+        rows, entries = self._all("its entries", f"{query} FROM entries"), {}
         with self.reading("its entries", of_games=False):
-            for name, digest, source, solver, cohort, why, details in rows:
+            for name, digest, source, solver, why, details, *numbers in rows:
                 facts = {"kind": "import", **json.loads(details or "{}"), "message": why}
                 refusal = None if why is None else msgspec.convert(facts, Refusal)
                 entry = StoredEntry(
-                    str(name), digest, str(source), bool(solver), refusal, int(cohort)
+                    str(name), digest, str(source), bool(solver), refusal, *map(int, numbers)
                 )
                 entries[entry.name] = entry
         return entries
@@ -259,7 +261,7 @@ class Store:
                     )
             self._run("DELETE FROM entries")
             self._connection.executemany(
-                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?)", map(_columns, entries)
+                "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?, ?, ?)", map(_columns, entries)
             )
 
     def changes(self) -> dict[str, int]:

@@ -17,6 +17,8 @@ import json
 import re
 import secrets
 import sqlite3
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from types import BuiltinFunctionType, CodeType, FunctionType
@@ -29,72 +31,87 @@ from scrabble_ref.entries.files import TOP, below, read_file
 from scrabble_ref.entries.fingerprint import LOCATION, hash_by_parts, is_authors, parts_of_function
 from scrabble_ref.entries.layout import folder_of_all_code
 from scrabble_ref.entries.snapshot import Snapshot, neighbours_of
+from scrabble_ref.errors import ScrabbleError
 
 FORMAT = 4
 """The database's."""
 
-_SMALL_TABLES = ("settings", "entries", "progress")
 _WORKER_FAILURE = "A thread of its own raised "
 
 
 def read_as_current(db: sqlite3.Connection, version: int) -> None:
     """Make an earlier format look like the present one, and leave its file as it is."""
     db.execute("PRAGMA temp_store = MEMORY")
-    for table in _SMALL_TABLES:
-        db.execute(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table}")
     if version < 3:
         db.execute("CREATE TEMP VIEW games AS SELECT *, 0 cohort, '[]' replays FROM main.games")
-    _upgrade_small_tables(db, version)
+    for table, upgrade in _upgrades(db, version).items():
+        # A table that is damaged is reported by whatever needs it, and the others can be read.
+        with suppress(sqlite3.Error, ValueError, LookupError, TypeError, AttributeError):
+            db.execute(f"CREATE TEMP TABLE {table} AS SELECT * FROM main.{table}")
+            upgrade()
 
 
 def migrate(db: sqlite3.Connection, version: int) -> None:
     """Change the file itself. Call this in a transaction, and after `read_as_current`."""
-    for table in _SMALL_TABLES:
-        db.execute(f"DROP TABLE temp.{table}")
     if version < 3:
         db.execute("DROP VIEW temp.games")
         db.execute("ALTER TABLE games ADD cohort INTEGER NOT NULL DEFAULT 0")
         db.execute("ALTER TABLE games ADD replays TEXT NOT NULL DEFAULT '[]'")
-    _upgrade_small_tables(db, version)
+    for table, upgrade in _upgrades(db, version).items():
+        db.execute(f"DROP TABLE IF EXISTS temp.{table}")
+        upgrade()
     db.execute(f"PRAGMA user_version = {FORMAT}")
 
 
-def _upgrade_small_tables(db: sqlite3.Connection, version: int) -> None:
-    if version < 3:
-        # The reports of those formats gave the seed away, so the deals to come need another secret.
-        # The cohort goes into every deal, and so it is counted on from a number that nobody knows.
-        cohort = 1 + secrets.randbits(62)
-        for table in ("entries", "progress"):
+def _upgrades(db: sqlite3.Connection, version: int) -> dict[str, Callable[[], None]]:
+    """For each of the small tables that has changed."""
+    # The reports of formats 1 and 2 gave the seed away, so the deals to come need another secret.
+    # The cohort goes into every deal, and so it is counted on from a number that nobody knows.
+    cohort = 1 + secrets.randbits(62)
+
+    def add_cohort(table: str) -> None:
+        if version < 3:
             db.execute(f"ALTER TABLE {table} ADD cohort INTEGER NOT NULL DEFAULT 0")
             db.execute(f"UPDATE {table} SET cohort = ?", [cohort])
-    db.execute("ALTER TABLE entries ADD details TEXT")
-    for name, reason in db.execute("SELECT name, set_aside FROM entries").fetchall():
-        if reason is not None:
+
+    def entries() -> None:
+        add_cohort("entries")
+        db.execute("ALTER TABLE entries ADD details TEXT")
+        db.execute("ALTER TABLE entries ADD format INTEGER")
+        db.execute("UPDATE entries SET format = ?", [version])
+        reasons = db.execute("SELECT name, set_aside FROM entries WHERE set_aside NOT NULL")
+        for name, reason in reasons.fetchall():
             rest, _, output = reason.partition("\nIt printed:\n")
             message, _, traceback = rest.partition("\nIts traceback:\n")
             details = {"traceback": traceback, "error": _error_in(message), "output": output}
             query = "UPDATE entries SET set_aside = ?, details = ? WHERE name = ?"
             db.execute(query, [message, json.dumps({"kind": "import", **details}), name])
-    old = {name: json.loads(value) for name, value in db.execute("SELECT * FROM settings")}
-    new: dict[str, object] = {
-        "seed": str(old["seed"]),
-        "kind": "grading" if old["table"] == 1 else "tournament",
-    }
-    if plan := old.get("grading_plan"):
-        rivals = {name: name.removesuffix(" (rival)") for name in plan["rivals"]}
-        new["grading_plan"] = plan | {"rivals": rivals}
-    for name, value in new.items():
-        db.execute("DELETE FROM settings WHERE name = ?", [name])
-        db.execute("INSERT INTO settings VALUES (?, ?)", [name, json.dumps(value)])
+
+    def settings() -> None:
+        old = {name: json.loads(value) for name, value in db.execute("SELECT * FROM settings")}
+        new: dict[str, object] = {"seed": str(old["seed"])}
+        new["kind"] = "grading" if old["table"] == 1 else "tournament"
+        if plan := old.get("grading_plan"):
+            rivals = {name: name.removesuffix(" (rival)") for name in plan["rivals"]}
+            new["grading_plan"] = plan | {"rivals": rivals}
+        for name, value in new.items():
+            db.execute("DELETE FROM settings WHERE name = ?", [name])
+            db.execute("INSERT INTO settings VALUES (?, ?)", [name, json.dumps(value)])
+
+    return {"settings": settings, "entries": entries, "progress": partial(add_cohort, "progress")}
 
 
 def current_event(event: dict[str, Any]) -> dict[str, Any]:
     match event:
         case {"fault": {"kind": "exception", "message": str(text)} as old} if "error" not in old:
-            return event | {"fault": old | {"error": _error_in(text)}}
+            return event | {"fault": old | {"error": _error_in(text.partition(":")[0])}}
         case {"text": str(text)} if "raised" not in event and text.startswith(_WORKER_FAILURE):
             line, _, traceback = text.removeprefix(_WORKER_FAILURE).partition("\n")
-            raised = {"message": line, "traceback": traceback, "error": _error_in(line)}
+            raised = {
+                "message": line,
+                "traceback": traceback,
+                "error": _error_in(line.partition(":")[0]),
+            }
             return event | {"raised": {"kind": "exception", **raised}}
     return event
 
@@ -111,8 +128,16 @@ def _error_in(message: str) -> str:
     return next((name for name in names if hasattr(builtins, name)), "")
 
 
+def digest_as_of(version: int, entry: Entry, snapshot: Snapshot) -> str:
+    """What a database of that format may know the entry by, if it has not changed since."""
+    if version < FORMAT:  # one of format 3 may have come from an earlier one
+        with suppress(OSError, ScrabbleError):  # it has changed since its snapshot was taken
+            return former_digest(entry, snapshot)
+    return snapshot.digest
+
+
 def former_digest(entry: Entry, snapshot: Snapshot) -> str:
-    """The digest that formats 1 and 2 may hold for this entry, if it has not changed since."""
+    """That of formats 1 and 2."""
     if entry.player is not None and snapshot.pickled is not None:
         pickled = snapshot.pickled._replace(digest=former_fingerprint(entry.player))
         snapshot = replace(snapshot, pickled=pickled)

@@ -35,6 +35,10 @@ MANY = {f"{n}.txt": "" for n in range(MOST_FILES // 2 + 1)}
             {"old.zip": zipped({"a.py": PLAYER}), "b.zip": zipped({"b.py": NEWER})},
             ["b.py", "old.zip"],
         ),
+        (
+            {"p.py": PLAYER, "h.zip": zipped({"h.py": ""}), "Makefile": "rm *.zip"},
+            ["Makefile", "h.py", "p.py"],
+        ),
         ({"player.py": PLAYER, "notes.zip": "damaged"}, ["notes.zip", "player.py"]),
         (
             {"player.py": READS, "words-5.txt": "", "data-1.zip": zipped({"x": ""})},
@@ -63,7 +67,7 @@ def test_whatever_plays_as_it_was_handed_in_is_the_same_entry_once_collected(as_
     collect(download)
     changed = [list(PROJECTS)[int(id)] for id, e in taken_in().items() if e.digest != digests[id]]
     # An uploaded zip is unpacked among the other uploads.
-    assert changed == ([] if as_zip else ["a zip in a folder"])
+    assert changed == ([] if as_zip else ["a zip beside that of a report", "a zip in a folder"])
 
 
 @posix_only

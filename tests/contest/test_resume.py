@@ -150,7 +150,9 @@ def test_a_change_inside_an_object_of_the_organisers_script_is_noticed(tmp_path)
 def test_a_scripts_player_is_known_by_the_digest_that_an_earlier_release_stored(tmp_path):
     tournament([quick, Idle], db=(db := tmp_path / "r.db")).run()
     former = former_digest(entry_for(quick), take_snapshot(entry_for(quick)))
-    assert sql(db, "UPDATE entries SET digest = ? WHERE name = 'quick' RETURNING 1", former)
+    assert sql(
+        db, "UPDATE entries SET digest = ?, format = 2 WHERE name = 'quick' RETURNING 1", former
+    )
     assert tournament([quick, Idle], db=db, games=4).run().games == 4
     assert sql(db, "SELECT 1 FROM entries WHERE digest = ?", former) == []
 
@@ -176,7 +178,11 @@ def test_files_that_the_first_release_left_out_are_no_change_until_they_change(t
     resume(tmp_path)
     resume(tmp_path, replay=["ada"])
     as_released = "dca50763e6a36c87d6db1fe39b63376daf7fae8cec7a5f5eb7f7ff91b9f669a6"
-    sql(tmp_path / "r.db", "UPDATE entries SET digest = ? WHERE name = 'ada'", as_released)
+    sql(
+        tmp_path / "r.db",
+        "UPDATE entries SET digest = ?, format = 1 WHERE name = 'ada'",
+        as_released,
+    )
     sql(tmp_path / "r.db", "UPDATE changes SET old_digest = ?", as_released)
     assert resume(tmp_path)[1] == []
     with open_store(tmp_path / "r.db") as store:
@@ -184,6 +190,13 @@ def test_files_that_the_first_release_left_out_are_no_change_until_they_change(t
     hand_in(tmp_path, {"ada/data/w.txt": "2"})
     with pytest.raises(ScrabbleError, match="ada"):
         resume(tmp_path)
+
+
+def test_a_new_database_does_not_take_an_earlier_digest_for_the_present_one(tmp_path):
+    resume(hand_in(tmp_path, {"ada/bot.py": QUICK}, bob=QUICK))
+    (tmp_path / "ada/bot.py").unlink()
+    with pytest.raises(ScrabbleError, match="played: ada"):
+        resume(hand_in(tmp_path, {"ada/src/bot.py": QUICK, "ada/w.txt": "1"}))
 
 
 def test_the_organiser_is_told_which_of_several_players_plays(tmp_path, caplog):

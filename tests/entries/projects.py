@@ -54,6 +54,15 @@ PROJECTS = {
         "src/w.txt": "",
     },
     "data in a page": {"src/bot.py": "open('data/w.html').close()\n" + CLASS, "data/w.html": ""},
+    "a zip beside that of a report": {
+        "code.zip": zip_of({"bot.py": CLASS}),
+        "doc.zip": zip_of({"a.pdf": ""}),
+    },
+    "relative imports by any means": {
+        "bot.py": "from . import *\nimport importlib\nimportlib.import_module('.h', __package__)\n"
+        + CLASS,
+        "h.py": "",
+    },
     "a zip in a folder": {"hw.zip": zip_of({"hw/bot.py": CLASS}), "report.pdf": ""},
     "a zip of data": {
         "bot.py": "open('d.zip').close()\n" + CLASS,

@@ -60,10 +60,25 @@ def test_a_project_plays(tmp_path, layout):
         "an empty folder named as a module",
         "data from the top",
         "importlib",
+        "a folder put on sys.path",
+        "relative imports by any means",
     ],
 )
 def test_a_process_finds_its_modules_and_files_too(referee, tmp_path, layout):
     assert_plays(referee, lay_out(tmp_path / "ada", PROJECTS[layout]))
+
+
+def test_no_room_for_its_copy_is_not_the_entrys_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "gone"))
+    with pytest.raises(ScrabbleError, match="Cannot copy ada to the temporary folder"):
+        assert_rehearses(lay_out(tmp_path / "ada", {"bot.py": CLASS}))
+
+
+def test_a_policy_allows_a_file_of_its_own_that_it_has_loaded_by_hand(tmp_path):
+    source = "import sys, importlib.util as u\nspec = u.spec_from_file_location('h', 'h.py')\n"
+    source += "sys.modules['h'] = u.module_from_spec(spec)\nimport h\n"
+    lay_out(tmp_path, {"ada/bot.py": source + CLASS, "ada/h.py": "", "bob.py": CLASS})
+    assert tournament(tmp_path, allowed_packages=[], games=1).run().set_aside == []
 
 
 def test_in_a_process_its_modules_are_plain_ones_and_hide_no_library(referee, tmp_path):

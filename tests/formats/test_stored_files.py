@@ -83,6 +83,14 @@ def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings
     assert columns(database) == columns(shutil.copy(HERE / "tournament-4.db", f"{database}4"))
 
 
+def test_a_damaged_table_spoils_only_what_needs_it(database):
+    sql(database, "DROP TABLE progress")
+    assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
+    sql(database, "UPDATE settings SET value = '{' WHERE name = 'round_timeout'")
+    assert "its settings cannot be read" in run("verify", database, "--json", status=1).stdout
+    assert "calls go" in run("replay", database, 1).stdout
+
+
 def test_every_winner_in_a_database_has_a_last_round_time(database):
     rows = json.loads(run("standings", database, "--json").stdout)["standings"]
     assert all(0 < row["last_round_time"] < 1 for row in rows if row["wins"])

@@ -127,13 +127,14 @@ def test_a_wrapper_leaves_an_inherited_method_inherited_and_does_nothing_once_un
     assert ("copy" in vars(Heir), kept(Heir([1]))) == (False, [1])
 
 
-def test_a_worker_that_begins_to_wait_between_two_games_is_waited_for():
+@pytest.mark.parametrize("in_games", [True, False], ids=["games", "rehearsals"])
+def test_a_worker_that_begins_to_wait_between_two_games_is_waited_for(in_games):
     jobs, workers = queue.Queue(), []
     has_waited, between_games = threading.Event(), threading.Event()
 
     def serve():
-        with suppress(queue.Empty):
-            jobs.get(timeout=0.001)
+        with suppress(queue.Empty):  # between rehearsals, only a queue that it has used is found
+            (queue.Queue() if in_games else jobs).get(timeout=0.001)
         has_waited.set()
         while not between_games.wait(0.01):  # so short a wait counts as work
             pass
@@ -153,12 +154,19 @@ def test_a_worker_that_begins_to_wait_between_two_games_is_waited_for():
             jobs.put(arguments)
 
     referee = Referee(WORDS, rules=RULES)
-    referee.play([Keeper])
+
+    def solved():
+        if in_games:
+            return len(gos(referee.play([Keeper])))
+        return sum(each.solved for each in rehearse(Keeper, "AAAA", WORDS, rules=RULES))
+
+    solved()
     between_games.set()
     while not jobs.not_empty._waiters:
         workers[0].join(0.001)
-    assert len(gos(referee.play([Keeper]))) == 3
+    assert solved() == 3
     jobs.put(None)
+    referee.close()
 
 
 def test_game_over_ends_an_abandoned_thread_quietly_after_close():

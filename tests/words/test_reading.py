@@ -98,6 +98,10 @@ def test_each_shape_is_read_alike_when_the_list_is_long(read, shape):
         json.dumps(dict.fromkeys(SORTED, 1)),
         json.dumps({"tags": ["easy"], "words": SORTED}),
         json.dumps({"name": "club", "data": SORTED}),
+        json.dumps({"data": {"words": SORTED}}),
+        json.dumps({"version": 1, "dictionary": dict.fromkeys(SORTED, 1)}),
+        json.dumps({"1": SORTED[:2], "2": SORTED[2:]}),
+        "\n".join(["NWL word list 2020", *WORDS]),
         json.dumps([{"id": 1, "word": word} for word in SORTED]),
     ],
     ids=itertools.count(),
@@ -190,6 +194,18 @@ def test_several_lists_in_json_need_a_choice(read):
         read(groups)
     assert read(groups, column="all") == ["CAT", "DOG", "RUN"]
     assert read(groups, column="verbs") == ["RUN"]
+
+
+@pytest.mark.parametrize(
+    "unclear",
+    [
+        {"authors": ["ann", "bob"], "dictionary": dict.fromkeys(SORTED, "a thing")},
+        {**dict.fromkeys(SORTED, "a thing"), "run": ["sprint", "jog"]},
+    ],
+)
+def test_a_small_array_in_json_is_not_taken_for_the_list(read, unclear):
+    with pytest.raises(ScrabbleError, match="--column"):
+        read(json.dumps(unclear))
 
 
 def test_the_keys_of_definitions_in_json_are_the_words_if_they_are_many_or_asked_for(read):

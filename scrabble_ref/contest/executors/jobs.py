@@ -121,7 +121,7 @@ class JobRunner:
         if self._settings.kind == "grading" and len(fixture.table) > 1:
             # A rival meets every entry on the same deals, so it must remember none of them.
             if self._raced not in (None, fixture.table[0]):
-                self.forget_players()
+                self.referee.close()  # it keeps its builds
             self._raced = fixture.table[0]
         for _ in range(ATTEMPTS):
             if result := self._attempt(fixture):
@@ -147,11 +147,6 @@ class JobRunner:
                 f"this again to resume. {failure.refusal}"
             ) from None
         return result if heartbeat.suspensions() == before else None
-
-    def forget_players(self) -> None:
-        """Every player is loaded afresh for its next game, but none is built again."""
-        self._held.close()
-        self._held.enter_context(self.referee)
 
     def close(self) -> None:
         self._held.close()

@@ -145,7 +145,9 @@ def _from_object(value: dict[str, Any], column: str | None, reading: Reading) ->
     if column in inner:
         reading.how.append(f"under {column!r}")
         return _from_json(inner[column], None, reading)
-    if inner and column == EVERY_COLUMN:
+    # Keys such as "a" or "7" are no words, so the list is grouped by them.
+    is_grouped = len(inner) == len(value) > 1 and not any(map(is_wordlike, value))
+    if inner and (column == EVERY_COLUMN or is_grouped):
         reading.how.append("every list of a JSON object")
         unreported = Reading(reading.source, reading.language)
         return [entry for item in inner.values() for entry in _from_json(item, column, unreported)]
@@ -153,8 +155,8 @@ def _from_object(value: dict[str, Any], column: str | None, reading: Reading) ->
         reading.how.append("the keys of a JSON object")
         return list(value)
     labelled = [key for key in inner if key.lower() in WORD_LABELS and len(inner) <= MOST_LISTS]
-    arrays = [key for key, item in inner.items() if isinstance(item, list)]
-    if len(chosen := labelled or arrays) != 1:
+    lone = [key for key, item in inner.items() if len(inner) == 1 and len(item) >= len(value)]
+    if len(chosen := labelled or lone) != 1:
         raise reading.option_needed(
             "column",
             f"could have its words under any of: {', '.join(list(inner)[:12])}. Choose one with "

@@ -84,6 +84,8 @@ def _is_title(words: list[str], lines: Sequence[str]) -> bool:
         return " " in words[0] or not any(map(str.isalpha, words[0]))
     if _UNDERLINE.fullmatch(lines[1]) or (lines[0].endswith(":") and not lines[1].endswith(":")):
         return True
+    if _ABOUT_A_LIST.search(lines[0]) and not any(len(line.split()) > 1 for line in lines[2:]):
+        return True  # "NWL word list", above one word a line, is not NWL and its definition
     labels = re.findall(r"\w+", lines[0].lower())
     # In "term, test, text", the label is where a word would be.
     if _LABELS.issuperset(labels) and has_known_labels(labels) and not _is_sorted(words):
