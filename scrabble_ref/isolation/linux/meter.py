@@ -13,6 +13,7 @@ it may wait for the GIL. So the end of the player's time is taken from the kerne
 the referee looked. Where a moment is in doubt, the one that charges less is used.
 """
 
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from scrabble_ref.isolation.linux import procfs
@@ -139,7 +140,9 @@ class Meter:
         # A runnable thread may be the sender too. Or it may have been waiting for a core ever
         # since it last ran, which the kernel adds up only once it gets one.
         times = [procfs.scheduler_time(task) or 0.0 for task in senders + runnable]
-        now, scheduler_now = self._now(), procfs.scheduler_now()
+        # Opened first, or a wait for the GIL would come between the two readings of the present.
+        with closing(procfs.OpenFiles(["thread-self/sched"])) as files:
+            now, scheduler_now = self._now(), procfs.scheduler_now(files.read)
         if scheduler_now is None:
             return self._settled
         return min(sample.started, now - (scheduler_now - min(times, default=0.0)))

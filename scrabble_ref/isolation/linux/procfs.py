@@ -105,16 +105,16 @@ def _number(status: bytes, label: bytes) -> int:
     return int(rest.split(None, 1)[0]) if found else 0
 
 
-def scheduler_time(task: str) -> float | None:
+def scheduler_time(task: str, read: Reader = read) -> float | None:
     """When a thread last ran, by a clock of its core's. None if this kernel does not say."""
     found = re.search(rb"^se\.exec_start\s*:\s*([\d.]+)", read(f"{task}/sched"), re.MULTILINE)
     return float(found[1]) / 1000 if found else None
 
 
-def scheduler_now() -> float | None:
+def scheduler_now(read: Reader = read) -> float | None:
     """The present on that clock, for the calling thread's core."""
     time.thread_time()  # this makes the kernel bring the thread's record up to date
-    return scheduler_time("thread-self")
+    return scheduler_time("thread-self", read)
 
 
 def is_reading_a_pipe(task: str) -> bool:
