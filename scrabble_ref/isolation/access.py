@@ -47,8 +47,8 @@ def environment(scratch: Path) -> dict[str, str]:
         **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], str(scratch)),
         # A fork server must have one thread when it forks.
         **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
-        # Free-threaded Python would reserve 1 GB at once, which counts against the memory limit.
-        "MIMALLOC_ARENA_RESERVE": "16M",
+        # Free-threaded Python would commit 1 GB at once, and 32 MB more for each thread.
+        **dict.fromkeys(["MIMALLOC_EAGER_COMMIT", "MIMALLOC_ARENA_EAGER_COMMIT"], "0"),
         # The HOME above holds no toolchain. CARGO_HOME is left there, as the real one has secrets.
         **({"RUSTUP_HOME": str(rustup)} if (rustup := _rustup_home()) else {}),
         "RUSTUP_AUTO_INSTALL": "0",

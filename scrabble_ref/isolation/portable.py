@@ -25,7 +25,7 @@ from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation import access, host
 from scrabble_ref.isolation.process import Output, PlayerProcess, SetUpWatch, Timer
 from scrabble_ref.isolation.process_tree import CREATION_FLAGS, ProcessTree
-from scrabble_ref.isolation.protocol import Lines, Message, broke_protocol
+from scrabble_ref.isolation.protocol import Lines, Message, broke_protocol, encode
 from scrabble_ref.isolation.workspace import CannotStart, Config, Workspace
 
 _INSPECTION_INTERVAL = 0.02
@@ -96,7 +96,7 @@ class PortableProcess(PlayerProcess):
     def send(self, message: Message) -> None:
         if self._outgoing.qsize() > _BACKLOG:
             raise broke_protocol("it does not read the referee's answers")
-        self._outgoing.put(self._encode(message))
+        self._outgoing.put(encode(message))
 
     def dismiss(self) -> None:
         # Note its children now: once it has exited, nothing leads from it to them.

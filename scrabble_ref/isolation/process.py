@@ -171,9 +171,6 @@ class PlayerProcess(ABC):
         megabytes = self.workspace.config.memory // 2**20
         return Fault("memory", f"passed the memory limit of {megabytes:,} MB", traceback)
 
-    def _encode(self, message: Message) -> bytes:
-        return protocol.encode(message)
-
     def _next_message(self, timeout: float) -> Message | None:
         deadline = time.perf_counter() + timeout
         while (line := self._next_line(max(0.0, deadline - time.perf_counter()))) is not None:

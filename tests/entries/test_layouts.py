@@ -45,27 +45,9 @@ def assert_rehearses(entry):
 
 
 @pytest.mark.parametrize("layout", PROJECTS)
-def test_a_project_plays(tmp_path, layout):
-    assert_rehearses(lay_out(tmp_path / "ada", PROJECTS[layout]))
-
-
-@pytest.mark.parametrize(
-    "layout",
-    [
-        "a package in src",
-        "a package by the entry's name",
-        "a package with no __init__",
-        "a package that is named like one of Python's",
-        "a player above src",
-        "an empty folder named as a module",
-        "data from the top",
-        "importlib",
-        "a folder put on sys.path",
-        "relative imports by any means",
-    ],
-)
-def test_a_process_finds_its_modules_and_files_too(referee, tmp_path, layout):
-    assert_plays(referee, lay_out(tmp_path / "ada", PROJECTS[layout]))
+def test_a_project_plays_in_a_process_and_in_a_rehearsal(referee, tmp_path, layout):
+    assert_plays(referee, ada := lay_out(tmp_path / "ada", PROJECTS[layout]))
+    assert_rehearses(ada)
 
 
 def test_no_room_for_its_copy_is_not_the_entrys_fault(tmp_path, monkeypatch):

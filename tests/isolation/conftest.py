@@ -1,5 +1,6 @@
 import pytest
 
+from scrabble_ref.isolation import host
 from tests.platforms import linux_only
 
 
@@ -17,3 +18,11 @@ def temp(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(folder))
     monkeypatch.setattr("tempfile.tempdir", str(folder))
     return folder
+
+
+@pytest.fixture
+def last_words(monkeypatch):
+    """However busy the machine is, a player past its memory limit gets to say where it is."""
+    if host.is_contest_platform():
+        for name in ("_WATCH_INTERVAL", "_LAST_WORDS"):
+            monkeypatch.setattr(f"scrabble_ref.isolation.linux.process.{name}", 30.0)

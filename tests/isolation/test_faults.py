@@ -141,7 +141,7 @@ def test_the_command_reports_faults_and_keeps_prints_out_of_its_json(tmp_path):
     assert [game["faults"][name]["kind"] for name in game["players"][1:]] == ["crash", "memory"]
 
 
-def test_endless_recursion_under_a_raised_limit_runs_out_of_memory(tmp_path):
+def test_endless_recursion_under_a_raised_limit_runs_out_of_memory(tmp_path, last_words):
     set_up = "sys.setrecursionlimit(10**8)\ndef deeper(): return deeper() + 1"
     with isolated(memory="150MB" if WINDOWS else "50MB") as referee:
         [fault] = referee.play([write_player(tmp_path, "deeper()", set_up)]).faults.values()

@@ -36,7 +36,7 @@ def start(count):
 
 def test_idle_threads_use_no_memory(tmp_path):
     with isolated(memory="128MB", final_tiles=2) as referee:
-        won_cleanly(referee.play([write_player(tmp_path, "start(64)", IDLE_THREADS)]), "ada")
+        won_cleanly(referee.play([write_player(tmp_path, "start(200)", IDLE_THREADS)]), "ada")
 
 
 def test_a_worker_thread_keeps_a_stack_of_the_usual_depth(tmp_path):
@@ -69,7 +69,7 @@ def test_the_limit_on_threads_is_named_in_play_and_in_set_up(tmp_path, monkeypat
             referee.play([write_player(tmp_path, set_up=f"{set_up}\nstart(9)", name="bob")])
 
 
-def test_a_memory_fault_shows_the_line_and_adds_nothing_to_the_output(tmp_path):
+def test_a_memory_fault_shows_the_line_and_adds_nothing_to_the_output(tmp_path, last_words):
     play = "print('hoarding'); hoard = b'x' * 2**27; time.sleep(60)"
     with isolated(memory="64MB") as referee:
         result = referee.play([write_player(tmp_path, play)])

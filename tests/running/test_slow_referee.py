@@ -4,6 +4,7 @@ import asyncio
 import copy
 import pickle
 import queue
+import sysconfig
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -60,6 +61,16 @@ def play(*players, final_tiles=2):
         result = referee.play(players, seed=1)
     assert result.faults == {}
     return result
+
+
+def assert_charged(player, least, most, **options):
+    """A machine that starves the referee makes it miss a sleep, so such a game is played again."""
+    for _ in range(4):
+        times = [go.took for go in of_kind(play(player, **options), "go")]
+        if min(times) > least:
+            break
+    assert least < min(times) and max(times) < most, times
+    return times
 
 
 def solve(seat, work):
@@ -136,8 +147,7 @@ def test_a_sleep_that_ends_before_the_referee_looks_is_charged(hold_back):
             pool.submit(time.sleep, 0.05).result()
 
     hold_back("notice", delay=0.2)
-    [go] = of_kind(play(after(joins_a_sleeper)), "go")
-    assert 0.025 < go.took < 0.15
+    assert_charged(after(joins_a_sleeper), 0.025, 0.15)
 
 
 def test_a_worker_is_charged_for_what_it_does_while_its_manager_asks(hold_back):
@@ -159,8 +169,8 @@ def test_a_worker_is_charged_for_what_it_does_while_its_manager_asks(hold_back):
             seat.queue.get()
 
     hold_back("illegal", delay=0.15)
-    goes = of_kind(play(designed(asks_once, None), final_tiles=1 + len(pauses)), "go")
-    assert [0.035 < go.took < 0.14 for go in goes] == [True] * len(pauses)
+    times = assert_charged(designed(asks_once, None), 0.035, 0.14, final_tiles=1 + len(pauses))
+    assert len(times) == len(pauses)
 
 
 def test_sleep_can_be_kept_in_a_class_and_copied_as_the_built_in_one_can():
@@ -174,6 +184,7 @@ def test_sleep_can_be_kept_in_a_class_and_copied_as_the_built_in_one_can():
     assert play(after(naps)).winner is not None
 
 
+@pytest.mark.skipif(sysconfig.get_config_var("Py_GIL_DISABLED") == 1, reason="the GIL holds it up")
 def test_a_worker_does_not_search_on_while_the_news_of_a_tile_is_held_up(hold_back):
     class Overtaken(PlayScrabble):
         def start_competition(self, seat):

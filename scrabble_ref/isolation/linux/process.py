@@ -36,6 +36,7 @@ _LAST_WORDS = 0.25
 """Seconds for a player that has passed its memory limit to print where it is."""
 _CALL = re.compile(r'^  File "(.*)", line (\d+) in (.*)$', re.MULTILINE)
 """As `faulthandler` prints it."""
+_MOST_PRINTED = 100
 _MOST_CALLS = 10
 
 
@@ -198,8 +199,8 @@ def _traceback_in(printed: str) -> str:
     if not lines:
         return ""
     text = "".join(["It was here (most recent call last):\n", *reversed(lines[:_MOST_CALLS])])
-    if "\n  ...\n" in printed:
-        text += "Its calls were over 100 deep. Look for endless recursion.\n"
+    if len(_CALL.findall(printed)) >= _MOST_PRINTED:
+        text += "Its calls were 100 deep or more. Look for endless recursion.\n"
     return text
 
 
