@@ -117,7 +117,7 @@ def with_unique_names(entries: Iterable[Entry]) -> list[Entry]:
         while name in named:
             count += 1
             name = f"{entry.name}#{count}"
-        named[name] = replace(entry, name=name)
+        named[name] = entry if count == 1 else replace(entry, name=name)
     return list(named.values())
 
 

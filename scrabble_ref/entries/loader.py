@@ -186,6 +186,7 @@ def _is_unusual(player: Player) -> bool:
         for owner in owners
         if owner not in PlayScrabble.__mro__
         for name, value in vars(owner).items()
+        if name[:1] != "_"
     )
 
 

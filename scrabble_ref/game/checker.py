@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from scrabble_ref.game.board import Board, Run, Square, runs
 from scrabble_ref.game.rules import Rules
-from scrabble_ref.game.solution import Malformed, copy_solution
+from scrabble_ref.game.solution import Malformed, copy_solution, plain_cells
 from scrabble_ref.words.dictionary import Dictionary
 from scrabble_ref.words.index import BLANK
 from scrabble_ref.words.languages import language_for
@@ -51,7 +51,7 @@ def judge(board: Board | Malformed, rack: str, dictionary: Dictionary, rules: Ru
     """Judge the trusted copy of a solution."""
     if isinstance(board, Malformed):
         return Verdict("malformed", (), str(board))
-    cells = dict(board.items())
+    cells = plain_cells(board) or {}
     return (
         _same_tiles(cells, rack)
         and (_one_letter_a_blank(cells, dictionary) if BLANK in rack else LEGAL)
@@ -61,10 +61,13 @@ def judge(board: Board | Malformed, rack: str, dictionary: Dictionary, rules: Ru
 
 
 def _same_tiles(cells: Cells, rack: str) -> Verdict:
-    tile_on = {square: BLANK if letter.islower() else letter for square, letter in cells.items()}
-    if sorted(tile_on.values()) == sorted(rack):
+    tiles = "".join(cells.values())
+    if not tiles.isupper():  # most boards have no blank
+        tiles = "".join([BLANK if letter.islower() else letter for letter in tiles])
+    if sorted(tiles) == sorted(rack):
         return LEGAL
-    laid, held = Counter(tile_on.values()), Counter(rack)
+    tile_on = dict(zip(cells, tiles, strict=True))
+    laid, held = Counter(tiles), Counter(rack)
     extra, missing = laid - held, held - laid
     squares = tuple(sorted(square for square, tile in tile_on.items() if tile in extra))
     if BLANK in extra and BLANK not in held:
