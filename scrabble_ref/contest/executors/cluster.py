@@ -181,11 +181,14 @@ def _connect(address: str, stack: ExitStack) -> Any:
     for logger in map(logging.getLogger, ["distributed", "distributed.client"]):
         stack.callback(logger.setLevel, logger.level)
         logger.setLevel(logging.CRITICAL + 1)
+    # A client that fails to connect must be closed too, so it is made in two steps. Left to the
+    # garbage collector, it may be closed while dask holds the lock that closing needs.
+    client: Any = distributed.Client.__new__(distributed.Client)
+    stack.callback(_close, client)
     try:
         if not isinstance(address, str) or not address.strip():
             raise ValueError  # dask would pick a scheduler itself
-        connect: Any = distributed.Client
-        client = connect(address, timeout=TIMEOUT, set_as_default=False)
+        client.__init__(address, timeout=TIMEOUT, set_as_default=False)
     except ValueError:
         raise ScrabbleError(
             f"{address!r} is not the address of a dask scheduler. Write tcp://HOST:PORT."
@@ -195,9 +198,12 @@ def _connect(address: str, stack: ExitStack) -> Any:
             f"No dask scheduler answers at {address}. Start one with `dask scheduler`, "
             "and give --cluster the address that it prints."
         ) from None
-    stack.enter_context(suppress(OSError))  # from closing the client of a lost scheduler
-    stack.callback(client.close)
     return client
+
+
+def _close(client: Any) -> None:
+    with suppress(OSError, AttributeError):  # its scheduler is lost, or it was only half made
+        client.close()
 
 
 async def _answer(task: Awaitable[bytes | str]) -> bytes | str | None:

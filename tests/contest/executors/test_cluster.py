@@ -8,6 +8,7 @@ import socket
 import sqlite3
 import subprocess
 import sys
+import threading
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
@@ -299,9 +300,11 @@ def test_nothing_listening(contest, monkeypatch):
 
 
 @pytest.mark.parametrize("address", ["", "pigeon://127.0.0.1:1", "tcp://127.0.0.1:port"])
-def test_a_malformed_address(contest, address):
+def test_a_malformed_address_is_refused_and_leaves_no_client(contest, address):
+    before = set(threading.enumerate())
     with pytest.raises(ScrabbleError, match="Write tcp://HOST:PORT"):
         contest(address).run()
+    assert "IO loop" not in {thread.name for thread in set(threading.enumerate()) - before}
 
 
 def test_the_missing_extra_is_named(contest, monkeypatch):
