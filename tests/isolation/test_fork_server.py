@@ -1,5 +1,6 @@
 """Every game starts from a clean player, whatever its set-up or its last game did."""
 
+import contextlib
 import os
 import subprocess
 import sys
@@ -57,6 +58,27 @@ def test_a_fork_server_that_dies_between_games_is_not_the_players_fault(tmp_path
         until(lambda: not is_alive(server))
         result = referee.play([ada])
     assert (result.winner, result.faults) == ("ada", {})
+
+
+def test_a_program_that_ends_before_the_referee_looks_is_given_its_own_fault(monkeypatch):
+    from scrabble_ref.isolation.linux.fork_server import ForkServer
+
+    expect = ForkServer.expect
+
+    def late(server, kind, *timeout, **options):
+        number = expect(server, kind, *timeout, **options)
+        if kind == "forked":
+            until(lambda: not is_running(number))
+        return number
+
+    def is_running(pid):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+
+    monkeypatch.setattr(ForkServer, "expect", late)
+    with isolated() as referee:
+        [fault] = referee.play(["exec:sh -c 'exit 7'"]).faults.values()
+    assert fault.message == "exited with status 7"
 
 
 @pytest.mark.parametrize("set_up", ["pass", UNFORKABLE["thread"][0]], ids=["forked", "cold"])

@@ -4,7 +4,9 @@ It is told no secret of any game. It speaks to the referee over a control socket
 
     server:  "started", then "stage"... and "ready" if it sets a Python player up
     referee: one byte with the two pipes of a game
-    server:  "forked" with the game's process id, and later "exited" with its status
+    server:  "forked" with the game's process id
+    referee: one byte, once it has seen that this is the server's child
+    server:  "exited" with its status
 """
 
 import os
@@ -44,6 +46,9 @@ def main(settings: dict[str, Any]) -> NoReturn:
         report(control.fileno(), "forked", pid)
         for pipe in pipes:
             os.close(pipe)
+        # A process that ends at once is not reaped until the referee has seen it.
+        os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+        control.recv(1)
         report(control.fileno(), "exited", os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))
     os._exit(0)
 

@@ -159,6 +159,8 @@ class ForkServer:
             os.close(requests)
             os.close(answers)
             raise PlayerFailed(Fault("crash", "its process could not be started again"))
+        with suppress(OSError):
+            self._socket.send(b"!")
         return pid, PipeReader(requests), answers
 
     def expect(self, kind: str, timeout: float = _STEP_TIMEOUT) -> int | None:
