@@ -1,6 +1,5 @@
 """Every game starts from a clean player, whatever its set-up or its last game did."""
 
-import contextlib
 import os
 import subprocess
 import sys
@@ -68,12 +67,9 @@ def test_a_program_that_ends_before_the_referee_looks_is_given_its_own_fault(mon
     def late(server, kind, *timeout, **options):
         number = expect(server, kind, *timeout, **options)
         if kind == "forked":
-            until(lambda: not is_running(number))
+            program = psutil.Process(number)
+            until(lambda: not is_alive(program))
         return number
-
-    def is_running(pid):
-        with contextlib.suppress(psutil.NoSuchProcess):
-            return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
 
     monkeypatch.setattr(ForkServer, "expect", late)
     with isolated() as referee:
