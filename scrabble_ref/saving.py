@@ -1,4 +1,4 @@
-"""Saving a file for the user, so that a failure never leaves half of one.
+"""Saving a file for the user, so that neither a failure nor a second writer spoils it.
 
 The content goes to a temporary file beside the destination, which then takes its name in one
 step. A symbolic link is followed, and stays. What cannot be replaced is written in place: a pipe,
@@ -11,7 +11,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from scrabble_ref.errors import ScrabbleError
@@ -35,6 +35,38 @@ def save(path: Path, content: bytes) -> None:
                 stream.write(content)
         elif not (_is_replaceable(path) and _replace(Path(os.path.realpath(path)), content)):
             path.write_bytes(content)
+
+
+@contextmanager
+def locked(path: Path, busy: str) -> Iterator[None]:
+    """Hold the lock file at `path`, or stop with `busy`. The lock dies with us. Raises OSError.
+
+    The lock file is deleted at the end, and that opens a race. B opens the file while A holds it.
+    A deletes it and leaves. B locks the deleted file, C creates and locks a new one, and both
+    write. Two things together close it: the file is deleted only by its holder, before it lets
+    go, and filelock refuses a lock whose file turns out to be deleted. So B is turned away.
+    (Before 3.29.5, filelock either missed that or deleted the file again, by then perhaps C's.)
+
+    Windows refuses to delete an open file, and not every filelock deletes it on release. So there
+    it is deleted after letting go. That is safe for the same reason: if B has it open, it stays.
+    """
+    import filelock  # it is slow to import, and readers do not need it
+
+    try:
+        held = filelock.FileLock(path, blocking=False).acquire()
+    except filelock.Timeout:
+        raise ScrabbleError(busy) from None
+    with ExitStack() as stack:
+        if sys.platform == "win32":
+            stack.callback(_delete, path)
+        stack.enter_context(held)
+        stack.callback(_delete, path)
+        yield
+
+
+def _delete(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
 
 
 def standard_stream_at(path: Path) -> int | None:
@@ -71,8 +103,7 @@ def _replace(path: Path, content: bytes) -> bool:
             return False
         raise
     finally:
-        with suppress(OSError):
-            temporary.unlink()
+        _delete(temporary)
     return True
 
 

@@ -6,7 +6,6 @@ One tournament at a time writes to a file, and anyone may read it meanwhile.
 import itertools
 import os
 import sqlite3
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -14,6 +13,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.saving import locked
 
 _BUSY_TIMEOUT = 60.0
 
@@ -68,48 +68,26 @@ def _check_path(path: Path, writing: bool) -> None:
 
 @contextmanager
 def _write_lock(path: Path) -> Iterator[None]:
-    """Be the only writer. The lock is on a second file, so readers stay free, and it dies with us.
+    """Be the only writer. Readers stay free, as the lock is on a second file.
 
-    The lock file is deleted at the end, and that opens a race. B opens the file while A holds it.
-    A deletes it and leaves. B locks the deleted file, C creates and locks a new one, and both
-    write. Two things together close it: the file is deleted only by its holder, before it lets
-    go, and filelock refuses a lock whose file turns out to be deleted. So B is turned away.
-    (Before 3.29.5, filelock either missed that or deleted the file again, by then perhaps C's.)
-
-    Windows refuses to delete an open file, and not every filelock deletes it on release. So there
-    it is deleted after letting go. That is safe for the same reason: if B has it open, it stays.
-
-    An empty database is deleted too. It is therefore opened only under the lock, and deleted
-    before the lock file is, or the next writer could store its games in a deleted file.
+    An empty database is deleted. It is therefore opened only under the lock, and deleted before
+    the lock is let go, or the next writer could store its games in a deleted file.
     """
-    import filelock  # it is slow to import, and readers do not need it
-
-    lock_path = Path(f"{path.resolve()}-lock")
-    try:
-        held = filelock.FileLock(lock_path, blocking=False).acquire()
-    except filelock.Timeout:
-        raise ScrabbleError(
-            f"{path} is in use: another tournament is writing to it. "
-            "Wait for that one to end, or choose another --db."
-        ) from None
-    except OSError as error:
-        raise ScrabbleError(_unusable(path, error.strerror)) from None
+    busy = (
+        f"{path} is in use: another tournament is writing to it. "
+        "Wait for that one to end, or choose another --db."
+    )
     with ExitStack() as stack:
-        if sys.platform == "win32":
-            stack.callback(_delete, lock_path)
-        stack.enter_context(held)
+        try:
+            stack.enter_context(locked(Path(f"{path.resolve()}-lock"), busy))
+        except OSError as error:
+            raise ScrabbleError(_unusable(path, error.strerror)) from None
         try:
             yield
         finally:
             with suppress(OSError):
                 if not path.stat().st_size:  # the tournament never began
                     path.unlink()
-            _delete(lock_path)
-
-
-def _delete(path: Path) -> None:
-    with suppress(OSError):
-        path.unlink()
 
 
 def _unusable(path: Path | None, cause: object) -> str:

@@ -27,9 +27,10 @@ from typing import Any
 from scrabble_ref.core.function_player import FunctionPlayer, Player
 from scrabble_ref.entries import unpack
 from scrabble_ref.entries.entry import Entry
-from scrabble_ref.entries.files import TOP, below, read_file
+from scrabble_ref.entries.files import TOP, below
 from scrabble_ref.entries.fingerprint import LOCATION, hash_by_parts, is_authors, parts_of_function
 from scrabble_ref.entries.layout import folder_of_all_code
+from scrabble_ref.entries.limits import read_file
 from scrabble_ref.entries.snapshot import Snapshot, neighbours_of
 from scrabble_ref.errors import ScrabbleError
 
