@@ -7,7 +7,6 @@ import difflib
 import logging
 import os
 import re
-import tomllib
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ import click
 
 from scrabble_ref.contest import word_lists
 from scrabble_ref.contest.terms import rules_from
-from scrabble_ref.decoding import decode, read_file_past
+from scrabble_ref.decoding import decode, parse_toml, read_file_past
 from scrabble_ref.entries.policy import Policy
 from scrabble_ref.errors import BadSetting, ScrabbleError
 from scrabble_ref.game.presets import PRESETS
@@ -121,13 +120,12 @@ def _table_in(path: Path) -> dict[str, Any]:
         raise ScrabbleError(f"it cannot be read: {error.strerror}.") from None
     if len(data) > MOST_BYTES:
         raise ScrabbleError(f"it is over {MOST_BYTES // 2**10} KB, which no contest file needs.")
-    # No-break spaces come with text that is pasted from a web page.
-    lines = decode(data)[0].replace("\N{NO-BREAK SPACE}", " ").splitlines()
+    text, _ = decode(data)
     try:
-        return tomllib.loads("\n".join([*lines, ""]))
+        return parse_toml(text)
     except (ValueError, RecursionError) as error:
         place = re.search(r"at line (\d+)", str(error))
-        line = "".join(lines[int(place[1]) - 1 :][:1]).strip()[:80] if place else ""
+        line = "".join(text.splitlines()[int(place[1]) - 1 :][:1]).strip()[:80] if place else ""
         advice = 'Write one key a line, with text in straight quotes, as in: memory = "512MB"'
         if "\\" in line:
             advice = "Write paths with /, which works on Windows too."

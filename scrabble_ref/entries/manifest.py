@@ -1,12 +1,11 @@
 """Reading `player.toml`, in which an author says how an entry is built and started."""
 
 import re
-import tomllib
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 from scrabble_ref.command_lines import split_command
-from scrabble_ref.decoding import decode
+from scrabble_ref.decoding import decode, parse_toml
 from scrabble_ref.entries.files import MANIFEST, Files
 from scrabble_ref.errors import ScrabbleError
 
@@ -30,10 +29,8 @@ class Manifest(NamedTuple):
 def read_manifest(files: Files) -> Manifest:
     """`files` are those of the manifest's own folder."""
     text, _ = decode(files[MANIFEST].content)
-    # No-break spaces come with text that is pasted from a web page.
-    text = text.replace("\N{NO-BREAK SPACE}", " ")
     try:
-        keys = tomllib.loads("\n".join(text.splitlines()))
+        keys = parse_toml(text)
     except (ValueError, RecursionError) as error:
         advice = f"{_SLASHES} " * ("\\" in text) + _EXAMPLES["command"]
         if "command" not in text and "player" in text:
