@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from collections.abc import Iterable
 
 
 def printable(text: str, *, keep: str = "") -> str:
@@ -25,6 +26,12 @@ def duration(seconds: float) -> str:
 def percent(share: float) -> str:
     """Rounded down to a tenth, so that a near miss never reads as 100%."""
     return f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
+
+
+def some_of(names: Iterable[str], most: int = 10) -> str:
+    listed = list(names)
+    more = len(listed) - most
+    return ", ".join(listed[:most]) + f" and {more:,} more" * (more > 0)
 
 
 def count(number: int, thing: str) -> str:

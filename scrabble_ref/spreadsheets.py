@@ -22,13 +22,8 @@ def from_text(cell: str) -> str:
 
 def csv_of(rows: Iterable[Iterable[object]]) -> bytes:
     """A table of results."""
-    return csv_file(map(_cell, row) for row in rows)
-
-
-def csv_file(rows: Iterable[Iterable[object]], separator: str = ",") -> bytes:
-    """With each cell as it is."""
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows(rows)
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
     return text.getvalue().encode("utf-8-sig", "replace")  # without the BOM, Excel garbles accents
 
 

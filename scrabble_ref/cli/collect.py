@@ -7,7 +7,7 @@ import click
 
 from scrabble_ref.cli.output import say, warn
 from scrabble_ref.collect import collection
-from scrabble_ref.views.collect import collection_lines
+from scrabble_ref.views.collect import closing_lines, collection_lines
 
 
 @click.command()
@@ -20,11 +20,12 @@ from scrabble_ref.views.collect import collection_lines
 def collect(export: str, output: str, roster: str | None, real_names: bool) -> None:
     """Turn a course site's download into a folder of entries.
 
-    EXPORT is a zip or a folder from Canvas, Moodle, Blackboard, Gradescope or GitHub Classroom.
-    Each entry gets an alias. Give the same roster next time, and everybody keeps theirs.
+    EXPORT is a zip or a folder from Canvas, Moodle, Blackboard, Brightspace, Gradescope, GitHub
+    Classroom or Classroom 50. Each entry gets an alias. Give the same roster next time, and
+    everybody keeps theirs.
     """
     roster = roster or os.path.normpath(os.path.join(output, os.pardir, "roster.csv"))
     found = collection.collect(Path(export), Path(output), Path(roster), real_names=real_names)
-    for line in collection_lines(found, export, output, roster):
-        say(line)
+    say("\n".join(collection_lines(found, export)))
     warn(*found.warnings)
+    say("\n".join(closing_lines(found, output, roster)))

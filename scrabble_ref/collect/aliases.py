@@ -6,7 +6,7 @@ wits, and no noun is an animal, a food, a part of the body or a common given nam
 
 import itertools
 import secrets
-from collections.abc import Collection
+from collections.abc import Container
 
 from scrabble_ref.collect.names import holds_name
 
@@ -26,13 +26,12 @@ NOUNS = """
 """.split()  # noqa: SIM905
 
 
-def new_alias(name: str, taken: Collection[str]) -> str:
+def new_alias(name: str, taken: Container[str]) -> str:
     """Drawn at random, so that it tells nothing of `name`. `taken` is in lower case."""
-    shared = {word for word in ADJECTIVES + NOUNS if holds_name(word, name, "")}
-    pairs = itertools.product(ADJECTIVES, NOUNS)
-    aliases = ["-".join(pair) for pair in pairs if shared.isdisjoint(pair)] or ["entry"]
-    for number in itertools.count(1):
-        ending = f"-{number}" if number > 1 else ""
-        if free := [alias + ending for alias in aliases if alias + ending not in taken]:
+    for draw in itertools.count():
+        words = secrets.choice(ADJECTIVES), secrets.choice(NOUNS)
+        # Where so many draws fail, nearly all the pairs are taken, and a number is added.
+        alias = "-".join(words) + f"-{draw // 50 + 1}" * (draw >= 50)
+        if alias not in taken and (draw >= 500 or not holds_name(" ".join(words), name, "")):
             break
-    return secrets.choice(free)
+    return alias

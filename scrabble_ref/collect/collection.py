@@ -1,21 +1,33 @@
 """Collecting a download into a folder of entries, and what there is to tell the teacher."""
 
-import itertools
 import os
-from collections.abc import Collection as Names
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from scrabble_ref.collect import names
-from scrabble_ref.collect.aliases import new_alias
-from scrabble_ref.collect.contents import contents_of
-from scrabble_ref.collect.export import open_export
-from scrabble_ref.collect.folder import Change, EntryFolder, entry_folder
-from scrabble_ref.collect.roster import Roster, Row, read_roster
-from scrabble_ref.collect.sites import HandIn, Site, hand_ins_in
-from scrabble_ref.entries.files import portable, real_files
+from scrabble_ref.collect.contents import Contents, contents_of
+from scrabble_ref.collect.enrolment import Enrolment
+from scrabble_ref.collect.export import Export, open_export
+from scrabble_ref.collect.folder import BadName, Change, EntryFolder, entry_folder
+from scrabble_ref.collect.roster import Row, roster_to_fill
+from scrabble_ref.collect.sites import Layout, hand_ins_in
+from scrabble_ref.collect.sites.site import HIDDEN, THE_SITES, HandIn, Site
+from scrabble_ref.entries.files import EMPTY, is_placeholder, real_files
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.formatting import some_of
+
+_NOBODYS = "it is in nobody's hand-in"
+_SKIPPED = {
+    "clutter": HIDDEN,
+    "venv": "it is a virtual environment",
+    "link": "it is a link that may lead to other files, or is no file",
+    "repeated": "the download has a later file of the same name",
+}
+_MOST_NAMED = 20
+"""Of one hand-in's files that are left out for one reason. More are named by how they begin."""
 
 
 class Collected(NamedTuple):
@@ -24,6 +36,13 @@ class Collected(NamedTuple):
     files: list[str]
     late: bool | None
     reason: str | None
+
+
+class LeftOut(NamedTuple):
+    path: str
+    """In the download. It may be a folder, or how several paths begin."""
+    reason: str
+    files: int = 1
 
 
 @dataclass
@@ -35,39 +54,48 @@ class Collection:
     """In the roster, but neither in the download nor in the folder."""
     renamed: dict[str, str] = field(default_factory=dict)
     """The old name of each entry that the roster has renamed."""
+    files_used: int = 0
+    """How many of the download's files are in an entry, or were unpacked into one."""
+    left_out: list[LeftOut] = field(default_factory=list)
+    """All its other files."""
     warnings: list[str] = field(default_factory=list)
 
-    def warn(self, text: str, about: Names[str]) -> None:
-        if about:
-            more = f" and {len(about) - 10} more" if len(about) > 10 else ""
-            self.warnings.append(text.format(", ".join(sorted(about)[:10]) + more))
+    def warn(self, text: str, about: Iterable[str]) -> None:
+        if listed := some_of(sorted(about)):
+            self.warnings.append(text.format(listed))
 
 
 def collect(export: Path, output: Path, roster_path: Path, *, real_names: bool) -> Collection:
     _check_places(export, output, roster_path)
-    roster = read_roster(roster_path) if os.path.exists(roster_path) else Roster(roster_path)
-    as_read = repr(roster)
-    with open_export(export) as members:
-        layout, hand_ins = hand_ins_in(members, export)
+    with open_export(export) as download:
+        layout, hand_ins = hand_ins_in(download.uploads, export)
         found = Collection(layout.site)
-        found.warn("Left out, because they are in nobody's hand-in: {}.", layout.strays)
-        with entry_folder(output) as folder:
+        with entry_folder(output) as folder, roster_to_fill(roster_path) as roster:
             if folder.collected and not roster.rows:
                 raise ScrabbleError(
                     f"{output} was collected with another roster than {roster_path}. "
                     "Give that one with --roster, or collect into another folder."
                 )
-            rows = _enrol(hand_ins, roster, folder, found, real_names)
-            _prepare(dict(zip(rows, hand_ins, strict=True)), folder, found, real_names)
-            if repr(roster) != as_read:
-                roster.save()  # first, so that no entry is ever without its row
+            enrolment = Enrolment(hand_ins, roster, layout.site, folder)
+            enrolment.fill_in(real_names)
+            found.newcomers = enrolment.newcomers
+            found.warnings += [*roster.warnings(), *enrolment.warnings]
+            ids = {row.entry: ids for row, ids in enrolment.ids.items() if row.entry}
+            found.renamed = folder.follow_renames(ids)
+            _prepare(enrolment.rows, folder, found, real_names)
+            # In this order, a run that is killed anywhere is finished by the next.
+            folder.claim()
+            roster.save()
             folder.write()
-    missing = {row.entry for row in roster.rows if row.entry and row not in rows}
-    found.absent = sorted(missing - folder.collected.keys())
+    _account_for_the_rest(download, layout, found)
+    _warn_of_relatives(enrolment.rows, found)
+    found.absent = sorted(
+        row.entry or f"row {row.number}" for row in enrolment.absent if not folder.has(row.entry)
+    )
     found.warn(
         "Not in this download, but still in the folder from an earlier one, so they will play: "
         "{}. For a new assignment, collect into a new folder.",
-        folder.collected.keys() - {row.entry for row in rows},
+        folder.collected.keys() - {row.entry for row in enrolment.rows.values()},
     )
     return found
 
@@ -86,87 +114,27 @@ def _check_places(export: Path, output: Path, roster: Path) -> None:
         )
 
 
-def _enrol(
-    hand_ins: list[HandIn], roster: Roster, folder: EntryFolder, found: Collection, real_names: bool
-) -> list[Row]:
-    """Find or add the row of each hand-in, and bring the roster up to date."""
-    known = roster.rows_for(hand_ins, ids_last=found.site.ids_last)
-    absent = [row for row in roster.rows if row not in known]
-    ids = {row.entry: [row.id] for row in roster.rows if row.entry}
-    taken = {*folder.present, *(entry.casefold() for entry in ids)}
-    rows = [row or Row() for row in known]
-    for row, hand_in in zip(rows, hand_ins, strict=True):
-        if not row.entry:
-            row.entry = (_real_name if real_names else new_alias)(hand_in.name, taken)
-            taken.add(row.entry.casefold())
-            found.newcomers.append(row.entry)
-        if row not in roster.rows:
-            found.warn(
-                f"{row.entry} is a new entry, but has the same name as {{}}, with another id. "
-                "If they are one, move the new id to the old row of the roster, delete the new "
-                "row and its folder, and collect again.",
-                [other.entry for other in roster.namesakes_of(hand_in) if other in absent],
-            )
-            roster.rows.append(row)
-        ids.setdefault(row.entry, [row.id]).append(hand_in.id)
-        # The teacher's spelling of a name stays, unless a spreadsheet has lost letters of it.
-        row.id, row.name = (
-            hand_in.id,
-            row.name if row.name and "?" not in row.name else hand_in.name,
-        )
-        if hand_in.late is not None:
-            row.late = "yes" if hand_in.late else "no"
-    if absent and not found.site.ids_last:
-        found.warn(
-            f"{found.site.name} knows people only by name, and the roster had no row for {{}}. If "
-            "somebody's name has changed, move the new name and id to their old row, delete the "
-            "new row and its folder, and collect again.",
-            [row.entry for row in rows if row not in known and len(roster.namesakes_of(row)) == 1],
-        )
-    found.renamed = folder.follow_renames(ids)
-    for row in absent:
-        if hand_ins[0].late is not None and row.entry.casefold() not in folder.present:
-            row.late = ""  # it was said of another assignment
-    _warn_of_kept_names(rows, found, real_names)
-    return rows
-
-
-def _warn_of_kept_names(rows: list[Row], found: Collection, real_names: bool) -> None:
-    is_real = {row.entry: names.holds_name(row.entry, row.name, "", shortest=3) for row in rows}
-    if real_names:
-        found.warn(
-            "The roster keeps these names, in spite of --real-names: {}. To change one, edit or "
-            "empty its cell.",
-            [entry for entry in is_real if not is_real[entry] and entry not in found.newcomers],
-        )
-    else:
-        found.warn(
-            "The roster gives these entries real names: {}. Empty a cell to get an alias.",
-            [entry for entry in is_real if is_real[entry]],
-        )
-
-
-def _real_name(name: str, taken: Names[str]) -> str:
-    base = portable(name[:50].replace(".", " ").strip(" -=+@'"))
-    if not (base and names.is_entry_name(base)):
-        return new_alias(name, taken)
-    numbered = (f"{base} {n}" if n > 1 else base for n in itertools.count(1))
-    return next(entry for entry in numbered if entry.casefold() not in taken)
-
-
 def _prepare(
-    hand_ins: dict[Row, HandIn], folder: EntryFolder, found: Collection, real_names: bool
+    rows: dict[HandIn, Row], folder: EntryFolder, found: Collection, real_names: bool
 ) -> None:
-    exposed, closed = [], []
-    for row, hand_in in hand_ins.items():
-        files, reason, closed_zips = contents_of(hand_in, found.site, real_names=real_names)
-        change = folder.prepare(row.entry, hand_in.id, files)
-        found.entries.append(
-            Collected(row.entry, change, sorted(real_files(files)), hand_in.late, reason)
-        )
-        if not (real_names or reason) and names.code_shows_name(files, hand_in.name, hand_in.id):
+    exposed, closed, earlier = [], [], []
+    for hand_in, row in rows.items():
+        people = [] if real_names else [hand_in, *hand_in.partners]
+        authors = list({(who.name, who.id) for h in people for who in (h, rows[h])})
+        contents = contents_of(hand_in, found.site, authors)
+        try:
+            change = folder.prepare(row.entry, hand_in.id, contents.files)
+        except BadName as problem:
+            contents.give_up(str(problem))
+            change = folder.prepare(row.entry, hand_in.id, contents.files)
+        files = sorted(real_files(contents.files))
+        found.entries.append(Collected(row.entry, change, files, hand_in.late, contents.reason))
+        _account_for(contents, found)
+        if not contents.reason and names.code_shows_name(contents.files, authors):
             exposed.append(row.entry)
-        if closed_zips:
+        if contents.earlier_player and not contents.reason:
+            earlier.append(row.entry)
+        if contents.closed_zips:
             closed.append(row.entry)
     found.entries.sort()
     found.warn(
@@ -175,6 +143,59 @@ def _prepare(
         exposed,
     )
     found.warn(
+        "The last attempt of {} seems to have no player, but an earlier attempt has one. "
+        "Only the last counts.",
+        earlier,
+    )
+    found.warn(
         "A zip was left closed in {}, as it cannot be unpacked or holds a second player.", closed
     )
     found.warn("Added by somebody else, and kept beside the new hand-in: {}.", folder.kept)
+
+
+def _account_for(contents: Contents, found: Collection) -> None:
+    found.files_used += len(contents.used)
+    by_reason = defaultdict(list)
+    for path, reason in contents.left_out.items():
+        by_reason[reason].append(path)
+    for reason, paths in by_reason.items():
+        start = os.path.commonprefix(paths)  # noqa: RUF071 (a site's prefix need not be a folder)
+        if len(paths) > _MOST_NAMED and start:
+            found.left_out.append(LeftOut(f"{start}*", reason, len(paths)))
+        else:
+            found.left_out += [LeftOut(path, reason) for path in paths]
+
+
+def _account_for_the_rest(download: Export, layout: Layout, found: Collection) -> None:
+    found.left_out += [
+        LeftOut(path, _SKIPPED[why], n) for (path, why), n in download.skipped.items()
+    ]
+    added = (layout.uploads[name] for name in layout.uploads.keys() & layout.site.adds)
+    found.left_out += [LeftOut(upload.path, THE_SITES) for upload in added]
+    found.left_out += [
+        LeftOut(path, _NOBODYS) for path in layout.strays if not is_placeholder(path)
+    ]
+    found.warn(
+        "Left out, because they are in nobody's hand-in: {}.",
+        (path.removesuffix(EMPTY)[:200] for path in layout.strays),
+    )
+
+
+def _warn_of_relatives(rows: dict[HandIn, Row], found: Collection) -> None:
+    found.warn(
+        "These may be two repositories of one person, and both have an entry: {}. "
+        "Delete the one that does not count from the download and from the folder of entries.",
+        (
+            f"{first.id} ({rows[first].entry}) and {hand_in.id} ({row.entry})"
+            for hand_in, row in rows.items()
+            if (first := hand_in.first_repository)
+        ),
+    )
+    found.warn(
+        "Each member of a group has an entry with the group's files: {}.",
+        {
+            " = ".join(sorted(rows[member].entry for member in (hand_in, *hand_in.partners)))
+            for hand_in in rows
+            if hand_in.partners
+        },
+    )

@@ -3,17 +3,34 @@
 import os
 import unicodedata
 import zipfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from scrabble_ref.entries.files import File
-from scrabble_ref.entries.unpack import ZIP_DAMAGE, Member, list_folder, list_zip
+from scrabble_ref.entries.listing import Member, Skipped, list_folder, list_zip
+from scrabble_ref.entries.unpack import ZIP_DAMAGE, refuse_escapes, ungarbled
 from scrabble_ref.errors import ScrabbleError
 
-Members = dict[str, Member]
+
+class Upload(NamedTuple):
+    path: str
+    """In the download, by which the teacher can find it."""
+    size: int
+    read: Callable[[], File]
+
+
+Uploads = dict[str, Upload]
 """By relative path, with `/` between folders."""
+
+
+class Export(NamedTuple):
+    uploads: Uploads
+    skipped: Counter[tuple[str, Skipped]]
+    """How many files each of the files and folders that were left behind stands for."""
 
 
 class UnreadableExport(ScrabbleError):
@@ -21,28 +38,54 @@ class UnreadableExport(ScrabbleError):
 
 
 @contextmanager
-def open_export(path: Path) -> Iterator[Members]:
+def open_export(path: Path) -> Iterator[Export]:
+    export = Export({}, Counter())
+
     def read(member: Member) -> File:
         with _blaming(path):
             return member.read()
 
+    def skip(name: str, why: Skipped) -> None:
+        is_folder = name.endswith("/") and path.is_dir()
+        export.skipped[_as_typed(name), why] += _count_files(path / name) if is_folder else 1
+
     with ExitStack() as stack:
         with _blaming(path):
             if path.is_dir():
-                members = dict(list_folder(path, partial(_own_folder, path)))
+                members = dict(list_folder(path, partial(_own_folder, path), skip))
             else:
-                members = dict(list_zip(stack.enter_context(zipfile.ZipFile(path)), path.name))
-        # A Mac writes é as two characters.
-        yield {
-            unicodedata.normalize("NFC", name): Member(member.size, partial(read, member))
-            for name, member in sorted(members.items())
-        }
+                archive = stack.enter_context(zipfile.ZipFile(path))
+                # Further along a path, a `..` is one student's, and is left behind as hidden.
+                refuse_escapes((name for name in archive.namelist() if name[:1] in "./"), path.name)
+                members = dict(list_zip(archive, skip))
+        for name, member in sorted(members.items()):
+            if (typed := _as_typed(name)) in export.uploads:
+                export.skipped[typed, "repeated"] += 1
+            export.uploads[typed] = Upload(typed, member.size, partial(read, member))
+        yield export
+
+
+def _as_typed(name: str) -> str:
+    """A Mac writes é as two characters, and its zips are read in the wrong encoding."""
+    return unicodedata.normalize("NFC", "/".join(map(ungarbled, name.split("/"))))
+
+
+def _count_files(folder: Path) -> int:
+    unread, files = [str(folder)], 0
+    while unread:
+        with suppress(OSError):
+            for item in list(os.scandir(unread.pop())):
+                if item.is_dir(follow_symlinks=False):
+                    unread.append(item.path)
+                else:
+                    files += 1
+    return files
 
 
 def _own_folder(root: Path, file: Path) -> Path:
     """A link in one student's repository must not bring in another student's file."""
     folders = (root / parent for parent in reversed(file.relative_to(root).parents[:-1]))
-    return next((folder for folder in folders if os.path.exists(folder / ".git")), root)
+    return next((folder for folder in folders if os.path.exists(folder / ".git")), file.parent)
 
 
 @contextmanager

@@ -7,6 +7,8 @@ after its author is renamed. Code is never edited, so a name that the code needs
 import itertools
 import re
 import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from scrabble_ref.entries.files import EMPTY, Files, is_clutter, portable, real_files, renamed
@@ -17,6 +19,10 @@ _CONVENTIONAL = {
     *("player", "main", "init", "src", "lib", "data", "test", "tests", "words", "requirements"),
     *("build", "cargo", "go", "java", "makefile", "mod", "package"),
 }
+
+
+Authors = Sequence[tuple[str, str]]
+"""Each name and id that a hand-in's authors go by."""
 
 
 def is_entry_name(name: str) -> bool:
@@ -35,7 +41,7 @@ def holds_name(text: str, name: str, id: str, shortest: int = 2) -> bool:
     """Whether `text` has the id, or a part of the name of at least `shortest` letters."""
     parts = [word for word in words_of(name) if word.isalpha()]
     joined = "".join(parts)  # Canvas gives only this, with the surname first
-    if len(id) > 3 and id.partition("@")[0].casefold() in text.casefold():
+    if len(login := id.partition("@")[0]) > 3 and login.casefold() in text.casefold():
         return True
     return any(
         word in parts
@@ -47,7 +53,11 @@ def holds_name(text: str, name: str, id: str, shortest: int = 2) -> bool:
     )
 
 
-def without_name(files: Files, name: str, id: str) -> Files:
+def shows_author(text: str, authors: Authors, shortest: int = 2) -> bool:
+    return any(holds_name(text, name, id, shortest) for name, id in authors)
+
+
+def without_name(files: Files, authors: Authors) -> Files:
     """With `student` for each name of a file or folder that holds the name and that no code uses.
 
     The new names do not depend on the alias, so the same hand-in always has the same digest.
@@ -55,13 +65,14 @@ def without_name(files: Files, name: str, id: str) -> Files:
     # Empty folders come last, so that they change no file's new name.
     parts = _parts(real_files(files))
     parts += sorted(set(_parts(files)).difference(parts))
-    named = [part for part in parts if holds_name(_split(part, name, id)[0], name, id)]
+    named = [part for part in parts if shows_author(_split(part, authors)[0], authors)]
     taken, mentions, new_names = {part.casefold() for part in parts}, Mentions(files), {}
+    numbers = defaultdict[str, Iterator[int]](lambda: itertools.count(1))
     for part in named:
-        stem, suffix = _split(part, name, id)
+        stem, suffix = _split(part, authors)
         if stem not in mentions:
             base = "test_student" if is_test(part) else "student"
-            names = (f"{base}{n if n > 1 else ''}{suffix}" for n in itertools.count(1))
+            names = (f"{base}{n if n > 1 else ''}{suffix}" for n in numbers[base + suffix])
             new_names[part] = next(new for new in names if new.casefold() not in taken)
             taken.add(new_names[part].casefold())
     return renamed(files, new_names)
@@ -71,17 +82,17 @@ def _parts(files: Files) -> list[str]:
     return sorted({part for path in files for part in path.split("/")} - {EMPTY})
 
 
-def _split(part: str, name: str, id: str) -> tuple[str, str]:
+def _split(part: str, authors: Authors) -> tuple[str, str]:
     """The stem and the suffix. `Ada.Ashgrove` has no suffix."""
     path = PurePosixPath(part)
-    is_name = path.suffix.lower() != ".toml" and holds_name(path.suffix, name, id, shortest=4)
+    is_name = path.suffix.lower() != ".toml" and shows_author(path.suffix, authors, shortest=4)
     return (part, "") if is_name else (path.stem, path.suffix)
 
 
-def code_shows_name(files: Files, name: str, id: str) -> bool:
+def code_shows_name(files: Files, authors: Authors) -> bool:
     """Whether a traceback could still show the name, in a path or as a function or class."""
     shown = _parts(files)
     for path, file in files.items():
         if path.lower().endswith(".py") and not is_test(path):
             shown += re.findall(r"^(?:def|class) +(\w+)", file.content.decode("latin-1"), re.M)
-    return holds_name(" ".join(shown), name, id, shortest=3)
+    return shows_author(" ".join(shown), authors, shortest=3)

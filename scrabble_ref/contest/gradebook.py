@@ -61,7 +61,7 @@ class Gradebook:
     def warnings(self, *, for_spreadsheet: bool) -> list[str]:
         if self.roster is None:
             return []
-        path, warnings = self.roster.path, []
+        path, warnings = self.roster.path, list(self.roster.warnings())
         if self.no_entry:
             who = "; ".join(row.name or row.id or row.entry or "a row" for row in self.no_entry)
             warnings.append(f"In {path}, but with no entry to grade: {who}.")

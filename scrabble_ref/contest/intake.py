@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from scrabble_ref.collect.folder import displaced
 from scrabble_ref.collect.sites import export_at
 from scrabble_ref.command_lines import for_shell
 from scrabble_ref.entries.entry import (
@@ -21,11 +22,11 @@ from scrabble_ref.entries.entry import (
 )
 from scrabble_ref.entries.files import MANIFEST, File, is_clutter
 from scrabble_ref.entries.layout import NOT_PLAYABLE, OTHER_CODE
+from scrabble_ref.entries.listing import is_venv
 from scrabble_ref.entries.policy import NO_POLICY, Policy
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.entries.screening import breach_of, uses_solver
 from scrabble_ref.entries.snapshot import Snapshot, take_snapshot
-from scrabble_ref.entries.unpack import is_venv
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.store.database import StoredEntry
 
@@ -125,6 +126,10 @@ def _entries_in(folder: Path, ignored: list[str]) -> list[Entry]:
         paths = sorted(folder.iterdir())
     except OSError as error:
         raise ScrabbleError(f"{folder} cannot be read: {error.strerror}.") from None
+    if missing := displaced(folder):
+        raise ScrabbleError(
+            f"{folder} lacks {missing[0].name}, as collect was stopped. Run that collect again."
+        )
     entries = []
     for path in paths:
         name = path.name.lower()

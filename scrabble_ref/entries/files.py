@@ -1,21 +1,16 @@
-"""An entry's files in memory, and the limits on them."""
+"""An entry's files in memory, and the names that they may have."""
 
 import os
 import re
 from collections.abc import Collection, Iterable, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import NamedTuple
-
-from scrabble_ref.errors import ScrabbleError
 
 MANIFEST = "player.toml"
 REASON = "SET-ASIDE.txt"
 """In this file `collect` says why an entry cannot play. It counts only while there is no code."""
 EMPTY = ".empty-folder"
 """A file of this name stands for an empty folder, so that the folder goes wherever files go."""
-MOST_BYTES = 100 * 2**20
-MOST_FILES = 5000
-"""And as many empty folders."""
 TOP = PurePosixPath()
 
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "site-packages"}
@@ -41,28 +36,6 @@ def portable(name: str) -> str:
     return "_" * bool(_DEVICE.match(name)) + _UNSAFE.sub("_", name)
 
 
-def check_size(name: str, files: int, size: int, empty_folders: int = 0) -> None:
-    if files > MOST_FILES or size > MOST_BYTES:
-        most = f"{MOST_FILES:,} files and {MOST_BYTES // 2**20} MB once unpacked"
-    elif empty_folders > MOST_FILES:
-        most = f"{MOST_FILES:,} empty folders"
-    else:
-        return
-    raise ScrabbleError(
-        f"{name} is too large: an entry may hold {most}. Leave out what the player does not need."
-    )
-
-
-def check_total(name: str, files: Files) -> None:
-    sizes = [len(file.content) for file in real_files(files).values()]
-    check_size(name, len(sizes), sum(sizes), len(files) - len(sizes))
-
-
-def read_file(path: Path) -> File:
-    check_size(path.name, 1, path.stat().st_size)
-    return File(path.read_bytes(), bool(path.stat().st_mode & 0o100))
-
-
 def is_placeholder(path: str) -> bool:
     return path.rpartition("/")[2] == EMPTY
 
@@ -80,12 +53,20 @@ def folders_of(paths: Iterable[str]) -> set[PurePosixPath]:
     return {PurePosixPath(path).parent for path in paths}
 
 
-def placeholders(folders: Iterable[PurePosixPath], paths: Collection[str]) -> Files:
+def add_parents(path: str, folders: set[str]) -> None:
+    """Add each folder around `path`. Those around one that is known are known already."""
+    while (path := path.rpartition("/")[0]) and path not in folders:
+        folders.add(path)
+
+
+def placeholders(folders: Iterable[str | PurePosixPath], paths: Collection[str]) -> Files:
     """One for each folder that holds neither another folder nor any of the files at `paths`."""
-    folders, files = set(folders), set(map(PurePosixPath, paths))
-    filled = {TOP, *(parent for path in folders | files for parent in path.parents)}
-    empty = [f for f in sorted(folders - filled) if files.isdisjoint((f, *f.parents))]
-    return {f"{folder}/{EMPTY}": File(b"") for folder in empty}
+    names, files, filled = set(map(str, folders)) - {"", "."}, set(paths), set[str]()
+    for path in names | files:
+        add_parents(path, filled)
+    in_the_way = tuple(f"{file}/" for file in files & (names | filled))
+    empty = (f"{folder}/" for folder in sorted(names - filled))
+    return {folder + EMPTY: File(b"") for folder in empty if not folder.startswith(in_the_way)}
 
 
 def around(folders: Iterable[PurePosixPath]) -> PurePosixPath:

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from scrabble_ref.entries.files import Files
+from scrabble_ref.entries.limits import MOST_FILES
 
 _IMPORTERS = {"import_module", "__import__"}
 _TAKE_A_MODULE = {*_IMPORTERS, "files", "read_text", "read_binary", "get_data"}
@@ -66,7 +67,7 @@ def parse(content: bytes) -> ast.Module | None:
         return None
 
 
-@lru_cache(maxsize=64)  # reading one entry asks about each of its files several times
+@lru_cache(maxsize=MOST_FILES)  # reading one entry asks about each of its files several times
 def scan(content: bytes) -> Source:
     tree = parse(content)
     source, aliases = Source(tree is not None), []

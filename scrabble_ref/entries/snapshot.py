@@ -18,9 +18,10 @@ from pathlib import Path, PurePosixPath
 from scrabble_ref.core.faults import Origin, origin_of
 from scrabble_ref.entries import unpack
 from scrabble_ref.entries.entry import Entry, not_found
-from scrabble_ref.entries.files import Files, below, is_placeholder, put_in, read_file, real_files
+from scrabble_ref.entries.files import Files, below, is_placeholder, put_in, real_files
 from scrabble_ref.entries.imports import is_neighbour, scan
 from scrabble_ref.entries.layout import project_in
+from scrabble_ref.entries.limits import check_total, read_file
 from scrabble_ref.entries.pickling import pickled, source_file
 from scrabble_ref.errors import ScrabbleError
 
@@ -85,7 +86,7 @@ def _read(entry: Entry) -> Snapshot:
         return replace(snapshot, files=_read_module(entry.module) if entry.module else {})
     if is_project(entry):
         return _read_project(snapshot, path)
-    file = read_file(path)
+    file = _file_or_folder(path)[path.name]
     files = {} if entry.alone else neighbours_of([file.content], path.parent, by_calls=True)
     return replace(snapshot, path=Path(path.name), files={path.name: file} | files)
 
@@ -152,7 +153,11 @@ def _names_used(code: bytes, folder: Path, by_calls: bool) -> Iterator[str]:
 
 
 def _file_or_folder(path: Path) -> Files:
-    return put_in(path.name, unpack.read(path)) if path.is_dir() else {path.name: read_file(path)}
+    if path.is_dir():
+        return put_in(path.name, unpack.read(path))
+    files = {path.name: read_file(path)}
+    check_total(path.name, files)
+    return files
 
 
 def needs_a_process(entry: Entry) -> bool:

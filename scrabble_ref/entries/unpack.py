@@ -1,150 +1,106 @@
 """Reading a folder or zip into memory, opening the zips in it, and taking off its wrapping.
 
-`check`, the contests and `collect` all read by these rules. Clutter, virtual environments and
-links that lead out are left behind. Members are listed before any is read, so that what is too
-large is refused unread.
+`check`, the contests and `collect` all read by these rules. Members are listed before any is read,
+so that what is too large is refused unread.
 """
 
 import io
 import os
-import stat
 import sys
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import partial
-from itertools import takewhile
 from pathlib import Path, PurePosixPath, PureWindowsPath
-from typing import IO, NamedTuple
+from typing import IO
 
 from scrabble_ref.entries import files as tree
-from scrabble_ref.entries.files import File, Files, is_clutter, placeholders, portable, real_files
+from scrabble_ref.entries import limits
+from scrabble_ref.entries.files import File, Files, placeholders, portable, real_files
 from scrabble_ref.entries.imports import Mentions
 from scrabble_ref.entries.layout import holds_player, project_in
+from scrabble_ref.entries.limits import Tally, TooLarge
+from scrabble_ref.entries.listing import Listing, list_folder, list_zip
 from scrabble_ref.errors import ScrabbleError
 
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
 HAND_IN = "The hand-in"
 """What messages call uploads, whose own names may be their author's."""
 
-_ENCRYPTED = 0x1
-"""The bit of a zip member's flags that says it has a password."""
 _MOST_NESTED_ZIPS = 2
 _MOST_ZIPS = 20
-
-
-class Member(NamedTuple):
-    """A file that has not been read yet."""
-
-    size: int
-    read: Callable[[], File]
-
-
-Listing = Iterable[tuple[str, Member]]
-_PLACEHOLDER = Member(0, lambda: File(b""))
 
 
 def read(path: Path) -> Files:
     """A folder or zip, with any zips in it still closed."""
     if path.is_dir():
-        return read_members(list_folder(path, lambda _: path), path.name)
+        return read_members(list_folder(path, lambda _: path), Tally(path.name))
     with path.open("rb") as stream:
-        files = _unzip(stream, path.name)
+        files = _Unzipper().unzip(stream, path.name)
     _check_names(files, path.name)
     return files
 
 
-def read_members(listing: Listing, label: str) -> Files:
-    members, empty, size = {}, 0, 0
+def read_members(listing: Listing, tally: Tally) -> Files:
+    members = {}
     for name, member in listing:
+        tally.add(name, member.size)
         members[name] = member
-        empty, size = empty + tree.is_placeholder(name), size + member.size
-        tree.check_size(label, len(members) - empty, size, empty)
-    return {name: member.read() for name, member in members.items()}
+    return {name: tally.add_content(name, member.read()) for name, member in members.items()}
 
 
-def list_folder(root: Path, bounds_of: Callable[[Path], Path]) -> Listing:
-    """`bounds_of` gives, for a file that may be a link, the folder that it must not lead out of."""
-    folders, files = [], []
-    for parent, inner, names in os.walk(root, onerror=_raise):
-        here = Path(parent)
-        inner[:] = [name for name in inner if not (is_clutter(name) or is_venv(here / name))]
-        folders.append(PurePosixPath(here.relative_to(root).as_posix()))
-        for path in (here / name for name in names if not is_clutter(name)):
-            if path.is_file() and path.resolve().is_relative_to(bounds_of(path).resolve()):
-                files.append(path.relative_to(root).as_posix())
-                yield files[-1], Member(path.stat().st_size, partial(tree.read_file, path))
-    yield from dict.fromkeys(placeholders(folders, files), _PLACEHOLDER).items()
+class _Unzipper:
+    """Opens the zips of one hand-in, which must not add up to much more than one entry may hold."""
+
+    def __init__(self) -> None:
+        self._spent = 0.0
+        """In entries of the largest size. A zip is opened twice if it is first looked into."""
+
+    def unzip(self, stream: IO[bytes], label: str) -> Files:
+        if self._spent > 2:
+            raise TooLarge(label, "a hand-in's zips may together hold twice what an entry may")
+        members, tally = _count_members(stream, label), Tally(label)
+        try:
+            with zipfile.ZipFile(stream) as archive:
+                refuse_escapes(archive.namelist(), label)
+                files = read_members(list_zip(archive), tally)
+            if clashes := tally.folders.intersection(files):
+                raise ValueError(f"{min(clashes)} is both a file and a folder")
+        except ZIP_DAMAGE as error:
+            raise ScrabbleError(f"{label} cannot be unzipped: {error}. Zip it again.") from None
+        finally:
+            self._spent += max(
+                members / limits.MOST_ZIP_MEMBERS,
+                tally.files / limits.MOST_FILES,
+                len(tally.folders) / limits.MOST_FOLDERS,
+                min(tally.size / limits.MOST_BYTES, 1),
+                tally.tokens / limits.MOST_TOKENS,
+            )
+        return files
+
+    def open(self, file: File, label: str) -> Files:
+        return self.unzip(io.BytesIO(file.content), label)
 
 
-def _raise(error: OSError) -> None:
-    raise error
+def _count_members(stream: IO[bytes], label: str) -> int:
+    """By the signature of each, as zipfile lists them all at once, however many there are."""
+    if stream.seek(0, os.SEEK_END) > limits.LARGEST_ZIP:
+        raise TooLarge(label, f"a zip may take up {limits.LARGEST_ZIP // 2**30} GB")
+    stream.seek(0)
+    members = sum(chunk.count(b"PK\1\2") for chunk in iter(lambda: stream.read(2**20), b""))
+    if members > limits.MOST_ZIP_MEMBERS:
+        raise TooLarge(label, f"a zip may list {limits.MOST_ZIP_MEMBERS:,} files and folders")
+    return members
 
 
-def is_venv(path: Path) -> bool:
-    return any(os.path.exists(path / mark) for mark in ("pyvenv.cfg", "conda-meta"))
-
-
-def list_zip(archive: zipfile.ZipFile, label: str) -> Iterator[tuple[str, Member]]:
-    """This, and reading a member, may raise any of `ZIP_DAMAGE`."""
-    members = {_path_of(member, label): member for member in archive.infolist()}
-    markers = [path for path in members if path.name == "pyvenv.cfg"]
-    markers += [path.parent for path in members if path.parent.name == "conda-meta"]
-    venvs = {marker.parent for marker in markers if marker.parent.name}
-    wanted, folders = {}, set[PurePosixPath]()
-    for path, member in members.items():
-        is_file = not member.filename.endswith(("/", "\\"))
-        # Of `logs/.gitkeep`, the folder is kept and the file is not.
-        parts = (path.parent if is_file else path).parts
-        folder = PurePosixPath(*takewhile(lambda part: not is_clutter(part), parts))
-        if around := venvs.intersection((folder, *folder.parents)):
-            folder = min(around).parent
-        if not _is_too_long(folder) and all(part == portable(part) for part in folder.parts):
-            folders.add(folder)
-        is_kept = path.name and folder == path.parent and not is_clutter(path.name)
-        if is_file and is_kept and not stat.S_ISLNK(member.external_attr >> 16):
-            wanted[path] = member
-    for path, member in wanted.items():
-        if any(parent in wanted for parent in path.parents):
-            raise ValueError(f"{path} lies inside a file")
-        if _is_too_long(path):
-            raise ValueError("a file in it has too long a name")
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise ValueError("it does not use the usual compression, deflate")
-        # zipfile stops at a member's stated size, so the stated sizes bound the work.
-        yield str(path), Member(member.file_size, partial(_read_member, archive, member))
-    yield from dict.fromkeys(placeholders(folders, list(map(str, wanted))), _PLACEHOLDER).items()
-
-
-def _path_of(member: zipfile.ZipInfo, label: str) -> PurePosixPath:
-    name = member.filename.replace("\\", "/")  # some Windows tools write backslashes
-    path = PurePosixPath(name)
-    if path.is_absolute() or ".." in path.parts or PureWindowsPath(name).drive:
-        raise ScrabbleError(
-            f"{label} is refused: {name} would escape its folder. Zip the entry's own files only."
-        )
-    return path
-
-
-def _is_too_long(path: PurePosixPath) -> bool:
-    return len(str(path)) > 800 or any(len(part.encode()) > 255 for part in path.parts)
-
-
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> File:
-    if member.flag_bits & _ENCRYPTED:
-        raise ValueError("it has a password")
-    with archive.open(member) as stream:
-        return File(stream.read(member.file_size + 1), bool(member.external_attr >> 16 & 0o100))
-
-
-def _unzip(stream: IO[bytes], label: str) -> Files:
-    try:
-        with zipfile.ZipFile(stream) as archive:
-            return read_members(list_zip(archive, label), label)
-    except ZIP_DAMAGE as error:
-        raise ScrabbleError(f"{label} cannot be unzipped: {error}. Zip it again.") from None
+def refuse_escapes(names: Iterable[str], label: str) -> None:
+    for name in (name.replace("\\", "/") for name in names):
+        if name.startswith("/") or "/../" in f"/{name}/" or PureWindowsPath(name[:3]).drive:
+            raise ScrabbleError(
+                f"{label} is refused: {name[:200]} would escape its folder. "
+                "Zip the entry's own files only."
+            )
 
 
 def _check_names(files: Files, label: str) -> None:
@@ -164,48 +120,54 @@ def _check_names(files: Files, label: str) -> None:
             )
 
 
-def opened(files: Files, label: str) -> Files:
+def opened(files: Files, label: str, unzipper: _Unzipper | None = None) -> Files:
     """Where no player lies outside it, a zip is the hand-in, and what is beside it is kept."""
+    unzipper = unzipper or _Unzipper()
     for _ in range(_MOST_NESTED_ZIPS):
         zips = sorted(name for name in files if name.lower().endswith(".zip"))
         if not zips or holds_player(files) or (len(zips) > 1 and tree.python_in(files)):
             break
-        chosen = zips if len(zips) == 1 else _with_a_player(zips, files)
+        chosen = zips if len(zips) == 1 else _with_a_player(zips, files, unzipper)
         if len(chosen) != 1:
             raise ScrabbleError(f"{label} holds several zips: {', '.join(zips)}. Keep just one.")
         path = PurePosixPath(chosen[0])
-        inner = _unzip(io.BytesIO(files[chosen[0]].content), path.name)
+        inner = unzipper.open(files[chosen[0]], path.name)
         # The zip may lie beside what is left of an earlier unzipping.
         stale = (f"{path}/", f"{path.with_suffix('')}/")
         files = {name: f for name, f in files.items() if not f"{name}/".startswith(stale)}
         files |= tree.put_in(path.with_suffix(""), inner)
-        tree.check_total(label, files)
+        limits.check_total(label, files)
     return _with_accents_mended(files)
 
 
-def _with_a_player(zips: list[str], files: Files) -> list[str]:
+def _with_a_player(zips: list[str], files: Files, unzipper: _Unzipper) -> list[str]:
     """As `code.zip` beside `report.zip`. Of too many zips, none is looked into."""
     few = zips if len(zips) <= _MOST_ZIPS else []
-    return [name for name in few if holds_player(_unzip(io.BytesIO(files[name].content), name))]
+    return [name for name in few if holds_player(unzipper.open(files[name], name))]
 
 
 def _with_accents_mended(files: Files) -> Files:
     """Spell each file's name as its author types it.
 
-    A Mac zips names as UTF-8 without saying so, so they are read as code page 437. It also stores
-    é as e and an accent, and only a Mac takes the two spellings for one name.
+    A Mac stores é as e and an accent, and only a Mac takes the two spellings for one name.
     """
     code = [f.content for name, f in files.items() if name.lower().endswith((".py", ".toml"))]
-    mended = {}
+    code, mended = [text for text in code if not text.isascii()], {}
     for part in {part for name in files if not name.isascii() for part in name.split("/")}:
-        spellings = [part]
-        with suppress(UnicodeError):
-            spellings.append(part.encode("cp437").decode())
-        spellings.append(unicodedata.normalize("NFC", spellings[-1]))
+        meant = ungarbled(part)
+        spellings = [unicodedata.normalize("NFD", meant), part, meant]
+        spellings.append(unicodedata.normalize("NFC", meant))
         used = [s for s in spellings if any(s.encode(errors="replace") in text for text in code)]
         mended[part] = (used or spellings)[-1]
     renamed = tree.renamed(files, mended)
     return renamed if len(renamed) == len(files) else files
+
+
+def ungarbled(name: str) -> str:
+    """A Mac zips names as UTF-8 without saying so, so they are read as code page 437."""
+    with suppress(UnicodeError):
+        return name.encode("cp437").decode()
+    return name
 
 
 def joined(uploads: Files) -> tuple[Files, bool]:
@@ -215,24 +177,24 @@ def joined(uploads: Files) -> tuple[Files, bool]:
     unpacked where it lies, unless the code may open it. Also returned is whether one had to stay
     closed, as it cannot be unpacked or holds a second player.
     """
-    files, problems = _unwrapped(uploads), []
+    files, problems, unzipper = _unwrapped(uploads), [], _Unzipper()
     zips = [name for name in reversed(files) if name.lower().endswith(".zip") and "/" not in name]
     for name in zips[:_MOST_ZIPS]:
         python = {path: files[path] for path in tree.python_in(files)}
         if name not in Mentions(files) and ".zip" not in Mentions(python):  # as in "*.zip"
             try:
-                files = _with_upload_unpacked(name, files)
+                files = _with_upload_unpacked(name, files, unzipper)
             except ScrabbleError as problem:
                 problems.append(problem)
     if problems and not holds_player(files):
         raise problems[0]
-    return _unwrapped(opened(files, HAND_IN)), bool(problems)
+    return _unwrapped(opened(files, HAND_IN, unzipper)), bool(problems)
 
 
-def _with_upload_unpacked(name: str, files: Files) -> Files:
-    inner = _unzip(io.BytesIO(files[name].content), "The zip")
+def _with_upload_unpacked(name: str, files: Files, unzipper: _Unzipper) -> Files:
+    inner = unzipper.open(files[name], "The zip")
     # As when it is an entry by itself, the zip's name may be that of its package.
-    project = opened(tree.put_in(PurePosixPath(name).stem, inner), HAND_IN)
+    project = opened(tree.put_in(PurePosixPath(name).stem, inner), HAND_IN, unzipper)
     if holds_player(project):
         if holds_player(files):
             raise ScrabbleError(f"{HAND_IN} has several players. Keep one.")
@@ -242,11 +204,12 @@ def _with_upload_unpacked(name: str, files: Files) -> Files:
 
 def writable(files: Files) -> Files:
     """Of files that come from several places. An empty folder gives way to a file."""
-    real = real_files(files)
-    paths = set(map(PurePosixPath, real))
-    if any(not paths.isdisjoint(path.parents) for path in paths):
+    limits.check_total(HAND_IN, files)
+    real, folders = real_files(files), set[str]()
+    for path in real:
+        tree.add_parents(path, folders)
+    if not folders.isdisjoint(real):
         raise ScrabbleError(f"{HAND_IN} has a file and a folder of one name. Rename one of them.")
-    tree.check_total(HAND_IN, files)
     return real | placeholders(tree.folders_of(files), real)
 
 

@@ -9,22 +9,12 @@ import os
 import re
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from scrabble_ref.command_lines import split_command, through_shell
 from scrabble_ref.core.faults import PlayerFailed
-from scrabble_ref.entries.files import (
-    MOST_BYTES,
-    MOST_FILES,
-    File,
-    Files,
-    below,
-    check_size,
-    check_total,
-    placeholders,
-    read_file,
-    real_files,
-)
+from scrabble_ref.entries.files import File, Files, below, placeholders, real_files
+from scrabble_ref.entries.limits import Tally, read_file
 from scrabble_ref.entries.loader import LoadError
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.entries.snapshot import Snapshot
@@ -144,21 +134,21 @@ def _files_in(root: Path, before: Files) -> Files:
     The referee can read far more than the build could, so no link may lead it out of `root`.
     """
     files: Files = {}
-    size, folders = 0, []
+    tally, folders = Tally("The result"), []
     try:
         for parent, _, names in os.walk(root):
-            folders.append(PurePosixPath(Path(parent).relative_to(root).as_posix()))
+            folders.append(Path(parent).relative_to(root).as_posix())
             for path in (Path(parent, name) for name in names):
                 if os.path.isfile(path) and path.resolve().is_relative_to(root):
-                    size += path.stat().st_size
-                    check_size(root.name, len(files) + 1, size)
-                    name, file = path.relative_to(root).as_posix(), read_file(path)
+                    name = path.relative_to(root).as_posix()
+                    tally.add(name, path.stat().st_size)
+                    file = read_file(path)
                     files[name] = before[name] if before.get(name) == file else file  # saves memory
-        files |= placeholders(folders, files)
-        check_total(root.name, files)
-    except ScrabbleError:
-        cause = f"left more than the {MOST_BYTES // 2**20} MB or {MOST_FILES:,} files of an entry"
-        raise _left_no_entry(f"{cause}. Have it remove what is not needed.") from None
+        for name, file in placeholders(folders, files).items():
+            tally.add(name, 0)
+            files[name] = file
+    except ScrabbleError as problem:
+        raise _left_no_entry(f"left more than an entry may hold. {problem}") from None
     except (PermissionError, RecursionError):
         raise _left_no_entry("left files that cannot be read") from None
     return files

@@ -5,10 +5,8 @@ import io
 import zipfile
 from pathlib import Path
 
-from click.testing import CliRunner
-
-from scrabble_ref.cli import commands
 from scrabble_ref.contest.intake import take_in
+from tests.commands import run
 
 PLAYER = "from scrabble_ref import player\n\n@player\ndef play(turn):\n    return None\n"
 NEWER = PLAYER + "# newer\n"
@@ -30,18 +28,12 @@ def write(files, folder):
     return folder
 
 
-def command(*arguments, status=0):
-    done = CliRunner().invoke(commands, arguments, catch_exceptions=False)
-    assert done.exit_code == status, done.output
-    return done
-
-
 def collect(files, *flags, output="entries", status=0):
     """`files` is what the zip holds, or the path of a download."""
     if isinstance(files, dict):
         Path("export.zip").write_bytes(zipped(files))
         files = "export.zip"
-    return command("collect", files, "-o", output, "--roster", "roster.csv", *flags, status=status)
+    return run("collect", files, "-o", output, "--roster", "roster.csv", *flags, status=status)
 
 
 def roster(separator=","):
@@ -49,8 +41,18 @@ def roster(separator=","):
         return list(csv.DictReader(file, delimiter=separator))
 
 
-def aliases():
-    return {row["id"]: row["entry"] for row in roster()}
+def aliases(by="id"):
+    return {row[by]: row["entry"] for row in roster()}
+
+
+def save(text, encoding="utf-8"):
+    Path("roster.csv").write_bytes(text.encode(encoding))
+
+
+def edit_roster(old, new):
+    text = Path("roster.csv").read_bytes().decode()
+    assert old in text
+    save(text.replace(old, new))
 
 
 def files_in(folder):
@@ -74,5 +76,25 @@ def ada(files):
     return {f"ashgroveada_1001_{50001 + n}_{name}": files[name] for n, name in enumerate(files)}
 
 
+def signed(who):
+    """A player by which its author can be told."""
+    return f"{PLAYER}# {who!a}\n"
+
+
 def moodle(people):
-    return {f"{name}_{id}_assignsubmission_file/player.py": PLAYER for id, name in people.items()}
+    return {
+        f"{name}_{id}_assignsubmission_file/player.py": signed(id) for id, name in people.items()
+    }
+
+
+def canvas(people):
+    return {f"{name}_{id}_{90000 + id}_player.py": signed(id) for id, name in people.items()}
+
+
+def gradescope(people):
+    metadata = "".join(
+        f"submission_{n}:\n  :submitters:\n  - :name: {name!r}\n    :sid: '{id}'\n"
+        for n, (id, name) in enumerate(people.items())
+    )
+    players = {f"submission_{n}/player.py": signed(id) for n, id in enumerate(people)}
+    return players | {"submission_metadata.yml": metadata}

@@ -12,8 +12,10 @@ from tests.collect.kit import (
     ada,
     aliases,
     collect,
+    edit_roster,
     entries,
     files_in,
+    save,
     taken_in,
     write,
     zipped,
@@ -98,7 +100,22 @@ def test_a_lost_roster_does_not_rename_everybody(adas):
     assert adas.exists()
 
 
-def test_an_entry_and_a_roster_of_version_1_are_still_known():
-    shutil.copytree(ROOT / "tests" / "formats" / "collected-1", ".", dirs_exist_ok=True)
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_entry_and_a_roster_of_each_version_are_still_known(version):
+    shutil.copytree(ROOT / "tests" / "formats" / f"collected-{version}", ".", dirs_exist_ok=True)
     collect(ada({"player.py": NEWER}))
     assert files_in("entries") == {"merry-comet/player.py": NEWER}
+
+
+@pytest.mark.parametrize("download", [ada({"player.py": NEWER}) | BO, {"cy_7_70000_a.py": ""}])
+def test_entries_whose_names_are_swapped_in_the_roster_are_not_mixed_up(adas, download):
+    before, bos = files_in("entries"), aliases()["1002"]
+    for old, new in [(adas.name, "swap"), (bos, adas.name), ("swap", bos)]:
+        edit_roster(old, new)
+    assert "may be a classmate's" in collect(download, status=2).stderr
+    assert files_in("entries") == before
+
+
+def test_an_entry_is_not_replaced_for_a_row_that_has_only_taken_its_name(adas):
+    save(f"entry,id,name\n{adas.name},1003,Cy Cedar\n")
+    assert "may be a classmate's" in collect({"cedarcy_1003_70000_a.py": ""}, status=2).stderr

@@ -7,16 +7,28 @@ from pathlib import Path
 import pytest
 
 from scrabble_ref.entries.entry import entry_for
-from scrabble_ref.entries.files import MOST_FILES
+from scrabble_ref.entries.limits import MOST_FILES
 from scrabble_ref.entries.snapshot import take_snapshot
 from scrabble_ref.testing import rehearse
-from tests.collect.kit import NEWER, PLAYER, ada, aliases, collect, entries, taken_in, write, zipped
+from tests.collect.kit import (
+    NEWER,
+    PLAYER,
+    ada,
+    aliases,
+    collect,
+    entries,
+    save,
+    taken_in,
+    write,
+    zipped,
+)
 from tests.commands import run
 from tests.entries.kit import WORDS
 from tests.entries.projects import PROJECTS
 from tests.platforms import posix_only
 
 READS = PLAYER + "open('words-5.txt'), open('data.zip')\n"
+UUID = "3f2b8c1e-7a4d-4e9b-b1c6-52d0e8a97123"
 MANY = {f"{n}.txt": "" for n in range(MOST_FILES // 2 + 1)}
 
 
@@ -45,6 +57,9 @@ MANY = {f"{n}.txt": "" for n in range(MOST_FILES // 2 + 1)}
             ["data.zip", "player.py", "words-5.txt"],
         ),
         ({"player.py": PLAYER, "w-1.txt": "", "w-2.txt": ""}, ["player.py", "w-1.txt", "w-2.txt"]),
+        ({"player.py": PLAYER + "f'w-{5}.txt'", "w-5.txt": ""}, ["player.py", "w-5.txt"]),
+        ({f"player-{UUID}.py": PLAYER, f"w-1-{UUID}.txt": ""}, ["player.py", "w-1.txt"]),
+        ({"player-7.py": PLAYER, "w-1.txt.gz": ""}, ["player.py", "w.txt.gz"]),
         (
             {"player.py": PLAYER, "..": "", "C:x": "", "aux.txt": ""},
             ["C_x", "_aux.txt", "player.py"],
@@ -146,6 +161,12 @@ def test_a_name_that_the_code_needs_stays_with_a_warning(files):
     assert entries()["1001"] == files
 
 
+def test_a_name_that_only_the_roster_has_is_hidden_too():
+    save("entry,id,name\n,octo,Ada Ashgrove\n")
+    collect({"w-submissions/w-octo/ashgrove.py": PLAYER})
+    assert list(entries()["octo"]) == ["student.py"]
+
+
 def test_real_names_name_the_entries_and_leave_files_alone():
     names = {1: "Sam Lee", 2: "Sam Lee", 3: "=Con?"}
     collect(
@@ -161,7 +182,7 @@ def test_no_real_name_reaches_a_tournaments_output_database_or_report():
     said = collect(
         ada({"Ashgrove.zip": zipped({"Ada Ashgrove/ashgrove_player.py": faulty})})
         | {"birchbo_1002_60000_birch.py": PLAYER, "cedarcy_1003_60001_cedar.ipynb": "{}"}
-    ).output
+    ).stdout
     Path("words.txt").write_text("aa\n")
     toy = ["--dictionary", "words.txt", "--bag", "AAAA", "--start-tiles", 2, "--final-tiles", 2]
     stored = ["--db", "t.db", "--report", "t.html", "--json", "--games", 1, "--workers", 1]

@@ -1,27 +1,29 @@
-"""Everybody keeps their entry's name, whatever a spreadsheet has done to the roster."""
+"""The roster is the teacher's: it keeps its bytes, or is refused and left as it is."""
 
 import os
+import random
 from pathlib import Path
 
 import pytest
 
 from scrabble_ref.collect.aliases import ADJECTIVES, NOUNS, new_alias
-from tests.collect.kit import PLAYER, ada, aliases, collect, command, moodle, roster
+from scrabble_ref.sheets import Sheet
+from tests.classroom import toy_flags
+from tests.collect.kit import (
+    PLAYER,
+    ada,
+    aliases,
+    collect,
+    gradescope,
+    moodle,
+    roster,
+    save,
+    write,
+)
+from tests.commands import run
 
 CANVAS = ada({"player.py": PLAYER}) | {"birchbo_LATE_1002_60000_player.py": PLAYER}
-
-
-def gradescope(people):
-    metadata = "".join(
-        f"submission_{n}:\n  :submitters:\n  - :name: '{name}'\n    :sid: '{id}'\n"
-        for n, (id, name) in enumerate(people.items())
-    )
-    players = {f"submission_{n}/player.py": PLAYER for n in range(len(people))}
-    return players | {"submission_metadata.yml": metadata}
-
-
-def save(text, encoding="utf-8"):
-    Path("roster.csv").write_bytes(text.encode(encoding, "replace"))
+SIGNS = ",;\t\"' é"
 
 
 def test_an_alias_is_drawn_at_random():
@@ -29,9 +31,10 @@ def test_an_alias_is_drawn_at_random():
 
 
 def test_an_alias_is_never_taken_and_never_part_of_the_name():
-    taken = {f"{a}-{b}" for a in ADJECTIVES for b in NOUNS} - {"merry-comet", "calm-harp"}
-    assert new_alias("Merry Brandy", taken) == "calm-harp"
-    assert new_alias("Merry Harp", taken).endswith("-2")
+    taken = {f"{a}-{b}" for a in ADJECTIVES for b in NOUNS if a != "merry"}
+    for alias in (new_alias("Merry Brandy", taken) for _ in range(20)):
+        assert alias not in taken
+        assert "merry" not in alias
 
 
 def test_somebody_who_misses_a_week_keeps_their_alias():
@@ -44,44 +47,32 @@ def test_somebody_who_misses_a_week_keeps_their_alias():
     assert aliases() == first
 
 
-def test_moodle_is_followed_by_name_because_its_ids_change():
-    collect(moodle({1: "Ada Ashgrove", 2: "Bo Birch", 3: "Cy Cedar"}), output="week1")
-    first = aliases()
-    collect(moodle({1: "Bo Birch", 3: "Di Dune", 9: "Ada Ashgrove"}), output="week2")
-    names = {row["name"]: row["entry"] for row in roster()}
-    assert [names[name] for name in ("Ada Ashgrove", "Bo Birch", "Cy Cedar")] == [*first.values()]
-    assert names["Di Dune"] not in first.values()
-
-
-def test_moodles_namesakes_are_kept_apart_and_never_guessed():
-    collect(moodle({1: "Sam Lee", 2: "Sam Lee"}))
-    first = aliases()
-    assert collect(moodle({1: "Sam Lee", 2: "Sam Lee"})).stderr == ""
-    assert aliases() == first
-    assert "same name" in collect(moodle({8: "Sam Lee"}), output="week2").stderr
-    assert aliases()["8"] not in first.values()
-    save(f"entry,id,name\n{first['1']},1,Sam Lee\n{first['2']},8,Sam Lee\n")
-    collect(moodle({8: "Sam Lee"}), output="mended")
-    assert os.listdir("mended") == [first["2"]]
-
-
-def test_where_ids_last_a_new_name_is_the_same_person_and_a_new_id_is_not():
-    save("entry,id,name\none,1,Sam Lee\ntwo,2,Ada Ashgrove\n")
-    collect(gradescope({"3": "Sam Lee", "2": "Ada Birch"}))
-    assert aliases()["2"] == "two"
-    assert aliases()["3"] != "one"
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "windows-1252", "utf-16"])
-@pytest.mark.parametrize("separator", [",", ";", "\t"])
-def test_a_roster_keeps_the_teachers_edits(separator, encoding):
-    text = "Mark|Name|ID|Entry\r\n=1+1|Łukasz Elm|2|Équipe 2\r\n|||\r\n9|düne di|1| first \r\n"
-    save(text.replace("|", separator), encoding)
-    collect(moodle({11: "Dí Düne", 12: "Łukasz Elm"}))
-    assert roster(separator) == [
-        {"Mark": "=1+1", "Name": "Łukasz Elm", "ID": "12", "Entry": "Équipe 2", "late": ""},
-        {"Mark": "9", "Name": "düne di", "ID": "11", "Entry": "first", "late": ""},
+@pytest.mark.parametrize(("separator", "end"), [(",", "\r\n"), (";", "\n"), ("\t", "\r")])
+def test_a_roster_keeps_every_byte_of_the_teachers(separator, end, encoding):
+    lines = [
+        ("Class 2b", ""),
+        ('Mark|"Name"|ID|Entry|Late', "|moodle_participant|moodle_name"),
+        ('=1+1|Éva Elm|0042| Équipe 2 |"ill,\n""excused"""', "|12"),
+        ("||||", ""),
+        ('9|"düne di"|11|first', "||11|Dí Düne"),
+        ("|Cy Cedar|44", ""),
     ]
+    before, after = (end.join("".join(line[:n]) for line in lines) for n in (1, 2))
+    save(before.replace("|", separator), encoding)
+    collect(moodle({11: "Dí Düne", 12: "Éva Elm"}))
+    assert Path("roster.csv").read_bytes() == after.replace("|", separator).encode(encoding)
+
+
+def test_any_cell_is_read_back_as_it_was_written():
+    rng = random.Random(1)
+    for separator in ",;\t":
+        sheet = Sheet(f"a{separator}b".encode(), "sheet", ["a", "b"])
+        values = [f"{rng.choice('x=@')}{''.join(rng.choices(SIGNS, k=4))}y" for _ in range(100)]
+        for value in values:
+            sheet.put(sheet.add_row(), "c", value)
+        again = Sheet(sheet.to_bytes(), "sheet", ["a", "b"])
+        assert [again.get(row, "c") for row in again.rows] == values
 
 
 @pytest.mark.parametrize(
@@ -94,10 +85,26 @@ def test_a_roster_keeps_the_teachers_edits(separator, encoding):
         (["1", "2"], ["", ""]),
     ],
 )
-def test_an_id_that_a_spreadsheet_took_for_a_number_is_put_right(ids, saved_as):
+def test_a_sites_id_that_a_spreadsheet_took_for_a_number_is_put_right(ids, saved_as):
     save(f"entry,id,name\ntwo,{saved_as[1]},Bo Birch\none,{saved_as[0]},Ada Ashgrove\n")
-    collect(gradescope({ids[0]: "Ada Ashgrove", ids[1]: "Bo Birch"}))
+    done = collect(gradescope({ids[0]: "Ada Ashgrove", ids[1]: "Bo Birch"}))
     assert aliases() == {ids[0]: "one", ids[1]: "two"}
+    assert ("a spreadsheet had rounded" in done.stderr) == bool(saved_as[0])
+
+
+@pytest.mark.parametrize(
+    ("id", "said"), [("2.02612E+11", "rounded the id"), ("41", "repeats the id")]
+)
+def test_rounded_or_repeated_ids_are_named_wherever_the_roster_is_used(id, said, tmp_path):
+    save(f"entry,id,name\nred,{id},Ann Alder\nblue,{id},Bo Birch\n")
+    collected = collect(moodle({1: "Ann Alder", 2: "Bo Birch"}))
+    flags = [*toy_flags(tmp_path), "--games", 1, "--workers", 1, "--isolation", "thread"]
+    write({"red.py": PLAYER}, ".")
+    graded = run("grade", "red.py", *flags, "--db", "g.db", "--roster", "roster.csv")
+    for done in (collected, graded, run("standings", "g.db", "--roster", "roster.csv", "--csv")):
+        [warning] = [line for line in done.stderr.splitlines() if said in line]
+        assert "rows 2, 3" in warning
+    assert [row["id"] for row in roster()] == [id, id]
 
 
 def test_a_name_that_looks_like_a_formula_stays_text():
@@ -111,41 +118,52 @@ def test_a_name_that_looks_like_a_formula_stays_text():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("text", "encoding", "cause"),
     [
-        ("entry,id,name\nOne,1001,a\none,1002,b\n", "rows 2 and 3"),
-        ("entry,id,name\none,1001,a\ntwo,1001,b\n", "2 rows have the id 1001"),
-        ("student,mark\nAda,9\n", "not a roster"),
+        ("one,1,a\ntwo,2,Lucie Dvořáková\n", "windows-1250", "row 3: the encoding"),
+        ("one,1,Иван\n", "windows-1251", "row 2: the encoding"),
+        ("one,1,José\n", "mac-roman", "row 2: the encoding"),
+        ("one,1,山田\n", "shift-jis", "row 2: the encoding"),
+        ("one,1,a\n", "utf-16-le", "no known encoding"),
+        ('one,1,a\ntwo,2,"b\nthree,3,c\n', "ascii", "row 3: a quote"),
+        ('one,1,"a\ntwo,2,"b"\n', "ascii", "row 2: a quote"),
+        ('one,1,a,"late\ntwo,2,b,later"\n', "ascii", "row 2: a quote"),
+        ("one,1,Alder, Ann,note\n", "ascii", "row 2 has more cells"),
+        ("One,1001,a\none,1002,b\n", "ascii", "rows 2 and 3"),
+        ("one,1001,a\ntwo,1001,b\n", "ascii", "rows 2, 3 have the id 1001"),
         *(
-            (f"entry,id,name\n{name},1001,a\n", "row 2")
+            (f"{name},1001,a\n", "ascii", "row 2")
             for name in ("../out", "/out", "a\\b", ".hidden", "NUL", "a.db", "a.", "a" * 61)
         ),
     ],
 )
-def test_a_bad_roster_is_refused_and_nothing_is_written(text, cause):
-    save(text)
+def test_a_bad_roster_is_refused_and_nothing_is_written(text, encoding, cause):
+    save(text := f"entry,id,name,note\n{text}", encoding)
     assert cause in collect(CANVAS, status=2).stderr
     assert sorted(os.listdir()) == ["export.zip", "roster.csv"]
-    assert Path("roster.csv").read_bytes() == text.encode()
+    assert Path("roster.csv").read_bytes() == text.encode(encoding)
+
+
+def test_a_name_that_the_rosters_encoding_cannot_hold_is_not_garbled():
+    save("entry,id,name\none,1,Éva Elm\n", "windows-1252")
+    assert "CSV UTF-8" in collect(moodle({1: "Éva Elm", 2: "Łukasz Ash"}), status=2).stderr
+    assert sorted(os.listdir()) == ["export.zip", "roster.csv"]
+
+
+def test_another_table_is_not_taken_for_a_roster():
+    save("student,mark\nAda,9\n")
+    assert "not a roster" in collect(CANVAS, status=2).stderr
 
 
 def test_the_roster_lies_beside_the_folder_and_never_in_it():
     collect(CANVAS, output=".", status=2)
     inside = ["collect", "export.zip", "-o", "entries", "--roster", "entries/roster.csv"]
-    assert "real names" in command(*inside, status=2).stderr
-    command("collect", "export.zip", "-o", "entries")
-    assert list(roster()[0]) == ["entry", "id", "name", "late"]
+    assert "real names" in run(*inside, status=2).stderr
+    run("collect", "export.zip", "-o", "entries")
+    assert list(roster()[0]) == ["entry", "id", "name", "late", "canvas_id"]
 
 
 def test_the_roster_outranks_real_names_with_a_warning():
     collect(moodle({1: "Ada Ashgrove"}), "--real-names")
     assert "real names: Ada Ashgrove" in collect(moodle({1: "Ada Ashgrove", 2: "Bo Birch"})).stderr
     assert aliases()["2"] in collect("export.zip", "--real-names").stderr
-
-
-def test_a_changed_name_on_moodle_is_known_in_the_same_assignment_and_warned_of_in_the_next():
-    save("entry,id,name\none,1,Nickname\ntwo,2,Bo Birch\n")
-    collect(moodle({1: "Ada Ashgrove", 2: "Bo Birch"}))
-    assert aliases() == {"1": "one", "2": "two"}
-    done = collect(moodle({8: "Ada Ashgrove", 9: "Bo Birch"}), output="week2")
-    assert f"no row for {aliases()['8']}" in done.stderr

@@ -7,7 +7,7 @@ import pytest
 
 from scrabble_ref import ScrabbleError
 from scrabble_ref.contest.intake import take_in
-from scrabble_ref.entries.files import MOST_BYTES
+from scrabble_ref.entries.limits import MOST_BYTES
 from tests.classroom import QUICK, games_of, hand_in, tournament
 from tests.platforms import WINDOWS, needs_symlinks
 

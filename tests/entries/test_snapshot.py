@@ -64,7 +64,7 @@ def test_wrapping_folders_and_clutter_are_dropped(entry_of):
 
 @pytest.mark.parametrize(("limit", "most"), [("MOST_BYTES", 100), ("MOST_FILES", 1)])
 def test_too_large_an_entry_is_refused(entry_of, monkeypatch, limit, most):
-    monkeypatch.setattr(f"scrabble_ref.entries.files.{limit}", most)
+    monkeypatch.setattr(f"scrabble_ref.entries.limits.{limit}", most)
     with pytest.raises(ScrabbleError, match="too large"):
         snapshot_of(entry_of({"ada.py": "#" * 60, "b.txt": "#" * 60}))
 
@@ -90,7 +90,7 @@ def test_a_zip_may_use_backslashes(tmp_path):
 @pytest.mark.parametrize(
     ("files", "compression", "cause"),
     [
-        ({"a": "", "a/b.py": ""}, zipfile.ZIP_STORED, "inside a file"),
+        ({"a": "", "a/b.py": ""}, zipfile.ZIP_STORED, "both a file and a folder"),
         ({"a" * 300: ""}, zipfile.ZIP_STORED, "too long"),
         ({"a.py": ""}, zipfile.ZIP_BZIP2, "deflate"),
     ],
@@ -223,10 +223,10 @@ def test_empty_folders_change_no_digest(tmp_path, pack, bot):
 
 @pytest.mark.parametrize("pack", [write, zipped])
 def test_empty_folders_have_a_limit_of_their_own(tmp_path, pack, monkeypatch):
-    monkeypatch.setattr("scrabble_ref.entries.files.MOST_FILES", 2)
+    monkeypatch.setattr("scrabble_ref.entries.limits.MOST_FOLDERS", 2)
     files = {"a.py": "", "b.py": "", "a/.gitkeep": "", "b/.gitkeep": ""}
     take_snapshot(entry_for(pack(tmp_path, files)))
-    with pytest.raises(ScrabbleError, match="may hold 2 empty folders"):
+    with pytest.raises(ScrabbleError, match="may hold 2 folders"):
         take_snapshot(entry_for(pack(tmp_path, files | {"c/.gitkeep": ""})))
 
 

@@ -137,7 +137,7 @@ def test_a_build_is_kept_to_its_limits(
 @pytest.mark.parametrize(
     ("script", "cause"),
     [
-        ("open('x', 'wb').truncate(101 * 2**20)", "left more than the 100 MB"),
+        ("open('x', 'wb').truncate(101 * 2**20)", "5,000 files and 100 MB"),
         ("import os; [os.remove(name) for name in os.listdir()]", "removed the entry's own files"),
     ],
 )
