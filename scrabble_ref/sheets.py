@@ -139,20 +139,26 @@ class Sheet:
                     f"A cell reads {data.decode('cp1252', 'replace')} in {_LEGACY}, and "
                     f"{data.decode('cp1250', 'replace')} in Windows-1250. {_SAVE_AS_UTF8}"
                 )
-            # A quote that is left open may be closed by a stray one further down.
-            has_rows = any(
-                row.count(self._separator) >= max(2, len(self.header.cells) - 2)
-                for row in cell.splitlines()[1:]
-            )
-            is_open = cell.lstrip().startswith('"') and not re.fullmatch(_QUOTED, cell)
-            if line.number > self.header.number and (is_open or has_rows):
-                raise ScrabbleError(
-                    f"{where}: a quote is not closed at the end of its cell. Close it or remove it."
-                )
+            if line.number > self.header.number:
+                self._check_quotes(cell, where)
         if line.number > self.header.number and any(line.values()[len(self.header.cells) :]):
             raise ScrabbleError(
                 f"{where} has more cells than there are headings. Give each column a heading, and "
                 f"put quotes around a cell that holds {self._separator!r}."
+            )
+
+    def _check_quotes(self, cell: str, where: str) -> None:
+        if cell.lstrip().startswith('"') and not re.fullmatch(_QUOTED, cell):
+            raise ScrabbleError(
+                f"{where}: a quote is not closed at the end of its cell. Close it or remove it."
+            )
+        # A stray quote further down may have closed it. In a sentence, a space follows a comma.
+        is_spaced = any(heading.startswith(" ") for heading in self.header.cells)
+        separator = self._separator + "(?! )" * (not is_spaced)
+        if any(len(re.findall(separator, row)) >= 2 for row in cell.splitlines()[1:]):
+            raise ScrabbleError(
+                f"{where}: a quote takes in lines that look like rows. Close it or remove it. If "
+                "the cell is meant to have several lines, join them."
             )
 
 

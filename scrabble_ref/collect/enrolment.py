@@ -16,7 +16,7 @@ from scrabble_ref.collect.matching import (
     is_split_group,
     is_spoiled,
 )
-from scrabble_ref.collect.roster import Roster, Row, row_numbers
+from scrabble_ref.collect.roster import BLIND, Roster, Row, row_numbers
 from scrabble_ref.collect.sites.site import HandIn, Site
 from scrabble_ref.entries.files import portable
 from scrabble_ref.formatting import some_of
@@ -37,7 +37,10 @@ class Enrolment:
             r.id for r in roster.rows
         )
         matched = set(self._matching.rows.values())
-        self.absent = [row for row in roster.rows if row not in matched]
+        self._is_blind = not (site.ids_last or any(hand_in.name for hand_in in hand_ins))
+        self.absent = [
+            row for row in roster.rows if not (row in matched or row.is_blind or self._is_blind)
+        ]
         self.rows = {h: self._matching.rows.get(h) or roster.add_row() for h in hand_ins}
         self.ids = {row: [row[site.column], row.id] for row in roster.rows}
         """Those by which each row's entry may have been collected."""
@@ -57,7 +60,7 @@ class Enrolment:
         if any(hand_in.late is not None for hand_in in self.rows):
             for row in self.absent:
                 if not self._folder.has(row.entry):
-                    _say_late(row, "")  # it was said of another assignment
+                    _say(row, "late", "")  # it was said of another assignment
         if mended:
             self.warnings.append(
                 f"{self._roster.path}, {row_numbers(mended)}: a spreadsheet had rounded the id, or "
@@ -70,24 +73,50 @@ class Enrolment:
         if is_split_group(row, hand_in):
             row["id"], row["name"] = hand_in.id, hand_in.name
         is_ours = self._fills_ids and row.id in ("", row[column]) and not self._site.ids_last
-        if is_ours or is_spoiled(row.id, hand_in.id) or (self._fills_ids and not row.id):
+        is_free = not (self._site.ids_last and self._matching.with_id(hand_in))
+        if (
+            is_ours
+            or is_spoiled(row.id, hand_in.id)
+            or (self._fills_ids and is_free and not row.id)
+        ):
             row["id"] = hand_in.id
         row[column] = hand_in.id
         self.ids[row].append(hand_in.id)
+        if not self._site.ids_last:
+            self._fill_name(row, hand_in)
         row["name"] = row.name or hand_in.name
-        if hand_in.name and not self._site.ids_last:
-            row[SPELLING] = "" if is_spelt_alike(row, hand_in.name) else hand_in.name
         if hand_in.late is not None:
-            _say_late(row, "yes" if hand_in.late else "no")
+            _say(row, "late", "yes" if hand_in.late else "no")
+
+    def _fill_name(self, row: Row, hand_in: HandIn) -> None:
+        """Once blind marking has ended, a person who has an older row is followed by that one."""
+        alike = self._matching.alike[hand_in]
+        is_nameless = not row.name or (self._matching.has_label(row) and row not in alike)
+        if is_nameless and hand_in.name:
+            row["name"] = hand_in.name
+        if is_nameless and (self._is_blind or hand_in in self._matching.rows):
+            _say(row, BLIND, "yes" if self._is_blind or alike else "")
+        if hand_in.name:
+            row[SPELLING] = "" if is_spelt_alike(row, hand_in.name) else hand_in.name
 
     def _questions(self) -> Iterator[str]:
         unlisted = []
         for hand_in, row in self.rows.items():
-            is_new = hand_in not in self._matching.rows
-            doubts = self._matching.doubts_about(hand_in) if is_new or row[UNSURE] else []
-            row[UNSURE] = "yes" if doubts else ""
+            is_new, was_asked = hand_in not in self._matching.rows, row[UNSURE] == "yes"
+            doubts = self._matching.doubts_about(hand_in) if is_new or was_asked else []
+            if doubts or was_asked:
+                _say(row, UNSURE, "yes" if doubts else "")
             if doubts:
                 yield self._question(hand_in, row, doubts)
+            elif (
+                is_new and (namesakes := self._matching.alike[hand_in]) and not self._site.ids_last
+            ):
+                yield (
+                    f"{self._roster.path}, row {row.number}: {hand_in.name} is new, and has a "
+                    f"namesake in {row_numbers(namesakes)}. If the earlier assignments there were "
+                    f"the newcomer's, swap the rows' {self._site.column}, delete both entries' "
+                    "folders, and collect again."
+                )
             elif is_new:
                 unlisted.append(row)
         column = self._site.column
@@ -106,10 +135,12 @@ class Enrolment:
             f"row {other.number} ({', '.join(filter(None, [other.name, other.entry]))})"
             for other in doubts[:_MOST_DOUBTS_SHOWN]
         )
+        edits = []
+        if any(other[column] != hand_in.id for other in doubts):
+            edits.append(f"put {hand_in.id} in that row's {'id and ' * self._fills_ids}{column}")
         if any(other[column] == hand_in.id for other in doubts):
-            edit = f"make {hand_in.name} that row's name"
-        else:
-            edit = f"put {hand_in.id} in that row's {'id and ' * self._fills_ids}{column}"
+            edits.append(f"make {hand_in.name} that row's name")
+        edit = " and ".join(edits)
         return (
             f"{self._roster.path}, row {row.number}: {hand_in.name or hand_in.id} has the new "
             f"entry {row.entry}, but may be the same person as {others}. If so, {edit}, delete "
@@ -132,9 +163,9 @@ class Enrolment:
             )
 
 
-def _say_late(row: Row, value: str) -> None:
-    if row["late"] in ("", "yes", "no"):  # anything else is the teacher's
-        row["late"] = value
+def _say(row: Row, heading: str, value: str) -> None:
+    if row[heading] in ("", "yes", "no"):  # anything else is the teacher's
+        row[heading] = value
 
 
 def _real_name(name: str, taken: Container[str]) -> str:

@@ -13,7 +13,7 @@ from decimal import Decimal
 from difflib import SequenceMatcher
 
 from scrabble_ref.collect.folder import EntryFolder
-from scrabble_ref.collect.names import words_of
+from scrabble_ref.collect.names import holds_name, words_of
 from scrabble_ref.collect.roster import ROUNDED, Roster, Row, row_numbers
 from scrabble_ref.collect.sites import SITES
 from scrabble_ref.collect.sites.site import HandIn, Site
@@ -25,6 +25,9 @@ SPELLING = "moodle_name"
 
 _COMMON_WORD = 50
 """A word that is in so many names says nothing of any of them."""
+
+_NO_CHANCE = 3
+"""So many people do not have the same number in two lists by chance."""
 
 _Rule = Callable[[HandIn], Iterable[Row]]
 
@@ -39,22 +42,28 @@ class Matching:
         self._by_site_id = _index(roster.rows, lambda row: [row[site.column].casefold()])
         self._by_id = _index(roster.rows, lambda row: [row.id.casefold()])
         self._by_word = _index(roster.rows, lambda row: words_of(_name(row)))
-        self._alike = _alike_rows(hand_ins, roster.rows)
-        self._claims = Counter(row for rows in self._alike.values() for row in rows)
+        self.alike = _alike_rows(hand_ins, [row for row in roster.rows if not row.is_blind])
+        self._claims = Counter(row for rows in self.alike.values() for row in rows)
         self._uses = Counter(_exact(hand_in.name) for hand_in in hand_ins)
+        self._names = Counter(row.name for row in roster.rows)
 
         self._apply(lambda h: self._named(h, self._with_site_id(h)))
-        self._apply(lambda h: self._named(h, self._with_id(h)))
-        self._apply(lambda h: (row for row in self._alike[h] if self._had_the_id(row, h)))
+        self._apply(lambda h: self._named(h, self.with_id(h)))
+        self._apply(lambda h: (row for row in self.alike[h] if self._had_the_id(row, h)))
         if site.ids_last:
-            self._apply(self._with_site_id)
+            self._apply(self._with_site_id_and_no_rival())
             self._apply(self._with_the_groups_number_as_id)
             self._apply(self._with_the_sites_id_as_id())
             self._apply(self._with_the_name_and_no_id_of_the_sites())
         else:
             self._apply(self._with_the_id_in_this_assignment())
+            self._apply(self._with_the_id_and_a_label)
             self._apply(self._with_just_that_name())
         self._refuse_repeated_ids()
+
+    def has_label(self, row: Row) -> bool:
+        """A roster of version 1 has what blind marking calls everybody as their name."""
+        return row.name == "Participant" or self._names[row.name] > 1 + (" " in row.name)
 
     def doubts_about(self, hand_in: HandIn) -> list[Row]:
         """The rows that nobody has got, and that may be this person's."""
@@ -62,9 +71,9 @@ class Matching:
         sharing = (self._by_word.get(word, []) for word in words)
         near = {row for rows in sharing if len(rows) < _COMMON_WORD for row in rows} - self._taken
         rows = {row for row in near if _is_near(words, words_of(_name(row)))}
-        rows.update(self._alike[hand_in])
+        rows.update(self.alike[hand_in])
         if self._site.ids_last:  # a row with another id of the site's is doubtful only by name
-            rows.update(row for row in self._with_id(hand_in) if not row[self._site.column])
+            rows.update(row for row in self.with_id(hand_in) if not row[self._site.column])
         rows.update(self._with_site_id(hand_in))
         return sorted(rows - self._taken, key=lambda row: row.number)
 
@@ -92,23 +101,35 @@ class Matching:
     def _with_site_id(self, hand_in: HandIn) -> list[Row]:
         return self._by_site_id.get(hand_in.id.casefold(), [])
 
-    def _with_id(self, hand_in: HandIn) -> list[Row]:
+    def with_id(self, hand_in: HandIn) -> list[Row]:
         return self._by_id.get(hand_in.id.casefold(), [])
 
     def _named(self, hand_in: HandIn, rows: list[Row]) -> Iterable[Row]:
         """Those whose names bear the id out. Without a name, it must be a row that has played."""
         for row in rows:
-            is_anonymous = not (hand_in.name and row.name)
+            is_anonymous = not (hand_in.name and _name(row))
             is_linked = row[self._site.column] == hand_in.id or (
                 row.entry and not row[self._site.column]
             )
-            if row in self._alike[hand_in] or (is_anonymous and is_linked):
+            if row in self.alike[hand_in] or (is_anonymous and is_linked):
                 yield row
 
     def _had_the_id(self, row: Row, hand_in: HandIn) -> bool:
         """Before a spreadsheet changed it, or another assignment's took its place."""
         return self._folder.holds(row.entry, hand_in.id) or any(
             is_same_id(cell, hand_in.id) for cell in (row[self._site.column], row.id)
+        )
+
+    def _with_site_id_and_no_rival(self) -> _Rule:
+        """A group on Canvas has the id of one member, who may since have joined another group."""
+        if not self._site.joins_names:
+            return self._with_site_id
+        named = {row for h in self._hand_ins if h not in self.rows for row in self.alike[h]}
+        return lambda hand_in: (
+            row
+            for row in self._with_site_id(hand_in)
+            if row not in named
+            and not any(r[self._site.column] for r in set(self.alike[hand_in]) - self._taken)
         )
 
     def _with_the_groups_number_as_id(self, hand_in: HandIn) -> list[Row]:
@@ -118,26 +139,33 @@ class Matching:
     def _with_the_sites_id_as_id(self) -> _Rule:
         """The names differ, so a number in the column `id` may be the same only by chance."""
         votes = self.ids_are_the_sites() - self._namesakes_with_other_ids()
-        return lambda hand_in: (
-            row
-            for row in self._with_id(hand_in)
-            if not (
-                row[self._site.column]
-                or any(row[site.column] == row.id for site in SITES)
-                or self._claims[row]
-                or set(self._alike[hand_in]) - self._taken
-            )
-            and (votes > 0 or not hand_in.id.isdecimal() or (votes == 0 and row.entry))
-        )
+
+        def rule(hand_in: HandIn) -> Iterable[Row]:
+            for row in self.with_id(hand_in):
+                is_linked = row[self._site.column] or any(row[s.column] == row.id for s in SITES)
+                has_rival = self._claims[row] or set(self.alike[hand_in]) - self._taken
+                is_likely = row.entry or holds_name(row.name, hand_in.name, "", shortest=3)
+                is_no_chance = votes >= (0 if is_likely else _NO_CHANCE)
+                if not (is_linked or has_rival) and (is_no_chance or not hand_in.id.isdecimal()):
+                    yield row
+
+        return rule
 
     def _with_the_name_and_no_id_of_the_sites(self) -> _Rule:
-        """As in a class list. One row that has played may just be a namesake's, from the site."""
+        """As in a class list. But a row that has played may be a namesake's, with the site's id."""
         votes = self.ids_are_the_sites() - self._namesakes_with_other_ids()
-        return lambda hand_in: (
-            row
-            for row in self._only_one_named(hand_in)
-            if not row[self._site.column] and (not row.id or votes < -bool(row.entry))
-        )
+        are_the_teachers = -votes >= max(2, len(self._hand_ins) / 2)
+
+        def rule(hand_in: HandIn) -> Iterable[Row]:
+            for row in self._only_one_named(hand_in):
+                is_the_sites = self._folder.holds(row.entry, row.id) or (
+                    self._site.joins_names and row.name == hand_in.name
+                )
+                is_own = (are_the_teachers and not is_the_sites) if row.entry else votes < 0
+                if not row[self._site.column] and (is_own or not row.id):
+                    yield row
+
+        return rule
 
     def _namesakes_with_other_ids(self) -> int:
         unmatched = (hand_in for hand_in in self._hand_ins if hand_in not in self.rows)
@@ -149,21 +177,33 @@ class Matching:
         return lambda hand_in: (
             row
             for row in (self._had(hand_in) if ids_stayed and all(ids_stayed) else [])
-            if not (self._claims[row] or self._alike[hand_in])
+            if not (self._claims[row] or self.alike[hand_in])
             and not set(words_of(row.name)).isdisjoint(words_of(hand_in.name))
         )
 
+    def _with_the_id_and_a_label(self, hand_in: HandIn) -> Iterable[Row]:
+        """Blind marking has ended, and the label had been taken for a name."""
+        for row in self._had(hand_in):
+            is_label = self.has_label(row) or " " not in row.name
+            if is_label and self._folder.holds(row.entry, hand_in.id):
+                yield row
+
     def _had(self, hand_in: HandIn) -> list[Row]:
-        unlinked = [row for row in self._with_id(hand_in) if not row[self._site.column]]
+        unlinked = [row for row in self.with_id(hand_in) if not row[self._site.column]]
         return self._with_site_id(hand_in) + unlinked
 
     def _with_just_that_name(self) -> _Rule:
-        """An id is the same all through one assignment, so there a new id is another person's."""
+        """An id is the same all through one assignment, so there a new id is another person's.
+
+        It is a new assignment, and no other part of the class, if the names are back with new ids.
+        """
         folder, is_a_class = self._folder, len(self._uses) > 1
-        is_new_assignment = is_a_class and not any(
+        back = sum(any(folder.has(row.entry) for row in rows) for rows in self.alike.values())
+        ids_stayed = any(
             row in self._had(hand_in) and folder.holds(row.entry, hand_in.id)
             for hand_in, row in self.rows.items()
         )
+        is_new_assignment = is_a_class and 2 * back >= len(self._hand_ins) and not ids_stayed
         return lambda hand_in: (
             row
             for row in self._only_one_named(hand_in)
@@ -173,13 +213,21 @@ class Matching:
 
     def _only_one_named(self, hand_in: HandIn) -> list[Row]:
         """The row with exactly this name, unless anybody else has it too."""
-        alike = self._alike[hand_in]
+        alike = self.alike[hand_in]
         if self._site.joins_names:  # so `yangwei` might be Yang Wei as well as Wei Yang
             rows = [r for r in alike if _folded(hand_in.name) in _surname_first(r.name)]
             return rows if len(alike) == 1 and self._claims[alike[0]] == 1 else []
         name = _exact(hand_in.name)
         rows = [row for row in alike if name in (_exact(row.name), _exact(row[SPELLING]))]
+        if not rows and len(alike) == 1 and self._claims[alike[0]] == 1:
+            rows = [row for row in alike if self._is_that_name(row, name)]
         return rows if len(rows) == 1 and self._uses[name] == 1 else []
+
+    def _is_that_name(self, row: Row, name: str) -> bool:
+        """`Birch, Bo` is Bo Birch. Version 1 also let the teacher put case and accents right."""
+        written = _exact(" ".join(reversed(row.name.split(",", 1))))
+        is_version_1 = bool(row.entry) and not row[self._site.column]
+        return written == name or (is_version_1 and words_of(written) == words_of(name))
 
     def _refuse_repeated_ids(self) -> None:
         """A new row would only make a third."""
@@ -246,7 +294,7 @@ def _alike_rows(hand_ins: list[HandIn], rows: list[Row]) -> dict[HandIn, list[Ro
 
 
 def _name(row: Row) -> str:
-    return ungarbled(row.name)
+    return "" if row.is_blind else ungarbled(row.name)
 
 
 def _spellings(name: str) -> set[str]:

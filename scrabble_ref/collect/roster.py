@@ -18,6 +18,8 @@ from scrabble_ref.saving import locked, save
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d?", re.IGNORECASE)
 """A spreadsheet makes 1.23457E+11 of 123456789012."""
 
+BLIND = "blind"
+
 _EMPTY = "entry,id,name,late\r\n".encode("utf-8-sig")
 
 
@@ -46,6 +48,11 @@ class Row:
     def name(self) -> str:
         return self["name"]
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether it stands for one assignment that was marked blind, and for no other."""
+        return self[BLIND] == "yes"
+
 
 class Roster:
     """Every entry's name in it is unique and can name a folder. A row may have none yet."""
@@ -60,7 +67,7 @@ class Roster:
         except sheets.NoHeader:
             raise ScrabbleError(
                 f"{path} is not a roster: no row has the headings entry, id and name. "
-                "Put them back and save it as CSV, or name a new file."
+                "Give it a column for each, even if empty, and save it as CSV. Or name a new file."
             ) from None
         self.rows = [Row(self._sheet, line) for line in self._sheet.rows]
         self._check()

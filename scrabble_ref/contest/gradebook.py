@@ -27,7 +27,7 @@ class Gradebook:
         self.people = {g.name: by_entry.get(g.name.casefold()) for g in grades.grades}
         """The roster's row for each entry, if it has one."""
         found = set(self.people.values())
-        self.no_entry = [row for row in rows if row not in found]
+        self.no_entry = [row for row in rows if not (row in found or row.is_blind)]
 
     def to_dict(self) -> dict[str, Any]:
         plain: dict[str, Any] = asdict(self.grades) | {"seed": str(self.grades.seed)}

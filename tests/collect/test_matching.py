@@ -115,6 +115,78 @@ def test_names_are_filled_in_once_blind_marking_ends():
     assert aliases("name") == {"Ada Ashgrove": first["1"], "Bo Birch": first["2"]}
 
 
+def test_a_blind_assignment_costs_nobody_the_alias_of_their_other_weeks():
+    names = ["Ada Ash", "Bo Birch", "Cy Cole"]
+    collect(moodle(dict(enumerate(names[:2], 1))), output="week1")
+    blind = collect(moodle(dict.fromkeys([11, 12, 13], "Participant")), output="week2")
+    assert "handed in nothing" not in blind.stdout
+    for _ in range(2):
+        assert collect(moodle(dict(enumerate(names, 11))), output="week2").stderr == ""
+    assert [row["name"] for row in roster()] == names[:2] + names
+    lasting = {*os.listdir("week1"), alias_of(13)}
+    done = collect(moodle(dict(enumerate(names, 21))), output="week3")
+    assert (done.stderr, set(os.listdir("week3"))) == ("", lasting)
+    assert "handed in nothing" not in done.stdout
+
+
+@pytest.mark.parametrize("first", [{1: "Teilnehmerin"}, {1: "Sam Lee", 2: "Sam Lee"}])
+def test_a_label_that_was_taken_for_a_name_gives_way_in_the_same_assignment(first):
+    collect(moodle(dict.fromkeys(first, "Teilnehmerin")))
+    if len(first) > 1:  # as in version 1
+        save("entry,id,name\n" + "".join(f"{alias_of(id)},{id},Teilnehmerin\n" for id in first))
+    collect(moodle({1: "Ada Ash", 2: "Bo Birch"}))
+    assert len(roster()) == len(os.listdir("entries")) == 2
+
+
+def test_a_namesake_in_another_part_of_the_class_replaces_nothing():
+    collect(moodle({1: "Sam Lee", 2: "Bo Birch", 3: "Ada Ash"}))
+    assert ASKED in collect(moodle({4: "Sam Lee", 5: "Cy Cole", 6: "Di Doe"})).stderr
+    assert entries() == {str(id): {"player.py": signed(id)} for id in range(1, 7)}
+
+
+@pytest.mark.parametrize("output", ["entries", "section2"])
+def test_namesakes_with_other_canvas_ids_take_no_rows_of_version_1(output):
+    collect(canvas({11: "leesam", 12: "wangwei"}))
+    save("entry,id,name\n" + "".join("{entry},{id},{name}\n".format(**row) for row in roster()))
+    assert ASKED in collect(canvas({21: "leesam", 22: "wangwei"}), output=output).stderr
+    assert len(roster()) == 4
+
+
+def test_a_late_namesake_is_pointed_out():
+    collect(moodle({1: "Sam Lee", 3: "Bo Birch"}), output="week1")
+    collect(moodle({12: "Sam Lee", 13: "Bo Birch"}))
+    done = collect(moodle({11: "Sam Lee", 12: "Sam Lee", 13: "Bo Birch"}))
+    assert "row 4: Sam Lee is new, and has a namesake in row 3" in done.stderr
+
+
+@pytest.mark.parametrize("second", [{4103: "owls", 4101: "foxes"}, {4102: "owls", 4101: "foxes"}])
+def test_a_member_who_changes_groups_on_canvas_does_not_take_the_row_along(second):
+    collect(canvas({4101: "owls", 4103: "foxes"}))
+    first = aliases("name")
+    assert collect(canvas(second)).stderr.count(ASKED) == 2
+    assert Path("entries", first["owls"], "player.py").read_text() == signed(4101)
+    assert Path("entries", first["foxes"], "player.py").read_text() == signed(4103)
+
+
+def test_one_number_that_is_the_same_by_chance_does_not_link_the_next():
+    save("entry,id,name\n,101,Ada Ash\n,103,Cy Cole\n,104,Di Q. Doe\n")
+    assert ASKED in collect(canvas({101: "ashada", 103: "zhangwei", 104: "doedi"})).stderr
+    assert [row["canvas_id"] or "" for row in roster()] == ["101", "", "104", "103"]
+    assert [row["id"] for row in roster()] == ["101", "103", "104", ""]
+
+
+def test_students_who_have_no_id_on_gradescope_are_not_one_person():
+    collect(gradescope({"N/A": "Ada Ash"}))
+    collect(gradescope({"N/A": "Cy Cole"}))
+    assert len(roster()) == 2
+
+
+def test_a_class_list_may_put_the_surname_first_with_a_comma():
+    save('entry,id,name\n,1,"Birch, Bo"\n,2,"Yang, Wei"\n')
+    assert collect(moodle({11: "Bo Birch", 12: "Yang Wei"})).stderr.count(ASKED) == 1
+    assert [row["moodle_participant"] or "" for row in roster()] == ["11", "", "12"]
+
+
 def test_a_name_that_is_in_no_row_is_pointed_out_while_somebody_is_missing():
     save("entry,id,name\none,1,Nickname\ntwo,2,Bo Birch\n")
     done = collect(moodle({8: "Ada Ashgrove", 9: "Bo Birch"}))
@@ -170,6 +242,7 @@ def test_the_same_number_on_two_sites_is_not_one_person():
         ("one,1,team\ntwo,2,team\n", canvas({4101: "team_1", 4102: "team_2"})),
         ("one,1,Participant\ntwo,2,Participant\n", moodle({1: "Participant", 2: "Participant"})),
         ("one,1,Jos├⌐ Ash\ntwo,2,Bo Birch\n", moodle({8: "José Ash", 9: "Bo Birch"})),
+        ('one,1,José ASH\ntwo,2,"Birch, Bo"\n', moodle({8: "Jose Ash", 9: "Bo Birch"})),
         ("one,1,?ukasz Ash\ntwo,2,birch bo\n", moodle({1: "Łukasz Ash", 2: "Bo Birch"})),
         ("one,ada,Ada Ash\ntwo,bo,bo\n", {f"w-submissions/w-{u}/a.py": "" for u in ("ada", "bo")}),
     ],

@@ -167,3 +167,10 @@ def test_the_roster_outranks_real_names_with_a_warning():
     collect(moodle({1: "Ada Ashgrove"}), "--real-names")
     assert "real names: Ada Ashgrove" in collect(moodle({1: "Ada Ashgrove", 2: "Bo Birch"})).stderr
     assert aliases()["2"] in collect("export.zip", "--real-names").stderr
+
+
+def test_the_teachers_notes_may_have_several_lines_and_any_heading():
+    text = 'entry,id,name,unsure,blind\none,1001,Ada Ashgrove,"Extensions:\nweeks 1, 2, and 3",x'
+    save(text)
+    collect(ada({"player.py": PLAYER}))
+    assert roster()[0]["unsure"] == "Extensions:\nweeks 1, 2, and 3"

@@ -414,3 +414,18 @@ def test_a_file_that_is_in_no_entry_is_named_with_the_reason(site, left_out, rea
     above, named, _ = said.partition(f"  {left_out.removesuffix('pyvenv.cfg')}\n")
     assert named
     assert reason in above.rpartition("Left out, as")[2].splitlines()[0]
+
+
+def test_usernames_with_underscores_stay_apart_without_their_receipts():
+    collect({BB(user, 1, "_player.py"): signed(user) for user in ("a_smith", "j_smith")})
+    assert entries() == {user: {"player.py": signed(user)} for user in ("a_smith", "j_smith")}
+
+
+def test_two_of_brightspaces_assignments_in_one_download_are_refused():
+    files = {f"11-{n} - Ada Ash - Oct 1, 2026 1205 PM - player.py": PLAYER for n in (777, 778)}
+    assert "two assignments, 777 and 778" in collect(files, status=2).stderr
+
+
+def test_a_sheet_of_scores_that_is_empty_is_named():
+    files = {C50("scores.csv"): "", C50("cs1-w1-ada/player.py"): PLAYER}
+    assert "scores.csv has the headings username" in collect(files, status=2).stderr

@@ -4,6 +4,7 @@ A receipt begins `Name: Full Name (username)`. It ends with each file's original
 in the download, which may say nothing of its owner.
 """
 
+import os
 import re
 from collections import Counter
 from pathlib import PureWindowsPath
@@ -18,11 +19,12 @@ _LABEL = r"[ \t]+[^:\n]+: *([^\n]+)\n"
 def _read(matches: Matches, uploads: Uploads) -> list[HandIn]:
     attempts: dict[str, dict[str, Uploads]] = {}
     found: dict[str, HandIn] = {}
+    users = _usernames({match["who"] for match, _ in matches})
     unmarked = _unmarked_files(matches, uploads)
     originals: dict[tuple[str, str], dict[str, str]] = {}
     for match, upload in sorted(matches, key=lambda pair: (pair[0]["time"], bool(pair[0]["file"]))):
         who, time = match["who"], match["time"]
-        user = who.rpartition("_")[2]
+        user = users[who]
         hand_in = found.setdefault(who, HandIn(user, user))
         attempt = HandIn("", "", files=attempts.setdefault(who, {}).setdefault(time, {}))
         if match["file"]:
@@ -43,6 +45,12 @@ def _read(matches: Matches, uploads: Uploads) -> list[HandIn]:
         _, hand_in.files = attempts[who].popitem()
         hand_in.earlier = attempts[who]
     return [found[who] for who in sorted(found)]
+
+
+def _usernames(titled: set[str]) -> dict[str, str]:
+    """Of each `Title_user`, for want of a receipt. Both parts may have underscores."""
+    shared = os.path.commonprefix(list(titled))  # noqa: RUF071 (names, not paths)
+    return {who: who[(shared if "_" in shared else who).rfind("_") + 1 :] for who in titled}
 
 
 def _unmarked_files(matches: Matches, uploads: Uploads) -> set[str]:

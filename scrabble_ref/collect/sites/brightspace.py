@@ -7,6 +7,7 @@ import re
 
 from scrabble_ref.collect.export import Uploads
 from scrabble_ref.collect.sites.site import HandIn, Matches, Site
+from scrabble_ref.errors import ScrabbleError
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _TIME = (
@@ -16,11 +17,15 @@ _TIME = (
 
 
 def _read(matches: Matches, _: Uploads) -> list[HandIn]:
-    found: dict[tuple[str, str], HandIn] = {}
+    found: dict[str, HandIn] = {}
+    folders: dict[str, str] = {}
     for match, upload in matches:
-        hand_in = found.setdefault(
-            (match["id"], match["folder"]), HandIn(match["id"], match["name"])
-        )
+        if (first := folders.setdefault(match["id"], match["folder"])) != match["folder"]:
+            raise ScrabbleError(
+                f"The download holds two assignments, {first} and {match['folder']}, as in "
+                f"{upload.path}. Collect each by itself, into a folder of its own."
+            )
+        hand_in = found.setdefault(match["id"], HandIn(match["id"], match["name"]))
         attempt = HandIn("", "", files=hand_in.earlier.setdefault(match["time"], {}))
         attempt.add(match["file"], upload)
         hand_in.left_out |= attempt.left_out

@@ -5,7 +5,8 @@ import re
 
 from scrabble_ref.collect.export import Uploads
 from scrabble_ref.collect.sites.site import THE_SITES, HandIn, Matches, Site, bytes_of
-from scrabble_ref.sheets import Sheet
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.sheets import NoHeader, Sheet
 
 _SCORES = "scores.csv"
 _RESULTS = ("result.json", "results.json")
@@ -25,7 +26,10 @@ def _classroom_50(matches: Matches, uploads: Uploads) -> list[HandIn]:
     hand_ins = _repositories(matches)
     if _SCORES not in uploads:
         return hand_ins
-    scores = Sheet(bytes_of(uploads[_SCORES]), _SCORES, ["username"])
+    try:
+        scores = Sheet(bytes_of(uploads[_SCORES]), _SCORES, ["username"])
+    except NoHeader as error:
+        raise ScrabbleError(f"{error} Download it again, or delete it.") from None
     rows = {scores.get(row, "username").lower(): row for row in reversed(scores.rows)}
     for hand_in in hand_ins:
         if row := rows.get(hand_in.id.lower()):

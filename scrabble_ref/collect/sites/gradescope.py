@@ -1,5 +1,6 @@
 """Gradescope gives each upload a numbered folder, and says in one YAML file whose each is."""
 
+import re
 from typing import NamedTuple
 
 from scrabble_ref.collect.export import Uploads
@@ -48,7 +49,7 @@ def _submitters(text: str) -> dict[str, list[_Submitter]]:
         return {
             folder: sorted(
                 _Submitter(
-                    str(who.get(":sid") or who.get(":email") or who[":name"]),
+                    str(_student_id(who.get(":sid")) or who.get(":email") or who[":name"]),
                     str(who.get(":name", "")),
                     str(who.get(":email", "")),
                 )
@@ -61,6 +62,11 @@ def _submitters(text: str) -> dict[str, list[_Submitter]]:
             f"{_METADATA} does not list who handed in what, as Gradescope writes it. "
             "Export the submissions again."
         ) from None
+
+
+def _student_id(typed: object) -> str:
+    """Students may type their own, and those who have none all type the same."""
+    return "" if re.fullmatch(r"(?i)[\W0]*|n/?a|none|null|unknown", str(typed)) else str(typed)
 
 
 SITE = Site(
