@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from scrabble_ref.collect import names
 from scrabble_ref.collect.contents import Contents, contents_of
 from scrabble_ref.collect.enrolment import Enrolment
 from scrabble_ref.collect.export import Export, open_export
@@ -130,7 +129,7 @@ def _prepare(
         files = sorted(real_files(contents.files))
         found.entries.append(Collected(row.entry, change, files, hand_in.late, contents.reason))
         _account_for(contents, found)
-        if not contents.reason and names.code_shows_name(contents.files, authors):
+        if contents.shows_name:
             exposed.append(row.entry)
         if contents.earlier_player and not contents.reason:
             earlier.append(row.entry)
@@ -138,7 +137,8 @@ def _prepare(
             closed.append(row.entry)
     found.entries.sort()
     found.warn(
-        "The code of {} seems to use its author's name for a file, function or class. Code is "
+        "The code of {} seems to use its author's name for a file, folder, function or class. "
+        "Code is "
         "never edited, so the message of a fault may show that name.",
         exposed,
     )

@@ -16,10 +16,16 @@ from scrabble_ref.collect.sites.site import EARLIER_ATTEMPT, EARLIER_VERSION, HI
 from scrabble_ref.entries import files as tree
 from scrabble_ref.entries import unpack
 from scrabble_ref.entries.files import EMPTY, MANIFEST, REASON, File, Files, is_clutter, real_files
-from scrabble_ref.entries.imports import Mentions, scan
-from scrabble_ref.entries.layout import folder_of_all_code, holds_player, project_in
-from scrabble_ref.entries.limits import Tally
+from scrabble_ref.entries.imports import scan
+from scrabble_ref.entries.layout import (
+    folder_of_all_code,
+    holds_player,
+    project_in,
+    refuse_misnamed_manifest,
+)
+from scrabble_ref.entries.limits import Tally, TooLarge
 from scrabble_ref.entries.listing import Member
+from scrabble_ref.entries.mentions import Mentions
 from scrabble_ref.errors import ScrabbleError
 
 _MOST_ATTEMPTS_SEARCHED = 3
@@ -40,6 +46,7 @@ class Contents:
     """The paths in the download of the files that are in the entry, or were unpacked into it."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The reason for each of the other paths."""
+    shows_name: bool = False
     earlier_player: str | None = None
     """The time of an earlier attempt that has a player, if this one has none."""
 
@@ -60,16 +67,16 @@ class Contents:
 
 def contents_of(hand_in: HandIn, site: Site, authors: names.Authors) -> Contents:
     """No name of the `authors` is left where it can be avoided."""
-    contents = _unpacked(hand_in.files, site, hand_in.problem)
+    contents = _unpacked(hand_in.files, site, authors, hand_in.problem)
     contents.left_out |= hand_in.left_out
     for attempt in hand_in.earlier.values():
         contents.left_out |= dict.fromkeys(_paths(attempt), EARLIER_ATTEMPT)
-    if contents.reason and names.shows_author(contents.reason, authors, shortest=3):
-        contents.give_up("The hand-in cannot be unpacked. Zip the entry's own files again.")
     contents.files = names.without_name(contents.files, authors)
     if not holds_player(contents.files):
         latest = list(reversed(hand_in.earlier))[:_MOST_ATTEMPTS_SEARCHED]
-        playable = (t for t in latest if holds_player(_unpacked(hand_in.earlier[t], site).files))
+        playable = (
+            t for t in latest if holds_player(_unpacked(hand_in.earlier[t], site, []).files)
+        )
         contents.earlier_player = next(playable, None)
     if contents.reason or folder_of_all_code(contents.files) is None:
         reason = contents.reason or _why(real_files(contents.files))
@@ -84,11 +91,16 @@ def contents_of(hand_in: HandIn, site: Site, authors: names.Authors) -> Contents
             project_in(contents.files, unpack.HAND_IN, "-")
         except ScrabbleError as problem:  # a contest will give this reason too
             contents.reason = str(problem)
+    contents.shows_name = REASON not in contents.files and names.code_shows_name(
+        contents.files, authors
+    )
     scan.cache_clear()  # or it would keep a whole class's code
     return contents
 
 
-def _unpacked(uploads: Uploads, site: Site, problem: str | None = None) -> Contents:
+def _unpacked(
+    uploads: Uploads, site: Site, authors: names.Authors, problem: str | None = None
+) -> Contents:
     shown = {name: upload for name, upload in uploads.items() if not _is_hidden(name)}
     contents = Contents(used=_paths(shown))
     contents.left_out = dict.fromkeys(set(_paths(uploads)).difference(contents.used), HIDDEN)
@@ -96,14 +108,14 @@ def _unpacked(uploads: Uploads, site: Site, problem: str | None = None) -> Conte
         if problem:
             raise ScrabbleError(problem)
         members = ((name, Member(upload.size, upload.read)) for name, upload in shown.items())
-        read = unpack.read_members(members, Tally(unpack.HAND_IN))
+        read = unpack.read_members(members, Tally(unpack.HAND_IN, will_unzip=True))
         latest = _unnumbered(read) if site.numbers_files else read
         files, contents.closed_zips = unpack.joined(latest)
         contents.files = unpack.writable(_portable(files))
     except UnreadableExport:
         raise
     except ScrabbleError as error:
-        contents.give_up(str(error))
+        contents.give_up(_without_name(error, authors))
         return contents
     # Renaming a file leaves it the same object.
     is_latest, is_kept = ({id(file) for file in f.values()} for f in (latest, contents.files))
@@ -116,6 +128,14 @@ def _unpacked(uploads: Uploads, site: Site, problem: str | None = None) -> Conte
     return contents
 
 
+def _without_name(error: ScrabbleError, authors: names.Authors) -> str:
+    if isinstance(error, TooLarge):  # only its label is the student's
+        return str(TooLarge(unpack.HAND_IN, error.limit) if error.label != MANIFEST else error)
+    if names.shows_author(str(error), authors, shortest=3):
+        return "The hand-in cannot be unpacked. Zip the entry's own files again."
+    return str(error)
+
+
 def _paths(uploads: Uploads) -> list[str]:
     return [upload.path for name, upload in uploads.items() if not tree.is_placeholder(name)]
 
@@ -124,6 +144,10 @@ def _why(files: Files) -> str:
     kinds = sorted({PurePosixPath(path).suffix.lower() for path in files} - {""})
     if not files:
         return "No file was handed in, at most text or a link. Hand in the player as a .py file."
+    try:
+        refuse_misnamed_manifest(files)
+    except ScrabbleError as problem:
+        return str(problem)
     if ".ipynb" in kinds:
         return "A notebook is not Python source. Hand in the player as a .py file."
     only = f", only {', '.join(kinds[:5])} files" if kinds else ""
@@ -157,5 +181,5 @@ def _portable(files: Files) -> Files:
     """A name that the code uses, as in `import aux`, stays wherever it can be written."""
     mentions = Mentions({} if sys.platform == "win32" else files)
     odd = {part for path in files for part in path.split("/") if part != tree.portable(part)}
-    unused = (name for name in odd if name.removesuffix(".py") not in mentions)
+    unused = (name for name in odd if not mentions.may_open(name))
     return tree.renamed(files, {name: tree.portable(name) for name in unused})

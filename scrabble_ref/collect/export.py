@@ -41,8 +41,8 @@ class UnreadableExport(ScrabbleError):
 def open_export(path: Path) -> Iterator[Export]:
     export = Export({}, Counter())
 
-    def read(member: Member) -> File:
-        with _blaming(path):
+    def read(name: str, member: Member) -> File:
+        with _blaming(path, f" at {name[:200]}"):
             return member.read()
 
     def skip(name: str, why: Skipped) -> None:
@@ -61,7 +61,7 @@ def open_export(path: Path) -> Iterator[Export]:
         for name, member in sorted(members.items()):
             if (typed := _as_typed(name)) in export.uploads:
                 export.skipped[typed, "repeated"] += 1
-            export.uploads[typed] = Upload(typed, member.size, partial(read, member))
+            export.uploads[typed] = Upload(typed, member.size, partial(read, typed, member))
         yield export
 
 
@@ -89,11 +89,11 @@ def _own_folder(root: Path, file: Path) -> Path:
 
 
 @contextmanager
-def _blaming(path: Path) -> Iterator[None]:
+def _blaming(path: Path, where: str = "") -> Iterator[None]:
     try:
         yield
     except ZIP_DAMAGE as error:
-        message = f"{path.name} cannot be unzipped: {error}. Download it again."
+        message = f"{path.name} cannot be unzipped{where}: {error}. Download it again."
         if isinstance(error, OSError) and error.strerror:
             message = (
                 f"{error.filename or path} cannot be read: {error.strerror}. "

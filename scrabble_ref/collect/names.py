@@ -11,8 +11,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from scrabble_ref.entries.files import EMPTY, Files, is_clutter, portable, real_files, renamed
-from scrabble_ref.entries.imports import Mentions, is_test
+from anyascii import anyascii
+
+from scrabble_ref.entries.files import (
+    EMPTY,
+    MANIFEST,
+    Files,
+    is_clutter,
+    portable,
+    real_files,
+    renamed,
+)
+from scrabble_ref.entries.imports import is_test, scan
+from scrabble_ref.entries.layout import DOCUMENT
+from scrabble_ref.entries.mentions import Mentions
 
 # Tools look for files of these names, whoever's name they may be part of.
 _CONVENTIONAL = {
@@ -20,6 +32,8 @@ _CONVENTIONAL = {
     *("build", "cargo", "go", "java", "makefile", "mod", "package"),
 }
 
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_HOME = re.compile(r"[/\\](?:Users|home)[/\\]+([^/\\]{1,50})")
 
 Authors = Sequence[tuple[str, str]]
 """Each name and id that a hand-in's authors go by."""
@@ -38,18 +52,30 @@ def words_of(text: str) -> list[str]:
 
 
 def holds_name(text: str, name: str, id: str, shortest: int = 2) -> bool:
-    """Whether `text` has the id, or a part of the name of at least `shortest` letters."""
-    parts = [word for word in words_of(name) if word.isalpha()]
-    joined = "".join(parts)  # Canvas gives only this, with the surname first
+    """Whether `text` has the id, or a part of the name of at least `shortest` letters.
+
+    The name may be typed without its own letters, as `walesa`, `mueller` or `petrov` for Петров.
+    """
     if len(login := id.partition("@")[0]) > 3 and login.casefold() in text.casefold():
         return True
+    words = {word for spelling in {text, anyascii(text)} for word in words_of(spelling)}
+    words = {word for word in words if len(word) >= shortest} - _CONVENTIONAL
+    spellings = {name, anyascii(name), anyascii(name.translate(_UMLAUTS))}
+    return any(_has_a_part(words, spelling) for spelling in spellings)
+
+
+def _has_a_part(words: set[str], name: str) -> bool:
+    parts = [word for word in words_of(name) if word.isalpha()][:10]
+    joined = "".join(parts)  # Canvas gives only this, with the surname first
+    pairs = list(itertools.permutations(parts, 2))
+    short = {*parts, *(a[0] + b for a, b in pairs if len(b) > 2)}
+    long = [text for text in (*parts, *(a + b for a, b in pairs)) if len(text) > 3]
     return any(
-        word in parts
+        word in short
         or (len(parts) == 1 and (joined.startswith(word) or joined.endswith(word)))
         or (len(word) > 4 and word in joined * 2)
-        or any(len(part) > 3 and part in word for part in parts)
-        for word in words_of(text)
-        if len(word) >= shortest and word not in _CONVENTIONAL
+        or any(text in word for text in long)
+        for word in words
     )
 
 
@@ -68,9 +94,11 @@ def without_name(files: Files, authors: Authors) -> Files:
     named = [part for part in parts if shows_author(_split(part, authors)[0], authors)]
     taken, mentions, new_names = {part.casefold() for part in parts}, Mentions(files), {}
     numbers = defaultdict[str, Iterator[int]](lambda: itertools.count(1))
+    code = {part for path in files if path.lower().endswith(".py") for part in path.split("/")}
     for part in named:
         stem, suffix = _split(part, authors)
-        if stem not in mentions:
+        is_data = not (part in code or DOCUMENT.search(part.lower()))
+        if not (stem in mentions or (is_data and mentions.may_open(part))):
             base = "test_student" if is_test(part) else "student"
             names = (f"{base}{n if n > 1 else ''}{suffix}" for n in numbers[base + suffix])
             new_names[part] = next(new for new in names if new.casefold() not in taken)
@@ -90,9 +118,15 @@ def _split(part: str, authors: Authors) -> tuple[str, str]:
 
 
 def code_shows_name(files: Files, authors: Authors) -> bool:
-    """Whether a traceback could still show the name, in a path or as a function or class."""
+    """Whether a traceback could still show the name, in a path or as a function or class.
+
+    So could the message for a file that the manifest names, or that lies in the author's home.
+    """
     shown = _parts(files)
     for path, file in files.items():
         if path.lower().endswith(".py") and not is_test(path):
             shown += re.findall(r"^(?:def|class) +(\w+)", file.content.decode("latin-1"), re.M)
+            shown += _HOME.findall("\n".join(scan(file.content).strings))
+        elif path.rpartition("/")[2] == MANIFEST:
+            shown += re.findall(r"""["']([^"'\n]+)""", file.content.decode(errors="replace"))
     return shows_author(" ".join(shown), authors, shortest=3)

@@ -20,6 +20,7 @@ from types import ModuleType
 from scrabble_ref.core.faults import fault_from
 from scrabble_ref.core.function_player import FunctionPlayer, Player, Turn
 from scrabble_ref.core.player import PlayScrabble, Seat, TileQueue
+from scrabble_ref.entries.imports import scan
 from scrabble_ref.entries.modules import OWNER, Modules, is_an_entrys_process
 from scrabble_ref.game.events import Fault
 
@@ -91,7 +92,7 @@ def advice_for(error: BaseException) -> str | None:
             case AttributeError(obj=ModuleType(__name__=module)):
                 return _for_hidden_module(module, _owner_of(error))
             case AttributeError(name=str(name), obj=owner):
-                return _for_attribute(owner, name)
+                return _for_attribute(owner, name) or _for_hidden_import(error)
             case NameError(name="IPlayScrabble"):
                 return _BASE_CLASS
             case NameError(name=str(name)) if _plain(name) in ("getqueue", "submitsolution"):
@@ -101,7 +102,11 @@ def advice_for(error: BaseException) -> str | None:
             case ModuleNotFoundError():
                 return _for_missing_module(error.name or "", _owner_of(error))
             case ImportError(name=str(module)):
-                return _for_hidden_module(module, _owner_of(error))
+                owner = _owner_of(error)
+                members = (_for_misspelt(f"{module}.{name}", owner) for name in _names_used(error))
+                return _for_hidden_module(module, owner) or next(filter(None, members), None)
+            case NameError() | TypeError():
+                return _for_hidden_import(error)
             case FileNotFoundError(filename=str(name)):
                 return _for_missing_file(name, _owner_of(error))
             case PermissionError() if _modules_in(error)[-1] == "multiprocessing.synchronize":
@@ -195,13 +200,29 @@ def _for_hidden_module(name: str, owner: Modules | None) -> str | None:
     return None
 
 
+def _for_hidden_import(error: BaseException) -> str | None:
+    """As when `Queue` is not the author's own, and so lacks a method."""
+    frames = [f for f, _ in traceback.walk_tb(error.__traceback__) if OWNER in f.f_builtins]
+    imports = scan(Path(frames[-1].f_code.co_filename).read_bytes()).imports if frames else []
+    clashes = (_for_hidden_module(i.top, _owner_of(error)) for i in imports if not i.level)
+    return next(filter(None, clashes), None)
+
+
+def _for_misspelt(name: str, owner: Modules | None) -> str | None:
+    meant = name.rpartition(".")[2]
+    for file in owner.files_named_like(name) if owner else []:
+        if file.lower().endswith(".txt"):
+            return f"The entry has {file}. Rename it to {meant}.py."
+        if file not in (meant, f"{meant}.py"):
+            return f"The entry has {file}. In an import, capitals matter."
+    return None
+
+
 def _for_missing_module(name: str, owner: Modules | None) -> str | None:
     if not owner:
         return None
-    if clash := _for_hidden_module(name, owner):
-        return clash
-    if files := owner.files_named_like(name):
-        return f"The entry has {files[0]}. In an import, capitals matter."
+    if advice := _for_hidden_module(name, owner) or _for_misspelt(name, owner):
+        return advice
     root = owner.entry.unpacked_in
     if not root or owner.owns(name) or not any(root.rglob("requirements.txt")):
         return None

@@ -1,25 +1,21 @@
 """What an entry's Python files import, name and define. None of them runs here."""
 
 import ast
-import re
 import sys
 import threading
-import unicodedata
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from importlib.machinery import PathFinder
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from scrabble_ref.entries.files import Files
 from scrabble_ref.entries.limits import MOST_FILES
 
 _IMPORTERS = {"import_module", "__import__"}
 _TAKE_A_MODULE = {*_IMPORTERS, "files", "read_text", "read_binary", "get_data"}
 """Functions of importlib, importlib.resources and pkgutil whose first argument names a module."""
-_NEVER_RUN = (".md", ".rst", ".txt", ".pdf", ".doc", ".docx", ".html", ".ipynb", ".zip", ".log")
 
 # Neither catch_warnings nor, in Python 3.11, ast.parse may run in two threads at once.
 _parsing = threading.Lock()
@@ -70,7 +66,7 @@ def parse(content: bytes) -> ast.Module | None:
 @lru_cache(maxsize=MOST_FILES)  # reading one entry asks about each of its files several times
 def scan(content: bytes) -> Source:
     tree = parse(content)
-    source, aliases = Source(tree is not None), []
+    source, aliases = Source(tree is not None), dict[str, str]()
     for node, runs in _walk(tree):
         match node:
             case ast.Import(names=names):
@@ -88,7 +84,7 @@ def scan(content: bytes) -> Source:
             case ast.Constant(value=str(text)):
                 source.strings.append(text)
             case ast.alias(name=real, asname=str(other)):
-                aliases.append((other, real))
+                aliases[other] = real
             case ast.ClassDef(bases=uses) | ast.FunctionDef(decorator_list=uses) if uses:
                 source.definitions.append((node.name, set(map(_last_name, uses))))
             case ast.Assign(targets=[ast.Name(id=name)], value=ast.Call() as call):
@@ -97,7 +93,7 @@ def scan(content: bytes) -> Source:
             case ast.Name(id="__package__"):
                 source.names_its_package = True
     for _, used in source.definitions:
-        used |= {real for other, real in aliases if other in used}
+        used |= {aliases[name] for name in used if name in aliases}
     return source
 
 
@@ -132,31 +128,6 @@ def _last_name(node: ast.expr) -> str:
         case ast.Call(func=inner) | ast.Subscript(value=inner):
             return _last_name(inner)
     return ""
-
-
-class Mentions:
-    """The names of files that the code may use: in Python, those in its imports and strings."""
-
-    def __init__(self, files: Files) -> None:
-        self._files = files
-
-    def __contains__(self, name: str) -> bool:
-        return name in self._text and bool(
-            re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self._text)
-        )
-
-    @cached_property
-    def _text(self) -> str:
-        found = []
-        for path, (content, _) in self._files.items():
-            if path.lower().endswith(".py"):
-                source = scan(b"" if is_test(path) else content)
-                found += [imported.name for imported in source.imports]
-                # A string with a space in it, such as an author's name, is seldom a file's.
-                found += [s for s in source.strings if " " not in s or re.search(r"/|\.\w+$", s)]
-            elif path.endswith("CMakeLists.txt") or not path.lower().endswith(_NEVER_RUN):
-                found += [] if b"\0" in content else [content.decode(errors="replace")]
-        return unicodedata.normalize("NFC", "\n".join(found))
 
 
 def is_test(path: str) -> bool:

@@ -10,8 +10,8 @@ The code's folder is the first of these that exists:
 The rest of the project is kept around it, so `src/` still lies beside `data/`. No code runs here.
 """
 
-import os
 import re
+from collections import Counter, defaultdict
 from itertools import product
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from scrabble_ref.entries.entry import PREFERRED, Build, Layout
 from scrabble_ref.entries.files import MANIFEST, REASON, Files, around, below, folders_of, python_in
 from scrabble_ref.entries.imports import Source, is_test, scan
 from scrabble_ref.entries.manifest import Manifest, read_manifest
+from scrabble_ref.entries.mentions import BoundedSearch
 from scrabble_ref.errors import ScrabbleError
 
 # Somebody meant these as players, so they get a reason and are not passed over as clutter.
@@ -34,7 +35,7 @@ NOT_PLAYABLE = {
     OTHER_CODE: f"is not Python. Put it in a folder with a {MANIFEST} that gives its command.",
 }
 
-_DOCUMENT = re.compile(r"(\.(pdf|docx?|odt|rtf|pptx?|md|html?)|(^|/)(readme|licen[cs]e)[.\w]*)$")
+DOCUMENT = re.compile(r"(\.(pdf|docx?|odt|rtf|pptx?|md|html?)|(^|/)(readme|licen[cs]e)[.\w]*)$")
 _TESTS = {"test", "tests"}
 
 
@@ -111,18 +112,21 @@ def _with_players(code: dict[str, bytes], *, bases: bool = True) -> list[str]:
 
     `bases` counts those too whose players other files build on.
     """
-    sources, known, size = _sources(code), {"PlayScrabble", "player"}, 0
-    found: dict[str, set[str]] = {}
-    while size < len(known):  # a subclass of a subclass is found on a later pass
-        size = len(known)
-        for file, source in sources.items():
-            if names := {name for name, uses in source.definitions if uses & known}:
-                found[file] = names
-                known |= names
+    sources, built_on = _sources(code), defaultdict(list)
+    for file, source in sources.items():
+        for name, uses in source.definitions:
+            for used in uses:
+                built_on[used].append((file, name))
+    found, known = defaultdict[str, set[str]](set), ["PlayScrabble", "player"]
+    for used in known:  # it grows, so a subclass of a subclass is found too
+        for file, name in built_on.pop(used, []):
+            found[file].add(name)
+            known.append(name)
+    uses_in = {f: {used for _, uses in sources[f].definitions for used in uses} for f in found}
+    users = Counter(used for uses in uses_in.values() for used in uses)
 
     def is_base(file: str) -> bool:
-        used = [uses for f in found if f != file for _, uses in sources[f].definitions]
-        return bool((found[file] - {"player"}) & set().union(*used))
+        return any(users[name] > (name in uses_in[file]) for name in found[file] - {"player"})
 
     kept = [file for file in found if bases or not is_base(file)] or list(found)
     return sorted(kept + [n for n, s in sources.items() if not s.is_parsed and _names_us(code[n])])
@@ -169,6 +173,7 @@ def _code_folder(files: Files, own: PurePosixPath, label: str) -> PurePosixPath:
         found = [n for n in found if PurePosixPath(n).name == PREFERRED] or found
         found = [n for n in found if n.startswith("src/")] or found
     if len(folders_of(found)) > 1:
+        refuse_misnamed_manifest(below(own, files))
         raise ScrabbleError(
             f"{label} has several players: {', '.join(sorted(found))}. Keep one, or choose one in "
             f"a {MANIFEST} at the top" + ("." if manifests else f': player = "{min(found)}"')
@@ -182,14 +187,19 @@ def _refuse_other_kinds(files: Files) -> None:
     has_python = bool(python_in(files))
     if not has_python and REASON in files and (reason := files[REASON].content[:1000].strip()):
         raise ScrabbleError(reason.decode(errors="replace"))
-    if not has_python and (misnamed := _misnamed_manifests(files)):
+    if not has_python:
+        refuse_misnamed_manifest(files)
+    for kind, name in product([OTHER_PYTHON] if has_python else NOT_PLAYABLE, sorted(files)):
+        if name.lower().endswith(kind):
+            raise ScrabbleError(f"{name} {NOT_PLAYABLE[kind]}")
+
+
+def refuse_misnamed_manifest(files: Files) -> None:
+    if misnamed := _misnamed_manifests(files):
         raise ScrabbleError(
             f"There is no {MANIFEST} at the top of the entry. "
             f"Rename {misnamed[0]} to {MANIFEST}, and keep just one."
         )
-    for kind, name in product([OTHER_PYTHON] if has_python else NOT_PLAYABLE, sorted(files)):
-        if name.lower().endswith(kind):
-            raise ScrabbleError(f"{name} {NOT_PLAYABLE[kind]}")
 
 
 def _without_documents(files: Files, folder: PurePosixPath) -> Files:
@@ -197,13 +207,13 @@ def _without_documents(files: Files, folder: PurePosixPath) -> Files:
 
     One that the code names is data.
     """
-    code = b"".join(python_in(below(folder, files)).values())
+    code = BoundedSearch(b"".join(python_in(below(folder, files)).values()))
     return {
         name: file
         for name, file in files.items()
         if name.startswith(f"{folder}/")
-        or not _DOCUMENT.search(name.lower())
-        or re.search(rb"%b[\"']" % re.escape(os.fsencode(PurePosixPath(name).name)), code)
+        or not DOCUMENT.search(name.lower())
+        or code.finds(PurePosixPath(name).name, after=b"[\"']")
     }
 
 
@@ -231,9 +241,8 @@ def _outer_names_used(folder: PurePosixPath, files: Files) -> set[str]:
     paths = {
         text.removeprefix("./") for source in sources for text in source.strings if "/" in text
     }
-    opened = {
-        path.partition("/")[0] for path in paths if any(n.endswith(f"/{path}") for n in files)
-    }
+    ends = (name[cut.end() :] for name in files if paths for cut in re.finditer("/", name))
+    opened = {path.partition("/")[0] for path in paths.intersection(ends)}
     return names & (opened | {i.top for source in sources for i in source.imports if not i.level})
 
 

@@ -96,7 +96,8 @@ class Modules(ABC):
         """The entry's files and folders that have this module's name, capitals aside."""
         *packages, name = self._parts_of(module)
         found = (p.name for folder in self._folders for p in Path(folder, *packages).glob("*"))
-        return [file for file in found if file.lower().removesuffix(".py") == name.lower()]
+        names = {name.lower() + suffix for suffix in ("", ".py", ".py.txt")}
+        return [file for file in found if file.lower() in names]
 
     def check_import(self, name: str) -> None:
         """Raise if the entry's own code may not import this module."""

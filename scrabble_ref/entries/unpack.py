@@ -18,10 +18,10 @@ from typing import IO
 from scrabble_ref.entries import files as tree
 from scrabble_ref.entries import limits
 from scrabble_ref.entries.files import File, Files, placeholders, portable, real_files
-from scrabble_ref.entries.imports import Mentions
 from scrabble_ref.entries.layout import holds_player, project_in
 from scrabble_ref.entries.limits import Tally, TooLarge
 from scrabble_ref.entries.listing import Listing, list_folder, list_zip
+from scrabble_ref.entries.mentions import BoundedSearch, Mentions
 from scrabble_ref.errors import ScrabbleError
 
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, RuntimeError, OSError)
@@ -86,7 +86,7 @@ class _Unzipper:
 def _count_members(stream: IO[bytes], label: str) -> int:
     """By the signature of each, as zipfile lists them all at once, however many there are."""
     if stream.seek(0, os.SEEK_END) > limits.LARGEST_ZIP:
-        raise TooLarge(label, f"a zip may take up {limits.LARGEST_ZIP // 2**30} GB")
+        raise TooLarge(label, f"a zip may take up {limits.LARGEST_ZIP // 2**20} MB")
     stream.seek(0)
     members = sum(chunk.count(b"PK\1\2") for chunk in iter(lambda: stream.read(2**20), b""))
     if members > limits.MOST_ZIP_MEMBERS:
@@ -152,12 +152,12 @@ def _with_accents_mended(files: Files) -> Files:
     A Mac stores é as e and an accent, and only a Mac takes the two spellings for one name.
     """
     code = [f.content for name, f in files.items() if name.lower().endswith((".py", ".toml"))]
-    code, mended = [text for text in code if not text.isascii()], {}
+    search, mended = BoundedSearch(b"\n".join(text for text in code if not text.isascii())), {}
     for part in {part for name in files if not name.isascii() for part in name.split("/")}:
         meant = ungarbled(part)
         spellings = [unicodedata.normalize("NFD", meant), part, meant]
         spellings.append(unicodedata.normalize("NFC", meant))
-        used = [s for s in spellings if any(s.encode(errors="replace") in text for text in code)]
+        used = [s for s in spellings if not s.isascii() and search.finds(s)]
         mended[part] = (used or spellings)[-1]
     renamed = tree.renamed(files, mended)
     return renamed if len(renamed) == len(files) else files

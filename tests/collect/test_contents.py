@@ -114,6 +114,7 @@ def test_the_later_of_two_uploads_of_a_file_stays():
         (ada({"Ada Ashgrove.ipynb": "{}"}), "notebook"),
         (ada({"ashgrove.rar": "", "report.pdf": ""}), "only .pdf, .rar files"),
         (ada({"player.js": ""}), "player.toml"),
+        (ada({"player.js": "", "player.toml.txt": ""}), "Rename player.toml.txt"),
         (ada({"ashgrove.zip": "damaged"}), "cannot be unzipped"),
         (ada({"a.zip": zipped({"../../player.py": PLAYER})}), "would escape"),
         (ada({"a.zip": zipped({"../Ada Ashgrove/player.py": PLAYER})}), "cannot be unpacked"),
@@ -154,11 +155,41 @@ def test_a_file_named_after_its_author_is_renamed(who, name):
         {"player.py": f"import ada_helpers\n{PLAYER}", "ada_helpers.py": ""},
         {"player.toml": 'command = "java Ashgrove.java"', "Ashgrove.java": ""},
         {"player.py": PLAYER.replace("def play", "def ada_ashgrove")},
+        {"player.py": PLAYER + "open(f'ashgrove_{2}.txt')", "ashgrove_2.txt": ""},
+        {"player.py": PLAYER + "open('ada ashgrove')", "ada ashgrove": ""},
+        {"player.py": PLAYER + "open('a.txt')", "a.txt": "ashgrove.dat", "ashgrove.dat": ""},
+        {"player.py": PLAYER + "import test_a", "test_a.py": "import ada", "ada.py": ""},
+        {"player.py": PLAYER, "trie.pkl": "\0\x03ada\0", "ada.py": ""},
+        {"player.py": PLAYER + "open('/Users/ada/words.txt')"},
+        {"player.py": PLAYER, "player.toml": 'player = "ashgrove.py"'},
     ],
 )
 def test_a_name_that_the_code_needs_stays_with_a_warning(files):
     assert "author's name" in collect(ada(files)).stderr
     assert entries()["1001"] == files
+
+
+def test_a_player_that_a_manifest_in_utf_16_names_keeps_its_name():
+    collect(ada({"ashgrove.py": PLAYER, "player.toml": 'player = "ashgrove.py"'.encode("utf-16")}))
+    assert taken_in()["1001"].set_aside is None
+
+
+@pytest.mark.parametrize(
+    ("name", "file"),
+    [
+        ("Łukasz Wałęsa", "walesa"),
+        ("Jörg Müller", "mueller"),
+        ("Søren Sæther", "saether"),
+        ("王 小明", "王小明作业"),
+        ("Иван Петров", "petrov"),
+        ("Ann Lee", "alee"),
+        ("Ivy Fox", "IVYFOXHW1"),
+    ],
+)
+def test_a_name_is_hidden_however_it_is_typed(name, file):
+    files = {f"{file}.py": PLAYER, "hw.iml": f"{file}.py"}
+    collect({f"{name}_7_assignsubmission_file/{path}": files[path] for path in files})
+    assert sorted(entries()["7"]) == ["hw.iml", "student.py"]
 
 
 def test_a_name_that_only_the_roster_has_is_hidden_too():

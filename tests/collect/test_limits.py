@@ -1,6 +1,7 @@
 """A hand-in that passes a limit costs only its own student, with or without `collect`."""
 
 import os
+import random
 import re
 from pathlib import Path
 
@@ -25,7 +26,9 @@ BAD = {
     "a deep folder": ({DEEP: ""}, "64 deep"),
     "a long name": ({"a" * 300: ""}, "too long a name"),
     "many folders": ({f"{n}/" + "a/" * 60 + "x": "" for n in range(200)}, "10,000 folders"),
-    "much Python": ({"table.py": "1," * 500_001}, "words and signs"),
+    "much Python": ({"table.py": "1," * 500_001}, "words, signs"),
+    "many lines": ({"table.py": "\n" * 1_000_001}, "line ends"),
+    "a long string": ({"table.py": "#" * 21 * 2**20}, "20 MB"),
 }
 ADA = "Ada Ash_1_assignsubmission_file/"
 
@@ -87,6 +90,20 @@ def test_a_path_that_escapes_a_students_folder_is_left_out():
 def test_what_a_zip_leaves_behind_is_limited_too(limit, most, upload, reason, monkeypatch):
     monkeypatch.setattr(limits, limit, most)
     assert reason in collect({ADA + "a.zip": zipped(upload)} | moodle({2: "Bo Birch"})).stdout
+
+
+def test_a_zip_may_be_larger_than_an_entry_by_what_it_leaves_behind(monkeypatch):
+    monkeypatch.setattr(limits, "MOST_BYTES", 1000)
+    venv = {"venv/pyvenv.cfg": "", "venv/lib.so": random.Random(1).randbytes(2000)}
+    upload = {ADA + "a.zip": zipped({"player.py": PLAYER} | venv)}
+    for download in (upload, write(upload, "export")):
+        collect(download)
+        assert taken_in()["1"].set_aside is None
+
+
+def test_a_limit_is_named_though_its_words_are_the_authors_name():
+    upload = zipped({"player.py": PLAYER, "a" * 300: ""})
+    assert "too long a name" in collect({"Will Long_1_assignsubmission_file/a.zip": upload}).stdout
 
 
 def test_a_contest_file_with_a_very_long_key_is_refused():

@@ -268,6 +268,14 @@ CLASH = "The entry's queue.py has the name of the standard library's queue"
 REFUSED = {
     f"AttributeError.*{CLASH}": {"a.py": "import queue\nqueue.Racks\n" + CLASS, **OWN_QUEUE},
     f"ImportError.*{CLASH}": {"a.py": "from queue import Racks\n" + CLASS, **OWN_QUEUE},
+    f"no attribute 'add'.*{CLASH}": {
+        "a.py": "import queue\nqueue.Queue().add\n" + CLASS,
+        **OWN_QUEUE,
+    },
+    f"NameError.*{CLASH}": {"a.py": "from queue import *\nRacks\n" + CLASS, **OWN_QUEUE},
+    "has Tree.py. In an import": {"a.py": "from kit import tree\n" + CLASS, "kit/Tree.py": ""},
+    "has h.py.txt. Rename it to h.py": {"a.py": "import h\n" + CLASS, "h.py.txt": ""},
+    "Rename player.toml.txt": {"a/x.py": CLASS, "b/y.py": CLASS, "player.toml.txt": ""},
     "entry's json has the name": {"a.py": "import json.kit\n" + CLASS, "json/kit.py": ""},
     "has Helper.py. In an import, capitals": {"a.py": "import helper\n" + CLASS, "Helper.py": ""},
     "has Trie.py. In an import": {"a.py": "import kit.trie\n" + CLASS, "kit/Trie.py": ""},
@@ -304,7 +312,9 @@ def test_a_project_that_cannot_play_is_told_why(tmp_path, reason):
         assert_rehearses(lay_out(tmp_path / "ada", REFUSED[reason]))
 
 
-@pytest.mark.parametrize("part", ["ImportError", "Trie.py", "h.py is saved", "requirements"])
+@pytest.mark.parametrize(
+    "part", ["ImportError", "NameError", "Trie.py", "h.py is saved", "requirements"]
+)
 def test_it_is_told_the_same_in_a_process(referee, tmp_path, part):
     [reason] = [reason for reason in REFUSED if part in reason]
     with pytest.raises(ScrabbleError, match=reason):

@@ -225,3 +225,15 @@ def test_the_bundled_list_is_whole_again_after_a_load_that_cut_it_down():
 def test_the_bundled_list_draws_no_warning(caplog):
     Dictionary.load("english", exclude=["cat"])
     assert not caplog.messages
+
+
+def test_a_second_header_row_of_years_is_pointed_out(read, caplog):
+    read("Term,Count,Count\nheadword,2019,2020\noak,12,3\nelm,7,4\n")
+    assert "'headword', at the top" in caplog.text
+
+
+@pytest.mark.parametrize("top", ["", "Word/Phrase,Meaning\n"])
+def test_a_slash_at_the_top_parts_two_words_but_not_a_heading(read, caplog, top):
+    rows = "grey / gray,a colour\noak,a tree\nelm,a tree\n"
+    assert read(top + rows) == ["ELM", "GRAY", "GREY", "OAK"]
+    assert not caplog.messages

@@ -22,7 +22,7 @@ def bare(entry: str) -> str:
 
 
 def is_wordlike(cell: str) -> bool:
-    word = bare(cell)
+    word = bare(cell).replace(" / ", "/")
     return len(word) > 1 and word.replace("-", "").replace("'", "").replace("/", "").isalpha()
 
 

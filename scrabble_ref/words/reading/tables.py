@@ -69,7 +69,8 @@ def from_table(rows: Rows, column: str | None, gap: bool, reading: Reading) -> l
         reading.drop(TITLE, [second := " ".join(body.pop(0))])
         warn(f"{reading.source} has a second header row, {second[:40]!r}. Put # before it.")
     words = from_columns(labels_of(header), body, column, reading)
-    if labelled != above_numbers:
+    is_label = bool(words) and titles.is_word_label(words[0].lower())  # as in headword,2019,2020
+    if labelled != above_numbers or is_label:
         titles.doubt_first_word(words[0], reading)
     return words
 
@@ -128,7 +129,7 @@ def _guessed(labels: list[str], rows: Rows, reading: Reading) -> int:
     rows = sample(rows)
     width = min(titles.WIDEST, max(map(len, rows), default=0))
     columns = {place: cells_in(rows, place) for place in range(width)}
-    named = [place for place, label in enumerate(labels) if label in titles.WORD_LABELS]
+    named = [place for place, label in enumerate(labels) if titles.is_word_label(label)]
     if len(named) == 1 and any(map(is_wordlike, columns.get(named[0], ()))):
         return named[0]
     wordy = {place: cells for place, cells in columns.items() if share(is_wordlike, cells) >= 0.5}

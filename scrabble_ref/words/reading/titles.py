@@ -44,11 +44,16 @@ def cells_in(rows: Rows, place: int) -> list[str]:
     return [row[place].strip() if place < len(row) else "" for row in rows]
 
 
+def is_word_label(label: str) -> bool:
+    """Also as in `word/phrase`."""
+    return label.partition("/")[0].strip() in WORD_LABELS
+
+
 def has_known_labels(row: Sequence[str]) -> bool:
     labels = set(labels_of(row))
     if any(len(label.split()) > 3 or is_number(label) for label in labels):
         return False
-    return bool(labels & WORD_LABELS) or len(labels & _LABELS) > 1
+    return any(map(is_word_label, labels)) or len(labels & _LABELS) > 1
 
 
 def is_text_above_numbers(rows: Rows, at: int = 0) -> bool:
