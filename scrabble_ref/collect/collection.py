@@ -138,8 +138,7 @@ def _prepare(
     found.entries.sort()
     found.warn(
         "The code of {} seems to use its author's name for a file, folder, function or class. "
-        "Code is "
-        "never edited, so the message of a fault may show that name.",
+        "Code is never edited, so the message of a fault may show that name.",
         exposed,
     )
     found.warn(

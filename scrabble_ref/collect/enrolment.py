@@ -33,9 +33,8 @@ class Enrolment:
     ) -> None:
         self._roster, self._site, self._folder = roster, site, folder
         self._matching = Matching(hand_ins, roster, site, folder)
-        self._fills_ids = self._matching.ids_are_the_sites() > 0 or not any(
-            r.id for r in roster.rows
-        )
+        has_no_ids = not any(row.id for row in roster.rows)
+        self._fills_ids = has_no_ids or self._matching.ids_are_the_sites() > 0
         matched = set(self._matching.rows.values())
         self._is_blind = not (site.ids_last or any(hand_in.name for hand_in in hand_ins))
         self.absent = [
@@ -72,13 +71,11 @@ class Enrolment:
         column = self._site.column
         if is_split_group(row, hand_in):
             row["id"], row["name"] = hand_in.id, hand_in.name
-        is_ours = self._fills_ids and row.id in ("", row[column]) and not self._site.ids_last
-        is_free = not (self._site.ids_last and self._matching.with_id(hand_in))
-        if (
-            is_ours
-            or is_spoiled(row.id, hand_in.id)
-            or (self._fills_ids and is_free and not row.id)
-        ):
+        if self._site.ids_last:
+            is_ours = not (row.id or self._matching.with_id(hand_in))  # no id is repeated
+        else:
+            is_ours = row.id in ("", row[column])  # it follows the site from week to week
+        if (is_ours and self._fills_ids) or is_spoiled(row.id, hand_in.id):
             row["id"] = hand_in.id
         row[column] = hand_in.id
         self.ids[row].append(hand_in.id)
@@ -104,13 +101,12 @@ class Enrolment:
         for hand_in, row in self.rows.items():
             is_new, was_asked = hand_in not in self._matching.rows, row[UNSURE] == "yes"
             doubts = self._matching.doubts_about(hand_in) if is_new or was_asked else []
+            namesakes = self._matching.alike[hand_in]
             if doubts or was_asked:
                 _say(row, UNSURE, "yes" if doubts else "")
             if doubts:
                 yield self._question(hand_in, row, doubts)
-            elif (
-                is_new and (namesakes := self._matching.alike[hand_in]) and not self._site.ids_last
-            ):
+            elif is_new and namesakes and not self._site.ids_last:
                 yield (
                     f"{self._roster.path}, row {row.number}: {hand_in.name} is new, and has a "
                     f"namesake in {row_numbers(namesakes)}. If the earlier assignments there were "
