@@ -55,11 +55,11 @@ class Matching:
             self._apply(self._with_the_groups_number_as_id)
             self._apply(self._with_the_sites_id_as_id())
             self._apply(self._with_the_name_and_no_id_of_the_sites())
+            self._refuse_repeated_ids()
         else:
             self._apply(self._with_the_id_in_this_assignment())
             self._apply(self._with_the_id_and_a_label)
             self._apply(self._with_just_that_name())
-        self._refuse_repeated_ids()
 
     def has_label(self, row: Row) -> bool:
         """A roster of version 1 has what blind marking calls everybody as their name."""
@@ -89,9 +89,11 @@ class Matching:
                 votes += 1 if any(is_same_id(row.id, id) for id in ids) else -1
         return votes
 
+    def _unmatched(self) -> list[HandIn]:
+        return [hand_in for hand_in in self._hand_ins if hand_in not in self.rows]
+
     def _apply(self, rule: _Rule) -> None:
-        unmatched = (hand_in for hand_in in self._hand_ins if hand_in not in self.rows)
-        fitting = {hand_in: set(rule(hand_in)) - self._taken for hand_in in unmatched}
+        fitting = {hand_in: set(rule(hand_in)) - self._taken for hand_in in self._unmatched()}
         wanted = Counter(row for rows in fitting.values() for row in rows)
         for hand_in, rows in fitting.items():
             if len(rows) == 1 and wanted[row := rows.pop()] == 1:
@@ -124,7 +126,7 @@ class Matching:
         """A group on Canvas has the id of one member, who may since have joined another group."""
         if not self._site.joins_names:
             return self._with_site_id
-        named = {row for h in self._hand_ins if h not in self.rows for row in self.alike[h]}
+        named = {row for hand_in in self._unmatched() for row in self.alike[hand_in]}
         return lambda hand_in: (
             row
             for row in self._with_site_id(hand_in)
@@ -138,7 +140,7 @@ class Matching:
 
     def _with_the_sites_id_as_id(self) -> _Rule:
         """The names differ, so a number in the column `id` may be the same only by chance."""
-        votes = self.ids_are_the_sites() - self._namesakes_with_other_ids()
+        votes = self._votes_with_namesakes()
 
         def rule(hand_in: HandIn) -> Iterable[Row]:
             for row in self.with_id(hand_in):
@@ -153,7 +155,7 @@ class Matching:
 
     def _with_the_name_and_no_id_of_the_sites(self) -> _Rule:
         """As in a class list. But a row that has played may be a namesake's, with the site's id."""
-        votes = self.ids_are_the_sites() - self._namesakes_with_other_ids()
+        votes = self._votes_with_namesakes()
         are_the_teachers = -votes >= max(2, len(self._hand_ins) / 2)
 
         def rule(hand_in: HandIn) -> Iterable[Row]:
@@ -167,9 +169,10 @@ class Matching:
 
         return rule
 
-    def _namesakes_with_other_ids(self) -> int:
-        unmatched = (hand_in for hand_in in self._hand_ins if hand_in not in self.rows)
-        return sum(bool(row.id) for h in unmatched for row in self._only_one_named(h))
+    def _votes_with_namesakes(self) -> int:
+        """As `ids_are_the_sites`, less each row that has a hand-in's name and another id."""
+        named = (row for hand_in in self._unmatched() for row in self._only_one_named(hand_in))
+        return self.ids_are_the_sites() - sum(bool(row.id) for row in named)
 
     def _with_the_id_in_this_assignment(self) -> _Rule:
         """A part of the name has changed, and the others' ids show the same assignment."""
@@ -231,9 +234,8 @@ class Matching:
 
     def _refuse_repeated_ids(self) -> None:
         """A new row would only make a third."""
-        for hand_in in self._hand_ins if self._site.ids_last else []:
-            rows = set(self._had(hand_in)) - self._taken
-            if hand_in not in self.rows and len(rows) > 1:
+        for hand_in in self._unmatched():
+            if len(rows := set(self._had(hand_in)) - self._taken) > 1:
                 raise ScrabbleError(
                     f"{self._roster.path}: {row_numbers(rows)} have the id {hand_in.id}, and no "
                     "name tells them apart. Give each person their own."
@@ -280,17 +282,13 @@ def _alike_rows(hand_ins: list[HandIn], rows: list[Row]) -> dict[HandIn, list[Ro
         for row in rows
         if "?" in row.name
     }
-    return {
-        hand_in: list(
-            {row for key in _spellings(hand_in.name) for row in index.get(key, [])}
-            | {
-                r
-                for r in ([] if hand_in.name.isascii() else lossy)
-                if lossy[r].fullmatch(hand_in.name)
-            }
-        )
-        for hand_in in hand_ins
-    }
+    alike = {}
+    for hand_in in hand_ins:
+        found = {row for key in _spellings(hand_in.name) for row in index.get(key, [])}
+        if not hand_in.name.isascii():
+            found.update(row for row in lossy if lossy[row].fullmatch(hand_in.name))
+        alike[hand_in] = list(found)
+    return alike
 
 
 def _name(row: Row) -> str:

@@ -19,6 +19,7 @@ from scrabble_ref.entries.files import (
     Files,
     is_clutter,
     portable,
+    python_in,
     real_files,
     renamed,
 )
@@ -94,7 +95,7 @@ def without_name(files: Files, authors: Authors) -> Files:
     named = [part for part in parts if shows_author(_split(part, authors)[0], authors)]
     taken, mentions, new_names = {part.casefold() for part in parts}, Mentions(files), {}
     numbers = defaultdict[str, Iterator[int]](lambda: itertools.count(1))
-    code = {part for path in files if path.lower().endswith(".py") for part in path.split("/")}
+    code = {part for path in python_in(files) for part in path.split("/")}
     for part in named:
         stem, suffix = _split(part, authors)
         is_data = not (part in code or DOCUMENT.search(part.lower()))

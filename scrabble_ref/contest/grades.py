@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from scrabble_ref.contest.play_command import FaultReport, PlayCommands
 from scrabble_ref.contest.standings import replay_warnings
 from scrabble_ref.entries.refusal import Refusal
+from scrabble_ref.formatting import some_of
 from scrabble_ref.game.attempts import Attempt, attempts_in, median_time, solved_share
 from scrabble_ref.solver.solvable import solvability
 from scrabble_ref.store.database import Row, Store, StoredEntry
@@ -149,14 +150,14 @@ def _warnings(playing: list[str], plan: GradingPlan, tally: _Tally) -> list[str]
     warnings = []
     if short := [name for name in playing if tally.games(name) < plan.games]:
         warnings.append(
-            f"This grading is not finished, so these have not met all the racks: {_some(short)}. "
-            "Run its command again to resume."
+            "This grading is not finished, so these have not met all the racks: "
+            f"{some_of(short, 5)}. Run its command again to resume."
         )
     for rival, own_name in plan.rivals.items():
         if short := [name for name in playing if tally.games(name, rival) < plan.games]:
             warnings.append(
                 f"Games against {own_name} are still to be played by "
-                f"{_some(short)}. Run the grading again with that --against."
+                f"{some_of(short, 5)}. Run the grading again with that --against."
             )
         if faults := sum(fault.name == rival for fault in tally.faults):
             warnings.append(
@@ -164,7 +165,3 @@ def _warnings(playing: list[str], plan: GradingPlan, tally: _Tally) -> list[str]
                 "which flatters the win rates against it."
             )
     return warnings
-
-
-def _some(names: list[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)

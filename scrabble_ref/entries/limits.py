@@ -52,8 +52,7 @@ class Tally:
         self.size += size * (not is_zip)
         self._zipped += size * is_zip
         self._python += size * path.lower().endswith(".py")
-        if self._zipped > LARGEST_ZIP:
-            raise TooLarge(self._label, f"a zip may take up {LARGEST_ZIP // 2**20} MB")
+        check_zip_size(self._label, self._zipped)
         if self.files > MOST_FILES or self.size > MOST_BYTES:
             most = f"{MOST_FILES:,} files and {MOST_BYTES // 2**20} MB once unpacked"
             raise TooLarge(self._label, f"an entry may hold {most}")
@@ -76,6 +75,11 @@ class Tally:
 def is_too_long(path: str) -> bool:
     data = path.encode(errors="replace")
     return len(data) > LONGEST_PATH or max(map(len, data.split(b"/"))) > LONGEST_NAME
+
+
+def check_zip_size(label: str, size: int) -> None:
+    if size > LARGEST_ZIP:
+        raise TooLarge(label, f"a zip may take up {LARGEST_ZIP // 2**20} MB")
 
 
 def check_total(label: str, files: Files) -> None:

@@ -85,8 +85,7 @@ class _Unzipper:
 
 def _count_members(stream: IO[bytes], label: str) -> int:
     """By the signature of each, as zipfile lists them all at once, however many there are."""
-    if stream.seek(0, os.SEEK_END) > limits.LARGEST_ZIP:
-        raise TooLarge(label, f"a zip may take up {limits.LARGEST_ZIP // 2**20} MB")
+    limits.check_zip_size(label, stream.seek(0, os.SEEK_END))
     stream.seek(0)
     members = sum(chunk.count(b"PK\1\2") for chunk in iter(lambda: stream.read(2**20), b""))
     if members > limits.MOST_ZIP_MEMBERS:

@@ -17,33 +17,30 @@ _LABEL = r"[ \t]+[^:\n]+: *([^\n]+)\n"
 
 
 def _read(matches: Matches, uploads: Uploads) -> list[HandIn]:
-    attempts: dict[str, dict[str, Uploads]] = {}
     found: dict[str, HandIn] = {}
     users = _usernames({match["who"] for match, _ in matches})
     unmarked = _unmarked_files(matches, uploads)
     originals: dict[tuple[str, str], dict[str, str]] = {}
     for match, upload in sorted(matches, key=lambda pair: (pair[0]["time"], bool(pair[0]["file"]))):
         who, time = match["who"], match["time"]
-        user = users[who]
-        hand_in = found.setdefault(who, HandIn(user, user))
-        attempt = HandIn("", "", files=attempts.setdefault(who, {}).setdefault(time, {}))
+        hand_in = found.setdefault(who, HandIn(users[who], users[who]))
         if match["file"]:
-            attempt.add(originals.get((who, time), {}).get(match.string, match["file"]), upload)
+            name = originals.get((who, time), {}).get(match.string, match["file"])
+            hand_in.add(name, upload, time)
         else:
             text = _receipt(upload)
+            hand_in.earlier.setdefault(time, {})  # an attempt may have no file
             hand_in.left_out[upload.path] = "it is a receipt"
             originals[who, time] = _files_in(text)
             for name in sorted(unmarked & originals[who, time].keys()):
-                attempt.add(originals[who, time][name], uploads[name])
+                hand_in.add(originals[who, time][name], uploads[name], time)
             if line := re.match(r"\s*\w+ ?: *(.+?)(?: \(([^()\n]+)\))?\s*$", text[:500], re.M):
                 hand_in.name = line[1]
                 # Only the receipt tells where a username with an underscore in it begins.
                 if line[2] and who.endswith(f"_{line[2]}"):
                     hand_in.id = line[2]
-        hand_in.left_out |= attempt.left_out
-    for who, hand_in in found.items():
-        _, hand_in.files = attempts[who].popitem()
-        hand_in.earlier = attempts[who]
+    for hand_in in found.values():
+        _, hand_in.files = hand_in.earlier.popitem()
     return [found[who] for who in sorted(found)]
 
 

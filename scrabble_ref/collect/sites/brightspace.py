@@ -26,9 +26,7 @@ def _read(matches: Matches, _: Uploads) -> list[HandIn]:
                 f"{upload.path}. Collect each by itself, into a folder of its own."
             )
         hand_in = found.setdefault(match["id"], HandIn(match["id"], match["name"]))
-        attempt = HandIn("", "", files=hand_in.earlier.setdefault(match["time"], {}))
-        attempt.add(match["file"], upload)
-        hand_in.left_out |= attempt.left_out
+        hand_in.add(match["file"], upload, match["time"])
     for hand_in in found.values():
         times = {text: _moment(text) for text in hand_in.earlier}
         if len(times) > 1 and not all(times.values()):

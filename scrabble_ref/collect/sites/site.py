@@ -39,10 +39,12 @@ class HandIn:
     problem: str | None = None
     """Why there is no telling which files are meant."""
 
-    def add(self, name: str, upload: Upload) -> None:
-        if replaced := self.files.pop(name, None):
+    def add(self, name: str, upload: Upload, attempt: str | None = None) -> None:
+        """A file of an `attempt` goes to `earlier`, until it is known which attempt is the last."""
+        files = self.files if attempt is None else self.earlier.setdefault(attempt, {})
+        if replaced := files.pop(name, None):
             self.left_out[replaced.path] = EARLIER_VERSION
-        self.files[name] = upload
+        files[name] = upload
 
 
 Matches = list[tuple[re.Match[str], Upload]]
