@@ -85,7 +85,7 @@ class _Task:
     def end(self) -> None:
         with self.owner._lock:
             self.owner._tasks.discard(self)
-        self.owner._announce_change()
+        self.owner.announce_change()
 
     def is_waiting(self) -> bool:
         match self.waiting_for:
@@ -188,26 +188,28 @@ class PlayerThreads:
         """Sleep, but wake early if a thread finishes or begins to wait."""
         self._changed.acquire(timeout=timeout)
 
+    def announce_change(self) -> None:
+        if self._changed.locked():
+            with suppress(RuntimeError):  # another thread has just announced one
+                self._changed.release()
+
     def failure(self) -> Fault | None:
         """The first exception that escaped a thread."""
+        return next(map(advised_fault, self._errors + self.unseen_job_errors()), None)
+
+    def unseen_job_errors(self) -> list[BaseException]:
         # A job's exception is kept in its Future. If the player asked for the result, it was
         # raised again, and its traceback no longer begins in the pool.
-        unseen = [
+        return [
             error
             for error in self._job_errors
             if error.__traceback__ and error.__traceback__.tb_frame.f_globals is vars(thread_pool)
         ]
-        return next(map(advised_fault, self._errors + unseen), None)
 
     def _unreported_waits(self, condition: threading.Condition) -> int:
         """Negative if a thread that said that it waits has since been notified."""
         reported = sum(task.waiting_for is condition for task in self._tasks)
         return len(vars(condition)["_waiters"]) - reported
-
-    def _announce_change(self) -> None:
-        if self._changed.locked():
-            with suppress(RuntimeError):  # another thread has just announced one
-                self._changed.release()
 
 
 def _wait(task: _Task, wait: Callable[..., Any], target: Any, timeout: float | None = None) -> Any:
@@ -223,7 +225,7 @@ def _wait(task: _Task, wait: Callable[..., Any], target: Any, timeout: float | N
             task.waiting_since, task.is_left_over = time.monotonic(), False
             if isinstance(target, threading.Condition):
                 task.has_waited_for.add(target)
-        task.owner._announce_change()
+        task.owner.announce_change()
         result = wait(target, timeout)
         if task.must_end:
             raise GameOver
@@ -393,7 +395,7 @@ class ThreadAwareLink:
     def _pause(self, end: float) -> float:
         """Return how long it lasted, less any time for which the whole process was stopped."""
         started = time.perf_counter()
-        pause = min(POLL_INTERVAL, self._time_to_next_look(), end - started)
+        pause = min(self._time_to_next_look(), end - started)
         self._threads.await_change(max(0.0, pause))
         return min(time.perf_counter() - started, 20 * POLL_INTERVAL)
 

@@ -58,7 +58,7 @@ class Link(Protocol):
 
     def submit(self, solution: object, round: int | None) -> Verdict: ...
 
-    def pass_round(self) -> None: ...
+    def pass_round(self, round: int | None = None) -> None: ...
 
 
 class TileQueue:
@@ -109,13 +109,19 @@ class Seat:
         A worker thread names the `round` that it was solving. Its manager may have taken a new
         draw since, and the board is then stale instead of being judged against the wrong rack.
         """
-        if round is not None and round not in range(1, self.round + 1):
-            raise ValueError(f"round must be seat.round or an earlier one, not {round!r}")
-        return self._link.submit(solution, round)
+        return self._link.submit(solution, self._checked(round))
 
-    def give_up(self) -> None:
-        """Pass on this rack, without waiting for the next tile."""
-        self._link.pass_round()
+    def give_up(self, *, round: int | None = None) -> None:
+        """Pass on this rack, without waiting for the next tile.
+
+        A worker names its `round`, as for `submit`, so that it cannot pass on a later rack.
+        """
+        self._link.pass_round(self._checked(round))
+
+    def _checked(self, round: int | None) -> int | None:
+        if round is not None and round not in range(1, self._link.draw.round + 1):
+            raise ValueError(f"round must be seat.round or an earlier one, not {round!r}")
+        return round
 
     def _not_letters(self, *_: object) -> NoReturn:
         raise TypeError("the seat is not the letters. They are the string seat.tiles")

@@ -141,9 +141,11 @@ class SolutionSubmitter:
         if self.closed.is_set():
             raise GameOver
 
-    def pass_round(self) -> None:
+    def pass_round(self, round: int | None = None) -> None:
         self.raise_if_over()
         with self._lock:
+            if round not in (None, self.draw.round):
+                return
             # Also just one a round, and none after a legal board, which ends the round anyway.
             if max(self._passed_round, self._solved_round) < self.draw.round:
                 self._passed_round = self.draw.round

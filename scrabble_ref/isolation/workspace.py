@@ -44,6 +44,8 @@ class Config:
     memory: int
     is_build: bool = False
     """The command is the entry's build, so what it writes is left for the referee to read."""
+    program: str | None = None
+    """A module whose `main` runs in a Python player's process, in place of a game."""
 
 
 class CannotStart(LoadError):
@@ -153,6 +155,7 @@ class Workspace:
             "largest_file": self.scratch_limit.most_bytes,
             "landlock": host.landlock_support(),
             "entry": self._entry_file,
+            "program": self.config.program,
             "forbid_solver": access.is_solver_withheld(self.entry),
         }
         self._settings.write_text(json.dumps(settings | more, default=str), encoding="utf-8")

@@ -177,8 +177,8 @@ class ThreadCpuSubmitter(CpuSubmitter):
     def take(self, timeout: float | None, newest: bool) -> Draw:
         return self._call(super().take, timeout, newest)
 
-    def pass_round(self) -> None:
-        self._call(super().pass_round)
+    def pass_round(self, round: int | None = None) -> None:
+        self._call(super().pass_round, round)
 
     def leave(self, fault: Fault | None) -> None:
         with self.meter.off_the_clock(), self._call_lock:

@@ -33,8 +33,9 @@ def main() -> None:
         assert spec.loader is not None
         spec.loader.exec_module(sys.modules[spec.name])
         _prepare_python(settings)
-    name = "fork_server" if role == "supervisor" else "player_main"
-    importlib.import_module(f"scrabble_ref.isolation.child.{name}").main(settings)
+    player = settings["program"] or "scrabble_ref.isolation.child.player_main"
+    name = "scrabble_ref.isolation.child.fork_server" if role == "supervisor" else player
+    importlib.import_module(name).main(settings)
 
 
 def _prepare_python(settings: dict[str, Any]) -> None:

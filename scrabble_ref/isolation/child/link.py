@@ -151,13 +151,13 @@ class RemoteLink:
         """No tile can come sooner, so a thread that looks then sees a new one without delay."""
         if not self._cpu_clock:
             return POLL_INTERVAL
-        return max(_SHORTEST_PAUSE, self._quiet_until - time.perf_counter())
+        return min(max(_SHORTEST_PAUSE, self._quiet_until - time.perf_counter()), POLL_INTERVAL)
 
-    def pass_round(self) -> None:
-        round = self.draw.round
-        if self._passed_round < round or self.over:
-            self._passed_round = round
-            self._request({"type": "poll", "pass": round})
+    def pass_round(self, round: int | None = None) -> None:
+        current = self.draw.round
+        if (round in (None, current) and self._passed_round < current) or self.over:
+            self._passed_round = current
+            self._request({"type": "poll", "pass": current})
 
     def submit(self, solution: object, round: int | None) -> Verdict:
         draw = self.draw

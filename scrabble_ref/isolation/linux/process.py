@@ -210,7 +210,7 @@ class ForkLauncher:
     def __init__(self, snapshot: Snapshot, config: Config) -> None:
         self._snapshot = snapshot
         self._config = config
-        self._cold = bool(snapshot.command)
+        self._cold = bool(snapshot.command or config.program)
         self._server: ForkServer | None = None
         self._setup_time = 0.0
         self._failures: list[Fault] = []

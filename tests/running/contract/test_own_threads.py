@@ -172,6 +172,22 @@ def test_a_board_for_a_round_that_has_ended_is_stale(play):
     assert "round must be seat.round or an earlier one, not 4" in result.faults["Slow"].message
 
 
+def test_a_pass_that_names_its_round_cannot_land_on_the_next_rack(play):
+    class Late(PlayScrabble):
+        def start_competition(self, seat):
+            seat.give_up(round=1)
+            assert seat.queue.get(timeout=50).round == 2
+            seat.give_up(round=1)
+            assert seat.submit(line(seat.tiles))
+            seat.queue.get()
+            seat.give_up(round=4)
+
+    result = play(Late)
+    assert gos(result) == [("Late", 2)]
+    assert [event.round for event in of_kind(result, "pass")] == [1]
+    assert "round must be seat.round or an earlier one, not 4" in result.faults["Late"].message
+
+
 @in_threads_and("cpu", "wall")
 def test_giving_up_passes_without_waiting(play):
     class Async(PlayScrabble):
