@@ -226,7 +226,7 @@ class _Loader(SourceFileLoader):
         if b"\0" in source:
             raise ScrabbleError(f"{file} is not Python source: it holds null bytes.")
         # Compiling every time leaves no __pycache__ among an organiser's entries.
-        code = compile(source, self._modules.shown_path(self.path), "exec", dont_inherit=True)
+        code = self.source_to_code(source, self._modules.shown_path(self.path))
         module.__package__ = module.__package__ or self._modules.package  # for relative imports
         vars(module)["__builtins__"] = self._modules.builtins
         exec(code, vars(module))

@@ -1,11 +1,13 @@
 """Taking a player that is given as a class or function to another process, without its script."""
 
 import io
+import marshal
 import sys
 import threading
+from collections.abc import Callable
 from functools import cached_property, lru_cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from scrabble_ref.core.function_player import Player
@@ -17,6 +19,8 @@ from scrabble_ref.entries.fingerprint import (
 )
 from scrabble_ref.errors import ScrabbleError
 
+Rewrite = Callable[[CodeType], CodeType]
+
 _CACHED: Any = type(lru_cache(print))
 
 # cloudpickle has one registry for the process. Without the lock, one thread could unregister the
@@ -24,7 +28,8 @@ _CACHED: Any = type(lru_cache(print))
 _registry_lock = threading.Lock()
 
 
-def pickled(player: Player) -> Pickled:
+def pickled(player: Player, rewrite: Rewrite | None = None) -> Pickled:
+    """With `rewrite`, each of the author's functions travels with the code that it returns."""
     import cloudpickle
 
     with _registry_lock:
@@ -34,7 +39,7 @@ def pickled(player: Player) -> Pickled:
         for module in local:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return Pickled(_dumps(player), fingerprint(player))
+            return Pickled(_dumps(player, rewrite), fingerprint(player))
         except Exception as error:
             raise ScrabbleError(
                 f"{player.__name__} cannot be sent to a process of its own: {error}. "
@@ -45,7 +50,7 @@ def pickled(player: Player) -> Pickled:
                 cloudpickle.unregister_pickle_by_value(module)
 
 
-def _dumps(player: Player) -> bytes:
+def _dumps(player: Player, rewrite: Rewrite | None) -> bytes:
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -58,6 +63,8 @@ def _dumps(player: Player) -> bytes:
                 return _cached, (thing.__wrapped__, thing.cache_parameters())
             if type(thing) is cached_property:  # in Python 3.11 it holds a lock
                 return cached_property, (thing.func,), {"attrname": thing.attrname}
+            if rewrite and type(thing) is CodeType:
+                return marshal.loads, (marshal.dumps(rewrite(thing)),)
             return super().reducer_override(thing)
 
     stream = io.BytesIO()

@@ -30,10 +30,11 @@ def launcher_for(snapshot: Snapshot, config: Config) -> Launcher:
 
 
 class Pool:
-    def __init__(self, dictionary: Dictionary, memory: int) -> None:
+    def __init__(self, dictionary: Dictionary, memory: int, program: str | None = None) -> None:
         host.require_open_files()
         self._dictionary = dictionary
         self._memory = memory
+        self._program = program
         self._idle: dict[Entry, Launcher] = {}  # the longest idle first
         self._lock = threading.Lock()
 
@@ -41,9 +42,8 @@ class Pool:
     def _config(self) -> Config:
         words = "\n".join([*self._dictionary, ""]).encode()
         build_index(self._dictionary)  # once, for all players
-        return Config(
-            words, pickle.dumps(self._dictionary), self._dictionary.language, self._memory
-        )
+        pickled, language = pickle.dumps(self._dictionary), self._dictionary.language
+        return Config(words, pickled, language, self._memory, program=self._program)
 
     def borrow(self, entry: Entry) -> Launcher:
         with self._lock:
