@@ -1,9 +1,10 @@
-"""For an author's own tests: deal a player chosen tiles, with no race and no sleep."""
+"""For an author's own tests: deal a player chosen tiles, or look for races among its threads."""
 
 import logging
 import queue
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -33,10 +34,12 @@ from scrabble_ref.player_threads import (
     ThreadAwareLink,
     ending_on,
 )
+from scrabble_ref.races.finder import Effort, explore
+from scrabble_ref.races.findings import Finding
 from scrabble_ref.running.imports import Imports
 from scrabble_ref.words.dictionary import Dictionary, build_index, require_dictionary
 
-__all__ = ["Round", "rehearse"]
+__all__ = ["Finding", "Round", "find_races", "rehearse"]
 
 DEADLOCK_GRACE = 2.0
 """Seconds beyond a round's time-out. A thread that is not the player's may yet end a wait."""
@@ -58,6 +61,20 @@ class Round:
     @property
     def solved(self) -> bool:
         return any(self.verdicts)
+
+
+def find_races(
+    player: PlayerSpec, *, schedules: int | None = None, schedule: str | None = None, seed: int = 0
+) -> list[Finding]:
+    """What `scrabble-ref races` finds with these flags. Printing a finding shows its table.
+
+    If the player cannot be explored, a warning says why.
+    """
+    entry = entry_for(player)
+    found = explore(entry, Effort.of(schedules, seed), schedule=schedule)
+    if found.inconclusive:
+        warnings.warn(f"{entry.name}: inconclusive. {found.inconclusive}", stacklevel=2)
+    return found.findings
 
 
 def rehearse(

@@ -3,7 +3,7 @@
 The entry first plays alone, which shows how many racks it solves and how fast. Alone, though, it
 is never dealt a tile in the middle of a search. So it then plays a few games against a rival that
 calls go at once, which shows whether it notices new tiles. If it ran out of time, one deal is
-played again with more, which shows why.
+played again with more, which shows why. The race finder also makes a short run.
 """
 
 import itertools
@@ -26,6 +26,8 @@ from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.rounds import rounds_of
 from scrabble_ref.game.rules import rack_sizes
 from scrabble_ref.isolation.profiles import Profile, over_games
+from scrabble_ref.races.finder import Effort
+from scrabble_ref.races.findings import Exploration
 from scrabble_ref.running.game_spec import GameSpec
 from scrabble_ref.solver import Solver
 from scrabble_ref.solver.solvable import solvability
@@ -35,6 +37,7 @@ GAMES = 20
 GAMES_WITH_RIVAL = 3
 TIME_BUDGET = 8.0
 """Seconds of game time, after which a slow entry plays no more games."""
+SHORT_RUN = Effort(schedules=250, seconds=10.0)
 PROFILER_SLOWDOWN = 30
 """Under the profiler, set-up may take this many times as long as it did without."""
 
@@ -61,6 +64,7 @@ class Assessment:
     worker_failure: events.Fault | None = None
     """The first exception in a thread of its own."""
     worker_failure_seed: int = 0
+    races: Exploration = field(default_factory=Exploration)
     profile: Profile | None = None
     wants_profile: bool = False
     profiled_fault: events.Fault | None = None
@@ -96,7 +100,8 @@ class Assessment:
         if self.set_aside is not None or self.min_solved is None:
             return self.set_aside is None
         best_case = self.attempts + [Attempt(0, "", "solved", solvable=True)] * racks_to_come
-        return self.fault is None and (solved_share(best_case) or 0.0) >= self.min_solved
+        is_sound = self.fault is None and not self.races.failures
+        return is_sound and (solved_share(best_case) or 0.0) >= self.min_solved
 
 
 def _quick_rival(turn: Turn) -> Board | None:
@@ -152,6 +157,9 @@ class _Check:
         found.wants_profile = profile
         if entry.path is not None and entry.path.name:
             found.neighbours = sorted(real_files(entry.files).keys() - {entry.path.name})
+        [(_, found.races)] = self._contest.explore([self._name], SHORT_RUN)
+        # In a process, a signal ends even a deadlock, so a game would not show it.
+        found.stops = "deadlock" not in (found.races.kinds or ())
         self._play_alone(found)
         paced = [Fixture(table, n, SHARED_BY_ALL_TABLES) for n in range(GAMES_WITH_RIVAL)]
         for result in _within(TIME_BUDGET / 4, self._contest.play(paced)):

@@ -51,6 +51,7 @@ def commands() -> None:
 for command in (
     authors.new,
     authors.check,
+    authors.races,
     authors.compare,
     play.play,
     play.replay,

@@ -1,4 +1,4 @@
-"""The commands that help to write a player: `new`, `check` and `compare`."""
+"""The commands that help to write a player: `new`, `check`, `races` and `compare`."""
 
 import re
 import sys
@@ -15,16 +15,20 @@ from scrabble_ref.authors.compare import Comparison
 from scrabble_ref.authors.starter import write_starter
 from scrabble_ref.bundled import STYLES
 from scrabble_ref.cli import options
-from scrabble_ref.cli.output import reserve_stdout, say, say_json, warn
+from scrabble_ref.cli.output import note, reserve_stdout, say, say_json, warn
 from scrabble_ref.command_lines import for_shell
 from scrabble_ref.contest import word_lists
-from scrabble_ref.contest.play_command import play_command
+from scrabble_ref.contest.intake import refuse_a_download
+from scrabble_ref.contest.play_command import play_command, races_command
 from scrabble_ref.contest.terms import terms_from
+from scrabble_ref.entries.entry import entry_for
+from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.player_threads import print_no_reported_errors
+from scrabble_ref.races.finder import SCHEDULES, Effort, explore
 
-MOST_RACES = 1_000_000
+MOST_RACES = MOST_SCHEDULES = 1_000_000
 
 
 @click.command()
@@ -70,8 +74,8 @@ def _share(context: click.Context, option: click.Parameter, text: str | None) ->
     "--min-solved",
     callback=_share,
     metavar="SHARE",
-    help="Exit with 1 if a player has a fault, or solves less than this share of the racks that "
-    "have a board. Write it as 0.8 or 80%.",
+    help="Exit with 1 if a player has a fault or a race, or solves less than this share of the "
+    "racks that have a board. Write it as 0.8 or 80%.",
 )
 @click.option("--profile", is_flag=True, help="Show where a Python player's time goes.")
 @options.game_options()
@@ -101,13 +105,52 @@ def check(
         if not as_json:
             click.echo("\n" * bool(checked), results, nl=False)
             command = partial(_deal_command, flags, assessment.needs_process, [spec], terms.rules)
-            show_assessment(assessment, terms.rules, command, console)
+            show_assessment(assessment, terms.rules, command, partial(races_command, spec), console)
         elif why := why_no_profile(assessment):
             warn(f"There is no profile of {assessment.name}. {why}")
         checked.append(assessment)
     if as_json:
         say_json({"players": list(map(assessment_as_json, checked))}, results)
     sys.exit(0 if all(assessment.ok for assessment in checked) else 1)
+
+
+@click.command()
+@click.argument("player")
+@click.option(
+    "--schedules",
+    type=click.IntRange(1, MOST_SCHEDULES),
+    metavar="N",
+    help=f"How many to try. Default: {SCHEDULES}, or fewer if the player is slow.",
+)
+@click.option("--schedule", metavar="S", help="Play only this one, as a finding names it.")
+@click.option("--seed", default=0, help="Another seed tries other schedules. Default: 0.")
+@options.json_option
+def races(
+    player: str, schedules: int | None, schedule: str | None, seed: int, as_json: bool
+) -> None:
+    """Look for deadlocks and races among a Python player's own threads.
+
+    PLAYER plays many short games, one thread at a time and each time in another order. Exits with 1
+    if anything but advice is found.
+    """
+    from scrabble_ref.views.races import ExplorationProgress, show_exploration
+    from scrabble_ref.views.terminal import console_for
+
+    if schedule is not None and schedules is not None:
+        raise ScrabbleError("Give either --schedule, to repeat a finding, or --schedules.")
+    refuse_a_download(player)
+    entry, effort, printed = entry_for(player), Effort.of(schedules, seed), list[str]()
+    with ExplorationProgress(console_for(stderr=True), effort.schedules) as progress:
+        found = explore(
+            entry, effort, schedule=schedule, on_progress=progress, on_output=printed.append
+        )
+    if output := "".join(printed).rstrip():
+        note(f"It printed:\n{output}")
+    if as_json:
+        say_json({"name": entry.name, **found.to_dict()})
+    else:
+        show_exploration(entry.name, found, partial(races_command, player), console_for())
+    sys.exit(1 if found.failures else 0)
 
 
 @click.command()

@@ -188,7 +188,12 @@ def _run(
     from scrabble_ref.views.terminal import console_for
 
     contest, console = make(storage), console_for(stderr=True)
-    progress = TournamentProgress(console, lambda: contest.progress, leaders=leaders)
+    progress = TournamentProgress(
+        console,
+        lambda: contest.progress,
+        leaders=leaders,
+        to_explore=lambda: contest.to_explore if isinstance(contest, Grading) else 0,
+    )
 
     def name_database() -> None:
         nonlocal announce

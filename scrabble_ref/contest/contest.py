@@ -15,7 +15,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from scrabble_ref.contest.executors.jobs import Executor, JobResult, SetUpCheck, require_confinement
+from scrabble_ref.contest.executors.jobs import (
+    Executor,
+    JobResult,
+    RaceCheck,
+    SetUpCheck,
+    require_confinement,
+)
 from scrabble_ref.contest.executors.local import LocalExecutor
 from scrabble_ref.contest.intake import Intake, refused
 from scrabble_ref.contest.terms import Machines, Terms
@@ -23,6 +29,8 @@ from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.seeds import seed_or_new
 from scrabble_ref.isolation import access, capacity, host
+from scrabble_ref.races.finder import Effort
+from scrabble_ref.races.findings import Exploration
 from scrabble_ref.running.mode import mode_for
 from scrabble_ref.store.fixture import Fixture, Table
 from scrabble_ref.store.record import Record
@@ -94,6 +102,12 @@ class Contest:
     def play(self, fixtures: Sequence[Fixture]) -> Iterator[GameResult]:
         """Play these games and store nothing. The caller may stop at any result."""
         return in_order(fixtures, self.executor.run(fixtures))
+
+    def explore(self, names: Iterable[str], effort: Effort) -> Iterator[tuple[str, Exploration]]:
+        """Run the race finder on each of these entries, and yield the results as they come."""
+        for check in self.executor.run([RaceCheck(name, effort) for name in names]):
+            if isinstance(check, RaceCheck) and check.found is not None:
+                yield check.name, check.found
 
     def _games_at_once(self) -> int:
         settings = self.settings

@@ -51,6 +51,7 @@ class Gradebook:
             cells = vars(grade) | _who(self.people[grade.name])
             # The traceback and the output are too long for a cell.
             cells["set_aside"] = grade.set_aside and grade.set_aside.message
+            cells["races"] = " ".join(grade.races or ())
             for against in grade.against:
                 cells |= {f"{key}_vs_{against.rival}": getattr(against, key) for key in _AGAINST}
             yield [cells[column] for column in columns]

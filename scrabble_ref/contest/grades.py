@@ -50,6 +50,12 @@ class Grade:
     """Those for which it handed in an illegal board."""
     games: int
     uses_solver: bool
+    threads: int | None
+    """The most of its own that it had at once. This and `races` are None if not measured."""
+    races: list[str] | None
+    """The kinds that the race finder found."""
+    races_inconclusive: str | None
+    """Why the race finder could not finish."""
     against: list[Against]
 
 
@@ -72,6 +78,7 @@ class _Tally:
         self.alone: dict[str, list[Attempt]] = defaultdict(list)
         self.faults_alone = Counter[str]()
         self.faults: list[FaultReport] = []
+        self.explorations = store.explorations()
         self._store = store
         self._commands = PlayCommands(store)
         # A cohort meets the same racks, so each is searched once, however large the class.
@@ -113,6 +120,7 @@ def grades_of(store: Store) -> Grades:
 
 def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
     name, alone = entry.name, tally.alone[entry.name]
+    found = tally.explorations.get(name)
     return Grade(
         name=name,
         solved=solved_share(alone) if entry.set_aside is None else 0.0,
@@ -125,6 +133,9 @@ def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
         illegal_racks=sum(attempt.was_illegal for attempt in alone),
         games=tally.games(name),
         uses_solver=entry.uses_solver,
+        threads=found.threads if found else None,
+        races=found.kinds if found else None,
+        races_inconclusive=found.inconclusive if found else None,
         against=[
             _against(name, own, tally.winners[name, rival]) for rival, own in plan.rivals.items()
         ],

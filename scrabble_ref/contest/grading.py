@@ -2,7 +2,8 @@
 
 Game number n has the same deal for a whole cohort, and a game deals all its racks whatever the
 player does. So the entries that are graded together meet the same racks. Each may also race fixed
-rivals, on other deals, but it never meets a classmate.
+rivals, on other deals, but it never meets a classmate. Last, the race finder explores each entry,
+with the same schedules as `scrabble-ref races`.
 """
 
 import logging
@@ -17,6 +18,7 @@ from scrabble_ref.contest.stored import StoredContest
 from scrabble_ref.contest.terms import Machines, Storage, Terms
 from scrabble_ref.entries.entry import PlayerSpec, entries_for
 from scrabble_ref.errors import ScrabbleError, require_count
+from scrabble_ref.races.finder import Effort
 from scrabble_ref.store.database import Store
 from scrabble_ref.store.fixture import Fixture, GradingPlan
 
@@ -50,6 +52,8 @@ class Grading:
         self._stored = StoredContest(self._contest, storage)
         self._run: Run | None = None
         self._to_play = 0
+        self.to_explore = 0
+        """Once the games are over, how many entries the race finder has yet to finish."""
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -70,7 +74,15 @@ class Grading:
                 fixtures = _still_to_play(today, run.names, store)
                 self._run, self._to_play = run, len(fixtures)
                 run.play(fixtures, on_game)
+                self._explore([name for name in run.names if name not in rivals], store)
             return grades_of(store)
+
+    def _explore(self, names: list[str], store: Store) -> None:
+        names = sorted(set(names) - store.explorations().keys())
+        self.to_explore = len(names)
+        for name, found in self._contest.explore(names, Effort()):
+            store.add_exploration(name, found)
+            self.to_explore -= 1
 
     def _games_after(self, earlier: GradingPlan) -> int:
         """The number never falls, or a late entry would be graded on fewer racks than the rest."""

@@ -1,4 +1,4 @@
-"""The `scrabble-ref play` commands that play a game's deal again."""
+"""The commands that play a game's deal, or a finding's schedule, again."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from itertools import chain
 
 from scrabble_ref.command_lines import flag, for_shell
 from scrabble_ref.game.rules import Rules
+from scrabble_ref.races.findings import Finding
 from scrabble_ref.running.game_spec import Side
 from scrabble_ref.running.mode import DEFAULT_MEMORY
 from scrabble_ref.store.database import Row, Store
@@ -38,6 +39,10 @@ def play_command(
     changed = {name: value for name, value in vars(rules).items() if value != assumed[name]}
     flags = [(flag(name), str(value)) for name, value in {**changed, **settings}.items()]
     return ["scrabble-ref", "play", *players, "--seed", str(seed), "--no-contest", *chain(*flags)]
+
+
+def races_command(player: str, finding: Finding) -> str:
+    return for_shell(["scrabble-ref", "races", player, "--schedule", finding.schedule])
 
 
 class PlayCommands:

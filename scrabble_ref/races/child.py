@@ -26,7 +26,7 @@ from scrabble_ref.isolation.protocol import Message
 from scrabble_ref.isolation.streams import take_standard_streams
 from scrabble_ref.races import library, stuck
 from scrabble_ref.races.explorer import Explorer
-from scrabble_ref.races.findings import Exploration
+from scrabble_ref.races.findings import SEQUENTIAL, Exploration
 from scrabble_ref.races.schedule import Schedule
 from scrabble_ref.races.scheduler import scheduler
 from scrabble_ref.races.switch_points import compile_with_switch_points
@@ -75,13 +75,17 @@ def main(settings: dict[str, Any]) -> NoReturn:
     library.install()
     gc.disable()
     gc.freeze()
-    explorer = Explorer(_fresh_importer(entry), english)
+    load = _fresh_importer(entry)
+    explorer = Explorer(load, english)
     try:
-        if request["schedule"] is not None:
+        if request["is_sequential"]:
+            load()
+            reporter.known = SEQUENTIAL
+        elif request["schedule"] is not None:
             reporter.known = explorer.repeat(Schedule.parse(request["schedule"]), show_output)
         else:
-            for reporter.known in explorer.explore(**request["effort"]):
-                pass
+            for known in explorer.explore(**request["effort"]):
+                reporter.known = known
     except LoadError as error:
         reporter.finish({"type": "refused", "message": str(error)})
     reporter.finish({"type": "done", "known": reporter.known.to_dict()})

@@ -98,11 +98,12 @@ class Explorer:
 
     def _schedules(self, random: Random) -> Iterator[tuple[Schedule, Chooser | None]]:
         playable = {g: b for g, b in self._baselines.items() if b.solved or not b.trouble}
-        for game in playable:
+        plain = self._baselines.values()
+        is_concurrent = self._uses_a_loop or any(each.threads for each in plain)
+        for game in playable if is_concurrent else [*playable][:1]:
             for eager in (False, True):
                 yield Schedule(game, rounds_in(game), eager), None
-        plain = self._baselines.values()
-        if not (playable and (self._uses_a_loop or any(each.threads for each in plain))):
+        if not (playable and is_concurrent):
             return
         for place in self._weights["a"].searches if "a" in playable else ():
             yield Schedule("a", 2, changes=(Change(place, deals=1),)), None  # is it cancelled?

@@ -86,13 +86,15 @@ def explore(
 
     Raises `LoadError` if the player cannot be imported.
     """
+    schedule = None if schedule is None else str(Schedule.parse(schedule))
     snapshot = _snapshot_of(entry)
     if snapshot.command:
         return Exploration(inconclusive=_OTHER_LANGUAGE)
     asked = {"schedules": effort.schedules, "seed": effort.seed}
     request = {
         "type": "explore",
-        "schedule": None if schedule is None else str(Schedule.parse(schedule)),
+        "is_sequential": without_running(snapshot) == SEQUENTIAL,  # it is then only imported
+        "schedule": schedule,
         "effort": asked | {"may_stop_early": effort.seconds is not None},
     }
     with heartbeat.running():
@@ -106,6 +108,16 @@ def explore(
             finally:
                 process.end()
                 on_output(process.workspace.tidied(process.output.text()))
+
+
+def explore_unattended(
+    snapshot: Snapshot, effort: Effort, memory: int, builds: BuildCache
+) -> Exploration:
+    """For an entry that is known to load in a game, so that any failure now is only a reason."""
+    try:
+        return without_running(snapshot) or explore(snapshot, effort, memory=memory, builds=builds)
+    except LoadError as error:
+        return Exploration(inconclusive=f"It cannot be imported under the scheduler: {error}")
 
 
 def _follow(process: PlayerProcess, effort: Effort, on_progress: OnProgress) -> Exploration:

@@ -25,7 +25,7 @@ from scrabble_ref.races import library, stuck
 from scrabble_ref.races.findings import Kind, Step
 from scrabble_ref.races.schedule import START_TILES
 from scrabble_ref.races.scheduler import EVEN_SLICES, SLEEP, SLICE, ScheduledThread, scheduler
-from scrabble_ref.races.traces import Story
+from scrabble_ref.races.traces import HELD_UP, Story
 
 LONGEST_SEARCH = 400_000
 """Lines, for one rack in the plain schedule."""
@@ -34,8 +34,19 @@ SHORT_WAIT = 0.03
 """Virtual seconds. A shorter sleep is taken for no time budget."""
 STALE_SLICES = 3
 """How many a thread may run after a deal, with no look at the seat and no lock, and be prompt."""
+MOMENTS_AFTER_THE_END = 60
+"""As far as the trace of a leak goes."""
 PILE = 5
 """So many more threads at the end of a game than in its second round are a pile."""
+
+_SOLVES = "It solves that rack in the plain schedule."
+_WAKE_UP = "Look for a signal or a job that comes just before a wait, or is cleared or overwritten."
+_EVERY_PATH = "Make sure that whatever a thread waits for comes on every path."
+_LOCK_ORDER = (
+    "Take locks in the same order everywhere, always release them, and wait for nothing else while "
+    "you hold one."
+)
+_VARYING = re.compile(r""" at 0x[0-9A-Fa-f]+|[^\s'"]*scrabble-ref-\w+[/\\]+scratch[/\\]*""")
 
 
 @dataclass
@@ -48,6 +59,7 @@ class Baseline:
     """Each one's type and place."""
     misfits: bool = False
     """Whether it handed in a board that was not of its rack's tiles."""
+    spins: bool = False
     lines: int = 0
     """The most in one round."""
     threads: int = 0
@@ -63,6 +75,7 @@ class Baseline:
             self.passed | other.passed,
             self.errors & other.errors,
             self.misfits and other.misfits,
+            self.spins or other.spins,
             max(self.lines, other.lines),
             max(self.threads, other.threads),
             min(self.survivors, other.survivors),
@@ -112,6 +125,7 @@ class Judge:
         self._hurries = hurries
         self._symptoms: dict[Kind, Symptom] = {}
         self._is_game_over = False
+        self._ended_at = 0
         self._takers: dict[ScheduledThread, float | None] = {}
         self._interrupted: tuple[ScheduledThread, int, int] | None = None
         """The thread that was running at a rival's go, with its lines and acquisitions by then."""
@@ -179,7 +193,7 @@ class Judge:
         self.story.announce(why + (f"rack {draw.round} is dealt" if draw else "the game ends"))
         self._busiest.clear()
         if draw is None:
-            self._is_game_over = True
+            self._is_game_over, self._ended_at = True, len(self.story.moments)
             return
         if draw.round == 3:
             self._early_threads = self._count_threads()
@@ -269,6 +283,8 @@ class Judge:
                 f"{stuck.place(thread)}. {_SOLVES} Has that thread missed the signal to stop?",
                 unsolved=number,
             )
+        elif starved := stuck.starved_pool(alive):
+            self._deadlock(starved, "A job must not wait for another job of its own pool.")
         elif not self._ran_out_of_time():
             waiting = stuck.describe(alive) or "They have all ended."
             self.story.announce(f"rack {number} is never answered")
@@ -292,7 +308,7 @@ class Judge:
     @contextmanager
     def pausing(self, thread: ScheduledThread, seconds: float) -> Iterator[None]:
         length = f" for {seconds * 1000:g} ms" if seconds else ""
-        self.story.note(thread, f"is held up{length}")
+        self.story.note(thread, HELD_UP + length)
         self._has_paused = True
         self.round.was_slowed |= seconds > 0
         yield
@@ -322,10 +338,15 @@ class Judge:
     # Wasted work
 
     def looks_for_spins(self) -> bool:
-        """On a rack with no board, a search that tries at random may look just like a spin."""
-        return self._game == "a" and not self._is_game_over and "busy_wait" not in self._symptoms
+        """On a rack with no board, a search that tries again and again looks just like a spin.
+
+        So in other games than As, a spin counts only if the plain schedule has none.
+        """
+        is_telling = self._game == "a" or not self._baseline.spins
+        return is_telling and not (self._is_game_over or self.seen.spins)
 
     def spins(self, thread: ScheduledThread) -> None:
+        self.seen.spins = True
         self.story.note(thread, "spins")
         self._report(
             "busy_wait",
@@ -439,27 +460,19 @@ class Judge:
                 f"{some} the game. {stuck.describe(left, most=2)} GameOver reaches only a thread "
                 "that uses the seat, so tell the others to end, as in stop_playing.",
                 [scheduler.threads[0], left[-1]] * (self.story.first_change is None),
+                end=min(len(self.story.moments), self._ended_at + MOMENTS_AFTER_THE_END),
             )
 
-    def _deadlock(self, threads: list[ScheduledThread]) -> None:
+    def _deadlock(self, threads: list[ScheduledThread], advice: str = _EVERY_PATH) -> None:
         involved = [thread for thread in threads if stuck.blocker_of(thread)]
         involved += [t for t in threads if t not in involved and (t.site[1] or not involved)]
         if any(isinstance(thread.waiting_for, library.Lock) for thread in involved):
-            advice = (
-                "Take locks in the same order everywhere, wait for nothing while you hold one, "
-                "and take each with `with`."
-            )
-        else:
-            advice = "Make sure that whatever a thread waits for comes on every path."
+            advice = _LOCK_ORDER
         some = "Its threads wait for each other" if len(involved) > 1 else "A thread waits"
         end = 1 + max(self.story.latest.get(thread.name, 0) for thread in involved)
         self._report("deadlock", f"{some} for ever. {stuck.describe(involved)} {advice}", end=end)
 
 
-_SOLVES = "It solves that rack in the plain schedule."
-_WAKE_UP = "Look for a signal or a job that comes just before a wait, or is cleared or overwritten."
-
-
 def _said(error: BaseException) -> str:
-    """With no address, which would differ from run to run."""
-    return re.sub(r" at 0x[0-9A-Fa-f]+", "", fault_from(error).message)
+    """With no address and no temporary folder, which differ from run to run."""
+    return _VARYING.sub("", fault_from(error).message)

@@ -51,7 +51,7 @@ def _name_of(lock: Lock, frame: FrameType | None) -> str:
         if isinstance(value, threading.Condition):
             value = vars(value)["_lock"]
         if value is lock or (isinstance(value, RLock) and vars(value)["_block"] is lock):
-            return name
+            return name if "lock" in name.lower() and name != "lock" else f"the lock named {name}"
     return "a lock"
 
 
@@ -88,6 +88,15 @@ def waits_for_ever(thread: ScheduledThread) -> bool:
             return False
         next_one = blocker_of(next_one) or next_one
     return True
+
+
+def starved_pool(threads: Sequence[ScheduledThread]) -> list[ScheduledThread]:
+    """Those of a pool, if each waits for a job's result: none is left to run a job."""
+    for pool in (thread.pool for thread in threads if thread.pool):
+        own = [thread for thread in threads if thread.pool is pool]
+        if all(waits_for_ever(t) and awaited(t, t.frame) == _BY_CLASS["Future"] for t in own):
+            return own
+    return []
 
 
 def describe(threads: Sequence[ScheduledThread], most: int = 4) -> str:

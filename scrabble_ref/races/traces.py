@@ -13,6 +13,8 @@ from scrabble_ref.races.scheduler import NOWHERE, ScheduledThread, Site
 from scrabble_ref.races.stuck import awaited
 
 MOST_STEPS = 24
+MOST_THREADS = 4
+HELD_UP = "is held up"
 _LEAD_IN = 3
 """Lines that are shown before the step at which the story begins."""
 
@@ -75,13 +77,14 @@ class Story:
         return next(filter(None, earlier), (file, line, code.co_name, ""))
 
     def trace(self, start: int, end: int, threads: Collection[str]) -> list[Step]:
-        """Of `moments[start:end]`. With no `threads`, it is of them all."""
+        """Of `moments[start:end]`. With no `threads`, it is of those that matter most."""
         earlier = reversed(self.moments[:start] if self.moments[start].thread != REFEREE else [])
         this_round = [*takewhile(lambda moment: moment.thread != REFEREE, earlier)][::-1]
         lead_in = _merged([m for m in this_round if m.thread == self.moments[start].thread])
         story = [*lead_in[-_LEAD_IN:], *self.moments[start:end]]
         story = [moment for moment in story if moment.note or moment.site[1]]
-        story = [m for m in story if not threads or m.thread in (REFEREE, *threads)]
+        columns = {REFEREE, *(threads or _leading(story))}
+        story = [moment for moment in story if moment.thread in columns]
         # A function that neither waits nor is paused, and that shares nothing, is part of a search.
         eventful = {moment.site[2] for moment in story if moment.note}
         story = _merged([m for m in story if m.site[2] in eventful or "self." in m.site[3]])
@@ -92,6 +95,13 @@ class Story:
             half, extra = MOST_STEPS // 2, len(shown) - MOST_STEPS + 1
             shown[half : half + extra] = [Moment(REFEREE, note=f"{extra} steps are left out")]
         return [Step(thread, site[0], site[1], site[3], note) for thread, site, note in shown]
+
+
+def _leading(moments: Sequence[Moment]) -> list[str]:
+    """The thread of the last step, those that were held up, and then the latest to have run."""
+    latest = [moment.thread for moment in reversed(moments) if moment.thread != REFEREE]
+    held = [moment.thread for moment in moments if moment.note.startswith(HELD_UP)]
+    return [*dict.fromkeys([*latest[:1], *held, *latest])][:MOST_THREADS]
 
 
 def _merged(moments: Sequence[Moment]) -> list[Moment]:

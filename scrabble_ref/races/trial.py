@@ -38,7 +38,7 @@ from scrabble_ref.races.schedule import (
     Place,
     Schedule,
 )
-from scrabble_ref.races.scheduler import Observer, ScheduledThread, Site, Stopped, scheduler
+from scrabble_ref.races.scheduler import SLICE, Observer, ScheduledThread, Site, Stopped, scheduler
 from scrabble_ref.races.spins import SpinWatch
 from scrabble_ref.words.dictionary import Dictionary
 
@@ -253,6 +253,7 @@ class Trial(Observer):
 
     def on_start(self, thread: ScheduledThread) -> None:
         self._judge.started(thread)
+        self._last_line -= SLICE  # a start takes as long as that many lines
         if self._schedule.eager:
             scheduler.hand_over(thread)
 

@@ -21,6 +21,7 @@ class GradesOverview:
         self.results = grades_of(store)
         self.authors = [grade.name for grade in self.results.grades]
         self._rivals = store.grading_plan().rivals
+        self._explorations = store.explorations()
 
     def _shown_to(self, author: str | None) -> list[Grade]:
         return [grade for grade in self.results.grades if author in (None, grade.name)]
@@ -38,7 +39,8 @@ class GradesOverview:
 
     def front(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
         """What page/grades.html needs."""
-        return {"rows": self._shown_to(author), "percent": percent}
+        races = None if author is None else self._explorations.get(author)
+        return {"rows": self._shown_to(author), "percent": percent, "races": races}
 
 
 def _figures(grade: Grade) -> list[Figure]:

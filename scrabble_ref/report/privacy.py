@@ -7,12 +7,13 @@ import sys
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 
 from scrabble_ref.command_lines import for_shell
-from scrabble_ref.contest.play_command import PlayCommands
+from scrabble_ref.contest.play_command import PlayCommands, races_command
 from scrabble_ref.entries.entry import bundled_players
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.formatting import printable
 from scrabble_ref.game.events import Fault, Illegal
 from scrabble_ref.game.result import GameResult
+from scrabble_ref.races.findings import Finding
 from scrabble_ref.running.game_spec import side_of
 from scrabble_ref.store.database import Store
 
@@ -113,6 +114,9 @@ class Audience:
     def solo_command(self, name: str, game: GameResult) -> str:
         player = _entry(self._sources.get(name, name))
         return printable(self._commands.solo_command(player, game.seed, side_of(game.events, name)))
+
+    def races_command(self, name: str, finding: Finding) -> str:
+        return printable(races_command(_entry(self._sources.get(name, name)), finding))
 
     def organisers_command(self, number: int) -> str:
         """It is run beside the database, which knows the entries' paths."""

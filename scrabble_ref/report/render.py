@@ -106,6 +106,7 @@ class Reports:
             "author": author,
             "featured": featured,
             "places": places,
+            "audience": audience,
             "settings": _settings(store.settings),
             "set_aside": {
                 name: audience.set_aside(name, reason)

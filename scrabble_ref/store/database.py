@@ -22,6 +22,7 @@ import msgspec
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.result import GameResult
+from scrabble_ref.races.findings import Exploration
 from scrabble_ref.store import migrations
 from scrabble_ref.store.database_file import connect, not_ours
 from scrabble_ref.store.fixture import Fixture, GradingPlan, Table
@@ -52,6 +53,7 @@ SCHEMA = [
     # SQLite itself refuses to count a game twice, even if a bug of ours stores it again.
     "CREATE UNIQUE INDEX played_once ON games (players, number) WHERE void = 0",
     "CREATE TABLE records (game INTEGER PRIMARY KEY REFERENCES games, events TEXT NOT NULL)",
+    f"CREATE TABLE {migrations.EXPLORATIONS}",
 ]
 
 UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
@@ -252,6 +254,9 @@ class Store:
                 if not set(table).isdisjoint(voided):
                     query = "UPDATE games SET void = 1 WHERE players = ? AND void = 0"
                     self._run(query, [as_json(table)])
+            kept = {entry.name for entry in entries}.difference(voided)
+            for name in self._explored() - kept:
+                self._run("DELETE FROM explorations WHERE name = ?", [name])
             for entry in entries:
                 if entry.name not in voided:  # a new digest alone must not read as a change
                     self._run(
@@ -305,6 +310,19 @@ class Store:
     def set_grading_plan(self, plan: GradingPlan) -> None:
         query = "INSERT OR REPLACE INTO settings VALUES ('grading_plan', ?)"
         self._run(query, [as_json(plan._asdict())])
+
+    def _explored(self) -> set[str]:
+        return {name for [name] in self._all("its races", "SELECT name FROM explorations")}
+
+    def explorations(self) -> dict[str, Exploration]:
+        """What the race finder found in each entry that it has explored."""
+        rows = self._all("its races", "SELECT name, result FROM explorations")
+        with self.reading("its races", of_games=False):
+            return {name: msgspec.json.decode(result, type=Exploration) for name, result in rows}
+
+    def add_exploration(self, name: str, found: Exploration) -> None:
+        query = "INSERT OR REPLACE INTO explorations VALUES (?, ?)"
+        self._run(query, [name, as_json(found.to_dict())])
 
     def played(self) -> dict[Table, set[int]]:
         """The numbers of the games that count, by table."""

@@ -5,6 +5,7 @@
 | 1 | 1 | A summary has no `last_round`, and a folder's digest covers only the files of its code. |
 | 2 | 1 | Seeds are numbers. All tables have the same deals. A digest covers less of a player. |
 | 3 | 2 | Facts are in sentences: an error's name, a thread's failure, an entry's output, a rival. |
+| 4 | 3 | There is no table of what the race finder found. |
 
 A stored game is never rewritten, as an appeal rests on its checksum. It is brought up to date each
 time that it is read. The other tables are changed in the file when a run resumes. Until then they
@@ -34,8 +35,9 @@ from scrabble_ref.entries.limits import read_file
 from scrabble_ref.entries.snapshot import Snapshot, neighbours_of
 from scrabble_ref.errors import ScrabbleError
 
-FORMAT = 4
+FORMAT = 5
 """The database's."""
+EXPLORATIONS = "explorations (name TEXT PRIMARY KEY, result TEXT NOT NULL)"
 
 _WORKER_FAILURE = "A thread of its own raised "
 
@@ -43,6 +45,7 @@ _WORKER_FAILURE = "A thread of its own raised "
 def read_as_current(db: sqlite3.Connection, version: int) -> None:
     """Make an earlier format look like the present one, and leave its file as it is."""
     db.execute("PRAGMA temp_store = MEMORY")
+    db.execute(f"CREATE TEMP TABLE {EXPLORATIONS}")
     if version < 3:
         db.execute("CREATE TEMP VIEW games AS SELECT *, 0 cohort, '[]' replays FROM main.games")
     for table, upgrade in _upgrades(db, version).items():
@@ -54,6 +57,8 @@ def read_as_current(db: sqlite3.Connection, version: int) -> None:
 
 def migrate(db: sqlite3.Connection, version: int) -> None:
     """Change the file itself. Call this in a transaction, and after `read_as_current`."""
+    db.execute("DROP TABLE temp.explorations")
+    db.execute(f"CREATE TABLE {EXPLORATIONS}")
     if version < 3:
         db.execute("DROP VIEW temp.games")
         db.execute("ALTER TABLE games ADD cohort INTEGER NOT NULL DEFAULT 0")
@@ -66,6 +71,8 @@ def migrate(db: sqlite3.Connection, version: int) -> None:
 
 def _upgrades(db: sqlite3.Connection, version: int) -> dict[str, Callable[[], None]]:
     """For each of the small tables that has changed."""
+    if version == 4:
+        return {}
     # The reports of formats 1 and 2 gave the seed away, so the deals to come need another secret.
     # The cohort goes into every deal, and so it is counted on from a number that nobody knows.
     cohort = 1 + secrets.randbits(62)
@@ -131,7 +138,7 @@ def _error_in(message: str) -> str:
 
 def digest_as_of(version: int, entry: Entry, snapshot: Snapshot) -> str:
     """What a database of that format may know the entry by, if it has not changed since."""
-    if version < FORMAT:  # one of format 3 may have come from an earlier one
+    if version < 4:  # one of format 3 may have come from an earlier one
         with suppress(OSError, ScrabbleError):  # it has changed since its snapshot was taken
             return former_digest(entry, snapshot)
     return snapshot.digest

@@ -13,8 +13,10 @@ from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.game.attempts import median_time, solved_share
 from scrabble_ref.game.events import worker_failure
 from scrabble_ref.game.rules import Rules
+from scrabble_ref.races.findings import Exploration, Finding
 from scrabble_ref.views import terminal
 from scrabble_ref.views.profile import profile_as_json, show_profile
+from scrabble_ref.views.races import show_finding
 
 BAR = 20
 
@@ -58,7 +60,11 @@ _PROTOCOL = _Advice(
 
 
 def show_assessment(
-    assessment: Assessment, rules: Rules, command: Callable[[int], str], console: Console
+    assessment: Assessment,
+    rules: Rules,
+    command: Callable[[int], str],
+    races_command: Callable[[Finding], str],
+    console: Console,
 ) -> None:
     """`command` gives, for a game's seed, the command that plays its deal again."""
 
@@ -96,6 +102,11 @@ def show_assessment(
             say(False, 'It ended before the game did. Loop until it reads {"type":"over"}.')
     if raised := assessment.worker_failure:
         say_error(worker_failure(raised), raised.traceback, assessment.worker_failure_seed)
+    if assessment.is_python and not (races := assessment.races).is_sequential:
+        say(not (races.failures or races.inconclusive), _about_races(races))
+        for finding in races.findings:
+            console.print()
+            show_finding(finding, races_command(finding), console, margin=6)
     _show_sizes(assessment, console)
     if assessment.profile:
         show_profile(assessment.profile, console)
@@ -105,6 +116,14 @@ def show_assessment(
     if assessment.min_solved is not None:
         console.print()
         say(assessment.ok, _against_the_minimum(assessment, assessment.min_solved))
+
+
+def _about_races(races: Exploration) -> str:
+    if races.inconclusive:
+        return f"The race finder could not finish. {races.inconclusive}"
+    found = count(len(races.failures), "thing") + " to mend" if races.failures else "no race"
+    tried = count(races.schedules, "schedule")
+    return f"Its threads showed {found} in {tried}. `scrabble-ref races` tries more."
 
 
 def why_no_profile(assessment: Assessment) -> str | None:
@@ -146,6 +165,8 @@ def _remarks(assessment: Assessment, rules: Rules, advice: _Advice) -> list[tupl
         remarks.append((False, f"{timeouts} {_why_timeouts(cause, advice)}"))
     if assessment.stops:
         return [*remarks, (True, "It stops at the end of a game.")]
+    if "deadlock" in (assessment.races.kinds or ()):
+        return [*remarks, (False, "It can deadlock, and then it neither plays on nor stops.")]
     is_slow = assessment.fault and assessment.fault.cause == "slow_stop"
     how = "Keep stop_playing short." if is_slow else advice.stop
     return [*remarks, (False, f"It does not stop at the end of a game. {how}")]
@@ -181,7 +202,8 @@ def _why_no_board(assessment: Assessment, advice: _Advice) -> str:
 def _against_the_minimum(assessment: Assessment, minimum: float) -> str:
     solved = [attempt.solved for attempt in assessment.attempts if attempt.solvable]
     asked = f"--min-solved asks for {minimum * 100:g}%"
-    asked += ", and for no fault." if assessment.fault else "."
+    asked += ", and for no fault" * bool(assessment.fault)
+    asked += ", and for no race." if assessment.races.failures else "."
     if not solved:
         return f"No rack had a board, so it has no share. {asked}"
     percent = 1000 * sum(solved) // len(solved) / 10  # rounded down, or a miss could read as a hit
@@ -234,6 +256,10 @@ def assessment_as_json(assessment: Assessment) -> dict[str, Any]:
         "illegal": assessment.illegal and assessment.illegal.to_dict(),
         "fault": assessment.fault and vars(assessment.fault),
         "thread_error": raised and worker_failure(raised, whole=True),
+        "threads": assessment.races.threads,
+        "races": assessment.races.kinds,
+        "races_inconclusive": assessment.races.inconclusive,
+        "findings": assessment.races.to_dict()["findings"],
         "profile": assessment.profile and profile_as_json(assessment.profile),
     }
     return {

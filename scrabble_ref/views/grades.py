@@ -20,6 +20,10 @@ def show_grades(book: Gradebook, console: Console, *, all_faults: bool = False) 
         console.print()
         console.print(_rivals_table(grades, console))
         say("A win rate is of the games that had a winner, and has its 95% interval.", "dim")
+    if any(grade.threads or grade.races for grade in grades.grades):
+        console.print()
+        console.print(_threads_table(grades, console))
+        say("An entry's private report shows each race. The others have no threads.", "dim")
     if any(grade.uses_solver for grade in grades.grades):
         say(f"{SOLVER} imports scrabble_ref.solver", "dim")
     say(f"{count(grades.deals, 'deal')} for each entry", "dim")
@@ -55,6 +59,22 @@ def _figures(grade: Grade) -> list[Text | str]:
         f"{grade.illegal_racks}",
         Text(f"{grade.faults}", "red" if grade.faults else ""),
     ]
+
+
+def _threads_table(grades: Grades, console: Console) -> Table:
+    table = empty_table(console)
+    table.add_column("Entry", overflow="fold")
+    table.add_column("Threads", justify="right")
+    table.add_column("Races", overflow="fold")
+    for grade in grades.grades:
+        if grade.set_aside is None and (grade.threads != 0 or grade.races != []):
+            unknown = "inconclusive" if grade.races_inconclusive else "not measured"
+            races = ", ".join(grade.races or ()) or (
+                unknown if grade.races is None else "none found"
+            )
+            threads = "-" if grade.threads is None else f"{grade.threads}"
+            table.add_row(Text(printable(grade.name), "bold"), threads, races)
+    return table
 
 
 def _rivals_table(grades: Grades, console: Console) -> Table:

@@ -36,12 +36,22 @@ class LiveProgress:
 
 
 class TournamentProgress(LiveProgress):
-    """Call it with each result. `progress` gives the games played and the games to play."""
+    """Call it with each result. `progress` gives the games played and the games to play.
+
+    `to_explore` gives the entries that are left to the race finder, once the games are over.
+    """
 
     def __init__(
-        self, console: Console, progress: Callable[[], tuple[int, int]], *, leaders: bool = True
+        self,
+        console: Console,
+        progress: Callable[[], tuple[int, int]],
+        *,
+        leaders: bool = True,
+        to_explore: Callable[[], int] = int,
     ) -> None:
         self._shows_leaders = leaders
+        self._to_explore = to_explore
+        self._exploring = Spinner("dots")
         self._progress = progress
         self._games: Counter[str] = Counter()
         self._wins: Counter[str | None] = Counter()
@@ -68,6 +78,9 @@ class TournamentProgress(LiveProgress):
 
     def _picture(self) -> RenderableType:
         done, total = self._progress()
+        if left := self._to_explore():
+            self._exploring.update(text=f"Looking for races: {left:,} to go")
+            return self._exploring
         if not total:
             return self._spinner
         bar = Table.grid(padding=(0, 2))

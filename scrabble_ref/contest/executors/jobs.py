@@ -1,8 +1,8 @@
 """What every executor shares: the jobs, their results, and the runner that does them.
 
-A job is a game to play or a set-up to check. An executor hands jobs to its workers in batches, and
-each worker does them with a JobRunner. A runner keeps one referee for all its jobs, so an entry
-that it has loaded once starts its next game quickly.
+A job is a game to play, a set-up to check or an entry to search for races. An executor hands jobs
+to its workers in batches, and each worker does them with a JobRunner. A runner keeps one referee
+for all its jobs, so an entry that it has loaded once starts its next game quickly.
 """
 
 import socket
@@ -18,6 +18,8 @@ from scrabble_ref.game.result import GameResult
 from scrabble_ref.isolation import host
 from scrabble_ref.isolation.build import BuildFailed
 from scrabble_ref.isolation.build_cache import BuildCache
+from scrabble_ref.races.finder import Effort, explore_unattended
+from scrabble_ref.races.findings import Exploration
 from scrabble_ref.running.game_spec import GameSpec
 from scrabble_ref.running.mode import mode_for
 from scrabble_ref.running.pauses import heartbeat
@@ -40,8 +42,16 @@ class SetUpCheck(NamedTuple):
     refusal: Refusal | None = None
 
 
-Job = SetUpCheck | Fixture
-JobResult = SetUpCheck | Record
+class RaceCheck(NamedTuple):
+    """Run the race finder on this entry. When answered, `found` is its result."""
+
+    name: str
+    effort: Effort
+    found: Exploration | None = None
+
+
+Job = SetUpCheck | RaceCheck | Fixture
+JobResult = SetUpCheck | RaceCheck | Record
 
 
 def names_in(jobs: Sequence[Job]) -> set[str]:
@@ -101,7 +111,7 @@ class JobRunner:
             raise ScrabbleError(
                 "A worker has no CPU clock. Run workers on Linux, or use --clock wall."
             )
-        builds = BuildCache(heartbeat.now, run)
+        self._builds = builds = BuildCache(heartbeat.now, run)
         self.referee = Referee(dictionary, **settings.for_referee, builds=builds)
         self._held = ExitStack()
         self._held.enter_context(self.referee)
@@ -114,6 +124,11 @@ class JobRunner:
         for job in jobs:
             if isinstance(job, SetUpCheck):
                 yield SetUpCheck(job.name, self.referee.try_set_up(self._entries[job.name]))
+            elif isinstance(job, RaceCheck):
+                entry, memory = self._entries[job.name], self._settings.memory
+                yield job._replace(
+                    found=explore_unattended(entry, job.effort, memory, self._builds)
+                )
             else:
                 yield self._play(job)
 
