@@ -130,7 +130,7 @@ class Explorer:
         self._cut_ins.add(schedule, trial.cut_ins)
         for symptom in judge.symptoms:
             if symptom.kind not in self._found and self._is_a_bug(symptom, schedule):
-                self._confirm(self._shrunk(schedule, symptom.kind), symptom.kind)
+                self._confirm(schedule, symptom.kind)
         self._lines = lines
 
     def _shrunk(self, schedule: Schedule, kind: Kind) -> Schedule:
@@ -143,9 +143,12 @@ class Explorer:
         return schedule
 
     def _confirm(self, schedule: Schedule, kind: Kind) -> None:
-        first, second = ([f for f in self._findings(schedule) if f.kind == kind] for _ in range(2))
-        if first and first == second:
-            self._found[kind] = first[0]
+        def repeated(each: Schedule) -> Finding | None:
+            first, second = ([f for f in self._findings(each) if f.kind == kind] for _ in range(2))
+            return first[0] if first and first == second else None
+
+        if finding := repeated(schedule):
+            self._found[kind] = repeated(self._shrunk(schedule, kind)) or finding
         elif kind != "slow_to_cancel":
             self._is_unrepeatable = True
 

@@ -11,6 +11,7 @@ meaning when an earlier change is dropped. That is what lets a schedule be shrun
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import NamedTuple, Self
 
 from scrabble_ref.errors import ScrabbleError
@@ -113,8 +114,8 @@ class Schedule:
         changes = self.changes
         if changes:
             yield replace(self, changes=())
-        for at in range(len(changes)):
-            yield replace(self, changes=changes[:at] + changes[at + 1 :])
+        for dropped in [*combinations(changes, 2), *combinations(changes, 1)]:
+            yield replace(self, changes=tuple(each for each in changes if each not in dropped))
         for rounds in range(1, self.rounds):
             yield replace(self, rounds=rounds)
         if self.rounds > 1 and all(change.place.round > 1 for change in changes):
