@@ -1,5 +1,6 @@
 """The commands that show one game: `play` and `replay`."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from scrabble_ref.game.seeds import seed_or_new
 from scrabble_ref.player_threads import print_no_reported_errors
 from scrabble_ref.running.game_spec import GameSpec, Side
 from scrabble_ref.running.referee import Referee
+from scrabble_ref.saving import save, standard_stream_at
 from scrabble_ref.store.game_log import check_log_path, write_log
 from scrabble_ref.views.game import viewer, watch
 
@@ -34,6 +36,12 @@ _pace_option = click.option(
 @click.command()
 @click.argument("players", nargs=-1, metavar="[PLAYER]...")
 @click.option("--log", type=Path, metavar="FILE", help="Save the game, for `replay FILE`.")
+@click.option(
+    "--timeline",
+    type=Path,
+    metavar="FILE.html",
+    help="Draw every thread's work and waits, as a web page.",
+)
 @_pace_option
 @options.seed_option
 @options.game_options(Rules(), "thread")
@@ -55,7 +63,12 @@ _pace_option = click.option(
 )
 @options.json_option
 def play(
-    players: tuple[str, ...], log: Path | None, pace: float, as_json: bool, **flags: Any
+    players: tuple[str, ...],
+    log: Path | None,
+    timeline: Path | None,
+    pace: float,
+    as_json: bool,
+    **flags: Any,
 ) -> None:
     """Play one game and show it.
 
@@ -77,6 +90,8 @@ def play(
     warn_about_bag(dictionary, rules)
     if log is not None:
         check_log_path(log)
+    if timeline is not None:
+        _check_timeline_path(timeline, log, as_json)
     for entry in entries:
         if flags["isolation"] == "thread" and is_project(entry) and not is_program(entry):
             note(
@@ -84,7 +99,19 @@ def play(
                 "this in its folder and name its .py file."
             )
     mode = {name: flags[name] for name in ("isolation", "clock", "memory")}
-    _play(Referee(dictionary, rules=rules, **mode), spec, pace, as_json, log)
+    _play(Referee(dictionary, rules=rules, **mode), spec, pace, as_json, log, timeline)
+
+
+def _check_timeline_path(path: Path, log: Path | None, as_json: bool) -> None:
+    from scrabble_ref.report.files import check_report_path
+
+    is_log = log is not None and os.path.realpath(log) == os.path.realpath(path)
+    if is_log or (as_json and standard_stream_at(path) == 1):
+        raise ScrabbleError(
+            f"{path} is also where {'--log' if is_log else '--json'} writes. "
+            "Name another file for --timeline, such as timeline.html."
+        )
+    check_report_path(str(path), what="timeline")
 
 
 def _side_from(flags: options.Flags, players: int) -> Side | None:
@@ -137,14 +164,29 @@ def replay(file: str, game: int | None, rerun: bool, pace: float, as_json: bool)
 
 
 def _play(
-    referee: Referee, spec: GameSpec, pace: float, as_json: bool, log: Path | None = None
+    referee: Referee,
+    spec: GameSpec,
+    pace: float,
+    as_json: bool,
+    log: Path | None = None,
+    timeline: Path | None = None,
 ) -> None:
     print_no_reported_errors()
     show, results = (None, reserve_stdout()) if as_json else (viewer(pace), None)
-    result = watch(referee, spec, show)
+    if timeline is None:
+        result = watch(referee, spec, show)
+    else:
+        from scrabble_ref.report.lanes import lanes_page
+        from scrabble_ref.running.tracer import Tracer
+
+        with (tracer := Tracer()).recording(spec) as traced:
+            result = watch(referee, traced, show)
     try:
         if log is not None:
             write_log(result, log)
+        if timeline is not None:
+            save(timeline, lanes_page(tracer, result))
+            note(f"Wrote the timeline to {timeline}. Open it in a browser.")
     finally:
         if as_json:
             say_json(result.to_dict(), results)

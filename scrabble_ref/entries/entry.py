@@ -70,6 +70,8 @@ class Entry:
     """The folder that the entry's snapshot was unpacked in, if it was."""
     profiled: bool = False
     """In a process, it runs under the profiler, and hands over its profile after each game."""
+    traced: bool = False
+    """In a process, it records its threads, and hands over that trace after each game."""
     layout: Layout | None = None
     """For a folder or zip, once it has been read."""
     build: Build | None = None

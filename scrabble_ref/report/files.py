@@ -40,20 +40,20 @@ def write_report(db: str, path: str, author: str | None = None) -> None:
     save(Path(path), page.encode("utf-8", "backslashreplace"))
 
 
-def check_report_path(path: str, db: str) -> None:
+def check_report_path(path: str, db: str | None = None, what: str = "report") -> None:
     """Before any game is played, refuse a path that is unwritable or holds some other file."""
     real = os.path.realpath(path)
-    own_files = [os.path.realpath(db) + suffix for suffix in ("", "-journal", "-lock")]
+    own_files = [os.path.realpath(db) + suffix for suffix in ("", "-journal", "-lock") if db]
     if real in own_files or is_database(path):
         raise ScrabbleError(
-            f"{path} is a database, and the report would overwrite it. "
-            "Name another file, such as report.html."
+            f"{path} is a database, and the {what} would overwrite it. "
+            f"Name another file, such as {what}.html."
         )
     check_writable(Path(path))
     if os.path.isfile(path) and not _may_hold_a_page(Path(path)):
         raise ScrabbleError(
-            f"{path} exists and is not a web page, so the report does not replace it. "
-            "Name another file, such as report.html."
+            f"{path} exists and is not a web page, so the {what} does not replace it. "
+            f"Name another file, such as {what}.html."
         )
 
 

@@ -40,6 +40,9 @@ class GameSpec:
     play on."""
     on_profile: Callable[[Profile], object] | None = None
     """Called after the game, for each entry that is `profiled` and has handed its profile over."""
+    on_trace: Callable[[str, str], object] | None = None
+    """Called after the game for each player in a process, with its name and what it sent as its
+    trace. That is nothing unless the entry is `traced`."""
 
 
 def side_of(game: Sequence[events.Event], player: str) -> Side:

@@ -30,6 +30,9 @@ SHORTEST_POLL = 0.001
 LONGEST_POLL = 0.008
 """How often a silent player's clock is read: often at first, then less and less."""
 LONGEST_TRACEBACK_TIME = 2.0
+LONGEST_TRACE_TIME = 2.0
+LONGEST_TRACE = 5_000_000
+"""The seconds and the characters that a player's process has, to hand over its trace."""
 WALL_CLOCK_QUIET = 0.0002
 """Under the wall clock, the seconds for which a player need not poll again."""
 NOTABLE_LAG = 0.02
@@ -63,6 +66,8 @@ class ProcessRunner:
         self._stage = "start-up"
         self._worker_failure: Fault | None = None
         self.profile: Profile | None = None
+        self.trace = ""
+        self._awaits_trace = entry.traced
         self.output = ""
         """What the player printed, once its thread has ended."""
 
@@ -126,6 +131,8 @@ class ProcessRunner:
             submitter.leave(process.explained(failure.fault))
         except GameOver:
             self._stop(process)
+            if self._awaits_trace and process.is_python:
+                self._await_trace(process)
 
     def close(self) -> None:
         if self._process is not None:
@@ -231,6 +238,8 @@ class ProcessRunner:
                     self._stage, spent = str(stage), 0.0
                 if message and stage and process.is_python:
                     self._note_news(process, message)
+                if message and self._awaits_trace and process.is_python:
+                    self._note_trace(message)
                 unwinding = faults.UNWIND_GRACE if self._stage == "play" else 0.0
                 if spent > unwinding + faults.STOP_GRACE:
                     return
@@ -247,6 +256,20 @@ class ProcessRunner:
             self._worker_failure = replace(raised, message=words, traceback=traceback)
         if self._entry.profiled:
             self.profile = profile_from(message.get("profile"))
+
+    def _await_trace(self, process: PlayerProcess) -> None:
+        """This follows `_stop`, so that no player is blamed for the time that it takes."""
+        deadline = heartbeat.now() + LONGEST_TRACE_TIME
+        with suppress(PlayerFailed):
+            while self._awaits_trace and heartbeat.now() < deadline:
+                if message := process.listen(LONGEST_POLL)[0]:
+                    self._note_trace(message)
+
+    def _note_trace(self, message: Message) -> None:
+        match message:
+            case {"type": "trace", "text": str(text), "more": bool(more)}:
+                self.trace += text
+                self._awaits_trace = more and len(self.trace) < LONGEST_TRACE
 
 
 def _details(process: PlayerProcess) -> Message:

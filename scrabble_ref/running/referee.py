@@ -125,9 +125,11 @@ class Referee:
                     on_event(event)
         if table.thread.error is not None:
             raise table.thread.error
-        for runner in table.runners:
+        for entry, runner in zip(spec.entries, table.runners, strict=True):
             if spec.on_profile and isinstance(runner, ProcessRunner) and runner.profile:
                 spec.on_profile(runner.profile)
+            if spec.on_trace and isinstance(runner, ProcessRunner):
+                spec.on_trace(entry.name, runner.trace)
         return result_of(events)
 
     def try_set_up(self, entry: Entry) -> Refusal | None:

@@ -13,7 +13,7 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -38,6 +38,7 @@ from scrabble_ref.words.dictionary import Dictionary
 
 if TYPE_CHECKING:
     from scrabble_ref.isolation.child.profiler import Profiler
+    from scrabble_ref.isolation.child.tracer import Tracer
 
 _RESERVE = mmap.mmap(-1, 2**22, access=mmap.ACCESS_COPY)
 """Counts against the memory limit. Closing it frees enough to report a MemoryError."""
@@ -52,6 +53,7 @@ class Prepared(NamedTuple):
     dictionary: Dictionary
     threads: PlayerThreads
     profiler: "Profiler | None"
+    tracer: "Tracer | None"
 
 
 def main(settings: dict[str, Any]) -> NoReturn:
@@ -76,7 +78,7 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
     faulthandler.enable()
     print_no_reported_errors()
     sys.setswitchinterval(0.0005)  # a player's own threads should not wait 5 ms for each other
-    stage, warning, threads = "start-up", None, PlayerThreads()
+    stage, warning = "start-up", None
 
     def enter(next_stage: str) -> None:
         nonlocal stage
@@ -88,17 +90,22 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
             dictionary: Dictionary = pickle.load(stream)
         entry: Entry = pickle.loads(Path(settings["entry"]).read_bytes())
         sys.dont_write_bytecode = True  # it would count as a file that set-up has written
+        if not entry.profiled:  # the profiler knows a sleep by the built-in function
+            standstill.wrap_sleeps()
+        profiler, tracer = None, None
+        if entry.traced:  # before PlayerThreads, whose wrappers must go around the tracer's
+            from scrabble_ref.isolation.child.tracer import Tracer
+
+            tracer = Tracer()
+        threads = PlayerThreads()
         for signalled in (False, True) * 6:  # so that every fork inherits code that runs fast
             warm_up.play_dummy_game(dictionary, signalled)
-        profiler = None
-        if entry.profiled:  # it knows a sleep by the built-in function, so that is not wrapped
+        if entry.profiled:
             from scrabble_ref.isolation.child.profiler import Profiler
 
             profiler = Profiler()
-        else:
-            standstill.wrap_sleeps()
         enter("import")
-        with threads.as_main_thread():
+        with threads.as_main_thread(), tracer.in_main_lane() if tracer else nullcontext():
             player = load_alone(entry)
             warning = warning_about(player)
             player = profiler.following(player) if profiler else player
@@ -111,7 +118,9 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
     standstill.wrap_event_loops()
     if profiler:
         profiler.end_set_up()
-    return Prepared(instance, dictionary, threads, profiler)
+    if tracer:
+        tracer.end_set_up()
+    return Prepared(instance, dictionary, threads, profiler, tracer)
 
 
 def play(prepared: Prepared, channel: Channel, hello: protocol.Message | None = None) -> NoReturn:
@@ -127,7 +136,7 @@ def play(prepared: Prepared, channel: Channel, hello: protocol.Message | None = 
 
 
 def _play(prepared: Prepared, channel: Channel, hello: protocol.Message | None) -> None:
-    player, dictionary, threads, profiler = prepared
+    player, dictionary, threads, profiler, tracer = prepared
     signalled = HAS_SIGNALS and isinstance(player, TurnTaker)
     warm_up.play_dummy_game(dictionary, signalled)
     hello = hello or channel.receive()
@@ -162,13 +171,15 @@ def _play(prepared: Prepared, channel: Channel, hello: protocol.Message | None) 
         return {"type": "leave"}
 
     stopper = Stopper(player, enter)
-    interrupter = Interrupter(player, link, stopper)
+    from_outside = tracer.also_sending(stopper, channel) if tracer else stopper
+    interrupter = Interrupter(player, link, from_outside)
     # A signal raises GameOver at any line until `playing` is false, even at the line in
     # `finally` that makes it false. So the `suppress` must be outside the `try`.
     with suppress(GameOver):
         try:
             interrupter.install(channel)
-            link.leave(compete())
+            with tracer.in_main_lane() if tracer else nullcontext():
+                link.leave(compete())
         finally:
             interrupter.playing = False
     stopper.stop()
@@ -176,6 +187,8 @@ def _play(prepared: Prepared, channel: Channel, hello: protocol.Message | None) 
     with suppress(Exception):
         sys.stdout.flush()
     enter("stopped", profile)
+    if tracer:
+        tracer.send(channel)
 
 
 def _make_ready_to_report() -> None:

@@ -1,0 +1,287 @@
+"""Wrappers through which a thread tells its lane that it waits, or hands something on.
+
+They also infer which rack a thread works on. It learns of one by taking a tile, from the thread
+that starts it, or with an item from a queue. After any other wait, and at a lock, it may have read
+anything, so it is taken to have its player's newest rack. Stale work is thus counted low.
+"""
+
+import asyncio
+import queue
+import sys
+import threading
+import time
+from asyncio.proactor_events import BaseProactorEventLoop
+from asyncio.selector_events import BaseSelectorEventLoop
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+from scrabble_ref.core.faults import Origin, origin_of
+from scrabble_ref.core.player import Seat, TileQueue
+from scrabble_ref.core.submitter import Delivery
+from scrabble_ref.game.moves import Move, Pass, Submission
+from scrabble_ref.patches import ThreadMark, wrapping
+from scrabble_ref.tracing.causes import NOWHERE, Place, awaited_in, cause_of_wait
+from scrabble_ref.tracing.lanes import MOST_THREADS, WORK, Arrow, Group, Kind, Lane, now
+
+Call = Callable[..., Any]
+
+this_lane = ThreadMark()
+_in_queues: dict[tuple[int, int], tuple[Lane, int, int, Place]] = {}
+"""By the ids of a queue and an item: who put it there, when, in which round and at which line."""
+_MOST_IN_QUEUES = 10_000
+_Lock, _RLock, _SimpleQueue = threading.Lock, threading.RLock, queue.SimpleQueue
+
+
+def waiting(what: str, lane: Lane, wait: Call, /, *given: Any, **named: Any) -> Any:
+    if not lane.is_working():  # it is a part of a wait that has been noted
+        return wait(*given, **named)
+    try:
+        _begin_wait(lane, *cause_of_wait(what))
+        return wait(*given, **named)
+    finally:
+        lane.begin(WORK)
+
+
+def _begin_wait(lane: Lane, what: str, place: Place) -> None:
+    lane.begin(lane.group.number_of((what, *(lane.origin if place == NOWHERE else place))))
+
+
+def _waiting_for_news(what: str, lane: Lane, wait: Call, /, *given: Any, **named: Any) -> Any:
+    try:
+        return waiting(what, lane, wait, *given, **named)
+    finally:
+        lane.round = lane.group.round
+
+
+def _wait(lane: Lane, wait: Call, condition: object, timeout: float | None = None) -> Any:
+    if timeout == 0:  # only a look, as a pool takes for an idle thread
+        return wait(condition, timeout)
+    return _waiting_for_news("a Condition", lane, wait, condition, timeout)
+
+
+def _join(lane: Lane, join: Call, thread: threading.Thread, /, *given: Any, **named: Any) -> Any:
+    return _waiting_for_news(f"{thread.name} to end (join)", lane, join, thread, *given, **named)
+
+
+def _clear(lane: Lane, clear: Call, event: threading.Event) -> None:
+    """A worker that finds its Event set does not wait for it, but does clear it."""
+    lane.turn_to(lane.group.round)
+    clear(event)
+
+
+def _take_tile(lane: Lane, take: Call, /, *given: Any, **named: Any) -> Any:
+    try:
+        _begin_wait(lane, "a tile", cause_of_wait()[1])
+        draw = take(*given, **named)
+        took_tile(lane, draw.round)
+        return draw
+    finally:
+        lane.begin(WORK)
+
+
+def took_tile(lane: Lane, round: int) -> None:
+    lane.takes_tiles, lane.group.round = True, max(lane.group.round, round)
+    lane.turn_to(round)
+
+
+def _submit(lane: Lane, submit: Call, seat: Seat, /, *given: Any, **named: Any) -> Any:
+    round = named.get("round")
+    if type(round) is int and 0 < round <= lane.group.round and not lane.takes_tiles:
+        lane.was_working_on(round)
+    if not (verdict := submit(seat, *given, **named)):
+        lane.group.add_arrow(Arrow("refused", lane.round, lane.id, now(), lane.id, now()))
+    elif round is None:
+        lane.round = seat.round  # a legal board was made from the newest rack
+    return verdict
+
+
+def follow(thread: threading.Thread, group: Group, parent: Lane | None = None) -> None:
+    """Give a thread that is about to start a lane."""
+    run, round, place = thread.run, parent.round if parent else 0, cause_of_wait()[1]
+
+    def run_in_lane() -> None:
+        this_lane.value = lane = Lane(group, round)
+        lane.origin = place if parent else NOWHERE
+        try:
+            run()
+        finally:
+            this_lane.value = None
+            lane.begin(None)
+
+    vars(thread)["run"] = run_in_lane
+
+
+def _start(lane: Lane, start: Call, thread: threading.Thread) -> None:
+    # The referee starts threads too, to serve a player's pipes, and they get no lane.
+    if thread.ident is None and (lane.origin != NOWHERE or cause_of_wait()[1] != NOWHERE):
+        if len(lane.group.lanes) <= MOST_THREADS:
+            follow(thread, lane.group, lane)
+        else:
+            lane.group.threads_left_out += 1
+    start(thread)
+
+
+def _put(lane: Lane, put: Call, to: object, item: object, /, *given: Any, **named: Any) -> None:
+    is_games = isinstance(item, Delivery | Move)
+    if isinstance(item, Delivery | Submission | Pass) or (
+        not is_games and item is not None and len(_in_queues) < _MOST_IN_QUEUES
+    ):
+        place = NOWHERE if is_games else cause_of_wait()[1]
+        if is_games or place != NOWHERE:
+            _in_queues[id(to), id(item)] = (lane, now(), lane.round, place)
+    put(to, item, *given, **named)
+
+
+def _get(lane: Lane, get: Call, source: object, /, *given: Any, **named: Any) -> Any:
+    item = get(source, *given, **named)
+    if (sent := _in_queues.pop((id(source), id(item)), None)) is None:
+        lane.turn_to(lane.group.round)
+        return item
+    sender, moment, round, place = sent
+    kind: Kind = "item"
+    if isinstance(item, Delivery):
+        kind, round = "tile", item.draw.round
+        took_tile(lane, round)
+    elif isinstance(item, Move):
+        kind, round = "board" if isinstance(item, Submission) else "pass", item.round
+    else:
+        lane.turn_to(round)
+        lane.origin = place if lane.origin != NOWHERE else NOWHERE
+    if sender is not lane:
+        group = sender.group if isinstance(item, Move) else lane.group
+        group.add_arrow(
+            Arrow(kind, round, sender.id, moment, lane.id, now()), always=kind != "item"
+        )
+    return item
+
+
+def _run_loop_once(lane: Lane, run_once: Call, loop: Any) -> None:
+    """The wait is in `select`. That is not wrapped, as interrupts.py knows it by its caller."""
+    try:
+        if not loop._ready:
+            place = awaited_in(loop)
+            place = cause_of_wait()[1] if place == NOWHERE else place
+            _begin_wait(lane, "its event loop to have work", place)
+        run_once(loop)
+    finally:
+        if not lane.is_working():
+            lane.begin(WORK)
+
+
+def _after_select(lane: Lane, process_events: Call, loop: object, events: object) -> None:
+    if not lane.is_working():
+        lane.round = lane.group.round
+        lane.begin(WORK)
+    lane.turn_to(lane.group.round)
+    process_events(loop, events)
+
+
+class SimpleQueue(_SimpleQueue[Any]):
+    """A class that is written in C cannot have its methods wrapped, so this takes its place."""
+
+    def put(self, item: Any, block: bool = True, timeout: float | None = None) -> None:
+        if lane := this_lane.value:
+            return _put(lane, _SimpleQueue.put, self, item)
+        return super().put(item)
+
+    def get(self, block: bool = True, timeout: float | None = None) -> Any:
+        if not (lane := this_lane.value):
+            return super().get(block, timeout)
+        get: Call = _SimpleQueue.get
+        if block and self.empty():
+            get = partial(_waiting_for_news, "an item in a queue", lane, get)
+        return _get(lane, get, self, block, timeout)
+
+    def put_nowait(self, item: Any) -> None:
+        self.put(item)
+
+    def get_nowait(self) -> Any:
+        return self.get(False)
+
+
+class Lock:
+    """Takes the place of the locks that an author makes, also by making a Condition."""
+
+    _make: Call = staticmethod(_Lock)
+    _lock: Any
+
+    def __new__(cls) -> Any:
+        maker = sys._getframe(1)
+        if maker.f_code.co_qualname == "Condition.__init__":
+            maker = sys._getframe(2)
+        is_clocks = maker.f_code.co_qualname == "ThreadCpuSubmitter.__init__"
+        if not is_clocks and origin_of(maker.f_code.co_filename) is not Origin.AUTHOR:
+            return cls._make()
+        self = super().__new__(cls)
+        vars(self).update(_lock=cls._make(), _brings_news=not is_clocks)
+        return self
+
+    def acquire(self, blocking: bool = True, timeout: float = -1) -> Any:
+        return self._way_in()(blocking, timeout)
+
+    def _way_in(self) -> Any:
+        if not (lane := this_lane.value):
+            return self._lock.acquire
+        if self._brings_news:
+            lane.turn_to(lane.group.round)
+        # An RLock has no `locked`, and a Lock no owner.
+        if repr(self._lock).startswith("<unlocked") or getattr(self._lock, "_is_owned", bool)():
+            return self._lock.acquire
+        wait = _waiting_for_news if self._brings_news else waiting
+        return partial(wait, "a lock", lane, self._lock.acquire)
+
+    # In a process, a signal may raise between any two steps of Python. `with` calls the real
+    # lock's own methods, so that there is no such step at which the lock would be left held.
+    __enter__ = property(_way_in)
+    __exit__ = property(attrgetter("_lock.__exit__"))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_lock"), name)
+
+
+class RLock(Lock):
+    _make = staticmethod(_RLock)
+
+
+@contextmanager
+def hooks() -> Iterator[None]:
+    """Enter this before `player_threads` wraps `Condition.wait`, which looks at its own caller."""
+    queues = (queue.Queue, queue.LifoQueue, queue.PriorityQueue)
+    loops = (BaseSelectorEventLoop, BaseProactorEventLoop)
+    wrappers = wrapping(
+        this_lane,
+        (threading.Thread, "start", _start),
+        (threading.Thread, "join", _join),
+        (threading.Condition, "wait", _wait),
+        (threading.Event, "clear", _clear),
+        # A queue calls these with its lock held, at the very moment at which the item moves.
+        *((kind, "_put", _put) for kind in queues),
+        *((kind, "_get", _get) for kind in queues),
+        (asyncio.BaseEventLoop, "_run_once", _run_loop_once),
+        *((kind, "_process_events", _after_select) for kind in loops),
+        (TileQueue, "get", _take_tile),
+        (TileQueue, "latest", _take_tile),
+        (Seat, "submit", _submit),
+    )
+    real_sleep = time.sleep
+
+    def sleep(seconds: float, /) -> None:
+        if lane := this_lane.value:
+            _waiting_for_news("a sleep to end", lane, real_sleep, seconds)
+        else:
+            real_sleep(seconds)
+
+    with wrappers, ExitStack() as undo:
+        undo.callback(_in_queues.clear)
+        for module, name, ours in (
+            (time, "sleep", staticmethod(sleep)),  # or, kept in a class, it would become a method
+            (threading, "Lock", Lock),
+            (threading, "RLock", RLock),
+            (queue, "SimpleQueue", SimpleQueue),
+        ):
+            undo.callback(setattr, module, name, getattr(module, name))
+            setattr(module, name, ours)
+        yield
