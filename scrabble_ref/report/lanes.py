@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 from importlib.resources import files
 from string import Template
@@ -50,7 +49,7 @@ class _Drawing:
         start = result.events[0]
         assert isinstance(start, events.Started)
         here: dict[int, int] = {}
-        self._add("The Referee", -1, self._tracer.referee.trace(), here, is_players=False)
+        self._add("The Referee", -1, self._tracer.traces[None], here, is_players=False)
         players = [self._player(seat, name, here) for seat, name in enumerate(start.players)]
         outcomes = {
             event.round: f"go by {printable(event.player)}"
@@ -77,7 +76,7 @@ class _Drawing:
     def _player(self, seat: int, name: str, here: dict[int, int]) -> dict[str, Any]:
         """`here` gives the number on the page of each lane of the referee's process."""
         in_process, sent = name in self._tracer.sent, self._tracer.sent.get(name)
-        trace, name = self._tracer.players[name].trace(), printable(name)
+        trace, name = self._tracer.traces[name], printable(name)
         first = len(self._lanes)
         relayed = self._add(name, seat, trace, here, is_players=not in_process)
         self._arrows += relayed
@@ -98,12 +97,9 @@ class _Drawing:
                 "process did not hand over a record of its threads."
             )
         own = [lane["spans"] for lane in self._lanes[first:] if lane["isPlayers"]]
-        each = [stale_work(spans, self._bounds) for spans in own]
-        stale = (
-            [max(lane[round] for lane in each) for round in range(1, len(self._bounds))]
-            if each
-            else None
-        )
+        stale = [
+            max(each) for each in zip(*(stale_work(s, self._bounds) for s in own), strict=True)
+        ]
         return {"name": name, "inProcess": in_process, "stale": stale}
 
     def _add(
@@ -141,12 +137,14 @@ class _Drawing:
         ]
 
 
-def stale_work(spans: Sequence[Span], bounds: Sequence[int]) -> Counter[int]:
-    """For each round, how long a thread worked on its rack after it had ended."""
-    stale: Counter[int] = Counter()
+def stale_work(spans: Sequence[Span], bounds: Sequence[int]) -> list[list[int]]:
+    """For each round, how long a thread worked on its rack after it had ended, and the CPU used."""
+    stale = [[0, 0] for _ in bounds[1:]]
     for span in spans:
         # What begins after the game's end is tidying up, and is about no rack.
         if span.work and 0 < span.round < len(bounds) and span.start < bounds[-1]:
             after = max(0, span.end - max(span.start, bounds[span.round]))
-            stale[span.round] += span.work * after // (span.end - span.start)
+            cpu = span.work if span.cpu < 0 else min(span.cpu, span.work)
+            for at, time in enumerate((span.work, cpu)):
+                stale[span.round - 1][at] += time * after // (span.end - span.start)
     return stale

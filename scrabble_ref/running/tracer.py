@@ -20,8 +20,9 @@ from scrabble_ref.tracing.lanes import MOST_THREADS, WORK, Group, Lane, Trace, n
 
 class Tracer:
     def __init__(self) -> None:
-        self.referee = Group()
-        self.players: dict[str, Group] = {}
+        self._groups: dict[str | None, Group] = {}
+        self.traces: dict[str | None, Trace] = {}
+        """Of this process, by player. The Referee's is under None."""
         self.sent: dict[str, Trace | None] = {}
         """For each player in a process, its own threads, if it handed them over."""
         self.bounds: list[int] = []
@@ -44,13 +45,13 @@ class Tracer:
         starts = ((kind, "start", Tracer._start) for kind in (RefereeThread, CompetitorThread))
         with hooks(), wrapping(this_lane, *relays), wrapping(caller, *starts):
             yield replace(spec, entries=entries, on_trace=self._receive)
+            # A thread that outlives the game reports no more waits once the hooks have gone.
+            self.traces = {player: group.trace() for player, group in self._groups.items()}
 
     def _start(self, start: Call, thread: RefereeThread | CompetitorThread) -> None:
         if isinstance(thread, RefereeThread):
             look_up_origins()
-            follow(thread, self.referee)
-        else:
-            follow(thread, self.players.setdefault(thread.player, Group()))
+        follow(thread, self._groups.setdefault(getattr(thread, "player", None), Group()))
         start(thread)
 
     def _go(self, lane: Lane, go: Call, thread: CompetitorThread, round: int, at: float) -> None:
@@ -77,12 +78,11 @@ def trace_from(text: str) -> Trace | None:
     spans = [span for thread in trace.threads for span in thread.spans]
     rows = [*spans, *(arrow[1:] for arrow in trace.arrows), ids, trace[-2:]]
     is_sound = (
-        len(ids) == len(trace.threads) <= 2 * MOST_THREADS
+        len(ids) == len(trace.threads) <= MOST_THREADS + 2
         and all(-1 <= number < 2**53 for row in rows for number in row)
         and all(0 <= span.work <= span.end - span.start for span in spans)
         and all((span.cause == WORK) == (span.waits == 0) for span in spans)
         and all(span.cause < len(trace.causes) for span in spans)
-        and all({arrow.source, arrow.target} <= ids for arrow in trace.arrows)
     )
     threads = [thread._replace(name=shown(thread.name)) for thread in trace.threads]
     causes = [(shown(what), shown(place), shown(code)) for what, place, code in trace.causes]

@@ -32,7 +32,6 @@ this_lane = ThreadMark()
 _in_queues: dict[tuple[int, int], tuple[Lane, int, int, Place]] = {}
 """By the ids of a queue and an item: who put it there, when, in which round and at which line."""
 _MOST_IN_QUEUES = 10_000
-_Lock, _RLock, _SimpleQueue = threading.Lock, threading.RLock, queue.SimpleQueue
 
 
 def waiting(what: str, lane: Lane, wait: Call, /, *given: Any, **named: Any) -> Any:
@@ -117,26 +116,31 @@ def follow(thread: threading.Thread, group: Group, parent: Lane | None = None) -
 def _start(lane: Lane, start: Call, thread: threading.Thread) -> None:
     # The referee starts threads too, to serve a player's pipes, and they get no lane.
     if thread.ident is None and (lane.origin != NOWHERE or cause_of_wait()[1] != NOWHERE):
-        if len(lane.group.lanes) <= MOST_THREADS:
+        lane.group.threads_started += 1
+        if lane.group.threads_started <= MOST_THREADS:
             follow(thread, lane.group, lane)
-        else:
-            lane.group.threads_left_out += 1
     start(thread)
 
 
-def _put(lane: Lane, put: Call, to: object, item: object, /, *given: Any, **named: Any) -> None:
-    is_games = isinstance(item, Delivery | Move)
-    if isinstance(item, Delivery | Submission | Pass) or (
-        not is_games and item is not None and len(_in_queues) < _MOST_IN_QUEUES
-    ):
-        place = NOWHERE if is_games else cause_of_wait()[1]
-        if is_games or place != NOWHERE:
+def _put(lane: Lane, put: Call, to: object, item: object) -> None:
+    _note_put(lane, to, item)
+    put(to, item)
+
+
+def _get(lane: Lane, get: Call, source: object) -> Any:
+    return _note_got(lane, source, get(source))
+
+
+def _note_put(lane: Lane, to: object, item: object) -> None:
+    if isinstance(item, Delivery | Submission | Pass):
+        _in_queues[id(to), id(item)] = (lane, now(), lane.round, NOWHERE)
+    elif item is not None and not isinstance(item, Move) and len(_in_queues) < _MOST_IN_QUEUES:
+        place = cause_of_wait()[1]
+        if place != NOWHERE:  # or else it is the referee's own business
             _in_queues[id(to), id(item)] = (lane, now(), lane.round, place)
-    put(to, item, *given, **named)
 
 
-def _get(lane: Lane, get: Call, source: object, /, *given: Any, **named: Any) -> Any:
-    item = get(source, *given, **named)
+def _note_got(lane: Lane, source: object, item: Any) -> Any:
     if (sent := _in_queues.pop((id(source), id(item)), None)) is None:
         lane.turn_to(lane.group.round)
         return item
@@ -179,21 +183,22 @@ def _after_select(lane: Lane, process_events: Call, loop: object, events: object
     process_events(loop, events)
 
 
-class SimpleQueue(_SimpleQueue[Any]):
+class SimpleQueue(queue.SimpleQueue[Any]):
     """A class that is written in C cannot have its methods wrapped, so this takes its place."""
 
     def put(self, item: Any, block: bool = True, timeout: float | None = None) -> None:
         if lane := this_lane.value:
-            return _put(lane, _SimpleQueue.put, self, item)
-        return super().put(item)
+            _note_put(lane, self, item)
+        super().put(item)
 
     def get(self, block: bool = True, timeout: float | None = None) -> Any:
         if not (lane := this_lane.value):
             return super().get(block, timeout)
-        get: Call = _SimpleQueue.get
         if block and self.empty():
-            get = partial(_waiting_for_news, "an item in a queue", lane, get)
-        return _get(lane, get, self, block, timeout)
+            item = _waiting_for_news("an item in a queue", lane, super().get, block, timeout)
+        else:
+            item = super().get(block, timeout)
+        return _note_got(lane, self, item)
 
     def put_nowait(self, item: Any) -> None:
         self.put(item)
@@ -202,10 +207,17 @@ class SimpleQueue(_SimpleQueue[Any]):
         return self.get(False)
 
 
+class _Method(property):
+    """A property that gives a method. An ExitStack looks it up on the class, and calls it."""
+
+    def __call__(self, owner: object, /, *given: Any) -> Any:
+        return self.__get__(owner)(*given)
+
+
 class Lock:
     """Takes the place of the locks that an author makes, also by making a Condition."""
 
-    _make: Call = staticmethod(_Lock)
+    _make: Call = staticmethod(threading.Lock)
     _lock: Any
 
     def __new__(cls) -> Any:
@@ -220,7 +232,7 @@ class Lock:
         return self
 
     def acquire(self, blocking: bool = True, timeout: float = -1) -> Any:
-        return self._way_in()(blocking, timeout)
+        return (self._way_in() if blocking else self._lock.acquire)(blocking, timeout)
 
     def _way_in(self) -> Any:
         if not (lane := this_lane.value):
@@ -235,15 +247,15 @@ class Lock:
 
     # In a process, a signal may raise between any two steps of Python. `with` calls the real
     # lock's own methods, so that there is no such step at which the lock would be left held.
-    __enter__ = property(_way_in)
-    __exit__ = property(attrgetter("_lock.__exit__"))
+    __enter__ = _Method(_way_in)
+    __exit__ = _Method(attrgetter("_lock.__exit__"))
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "_lock"), name)
 
 
 class RLock(Lock):
-    _make = staticmethod(_RLock)
+    _make = staticmethod(threading.RLock)
 
 
 @contextmanager

@@ -83,7 +83,7 @@ class Group:
         """Of the newest tile that any of them has taken."""
         self.lanes: list[Lane] = []
         self.spans_in: Counter[int] = Counter()
-        self.threads_left_out = 0
+        self.threads_started = 0
         self._arrows: list[Arrow] = []
         self._arrows_in: Counter[int] = Counter()
         self._causes = {("something else", "", 0): 0}
@@ -108,8 +108,9 @@ class Group:
         for (what, file, line), number in numbered.items():
             place = f"{Path(file).name}, line {line}" if file else ""
             causes[number] = shown(what), shown(place), shown(linecache.getline(file, line).strip())
+        unfollowed = max(0, self.threads_started - MOST_THREADS)
         left_out = sum(max(0, n - ARROWS_A_ROUND) for n in list(self._arrows_in.values()))
-        return Trace(threads, self._arrows[:], causes, self.threads_left_out, left_out)
+        return Trace(threads, self._arrows[:], causes, unfollowed, left_out)
 
 
 class Lane:

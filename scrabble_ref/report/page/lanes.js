@@ -42,7 +42,7 @@ function layOut(keepRows) {
       seat = lane.seat;
       y += (isFirst ? 34 : 0) + (isNarrow ? 15 : 0);
       const row = { lane, y, heading: isFirst && y - (isNarrow ? 23 : 8) };
-      y += BAR + (isNarrow ? 3 : 6);
+      y += BAR + 6;
       return row;
     });
   chart.setAttribute("height", y + 6);
@@ -63,7 +63,8 @@ function bars({ lane, y }) {
     const { start, end } = span;
     if (!span.work) {
       const width = box("wait", start, end);
-      if (width > 44 && span.waits) label(start, cut(causes[span.cause][0], width - 8));
+      const what = causes[span.cause]?.[0];
+      if (what && width > 44) label(start, (what.length + 12) * LETTER < width ? `waits for ${what}` : cut(what, width - 8));
       continue;
     }
     const stale = staleFrom(lane, span);

@@ -2,10 +2,15 @@
 
 const rounds = report.outcomes.map((outcome, at) => `Round ${at + 1}: ${outcome}`);
 const byId = (id) => document.getElementById(id);
-const tail = Math.max(gameEnd * 0.04, ...players.map(({ stale }) => Math.min(gameEnd, stale?.at(-1) ?? 0)));
-const whole = [-gameEnd * 0.01, gameEnd + tail];
+const whole = [-gameEnd * 0.01, withStaleWork(0, gameEnd, () => true) + gameEnd * 0.03];
 const menu = html("select", { "aria-label": "Round", onchange: () => showRound(menu.selectedIndex) },
   ["Whole game", ...rounds].map((text) => html("option", {}, text)));
+
+// The end of a view that also shows the stale work that followed, but is at most twice as long for it.
+function withStaleWork(from, to, matters) {
+  const spans = lanes.flatMap((lane) => lane.spans.filter((span) => matters(span) && staleFrom(lane, span) < span.end));
+  return Math.min(2 * to - from, spans.reduce((last, { end }) => Math.max(last, end), to));
+}
 
 function show(from, length, keepRows) {
   length = Math.min(whole[1] - whole[0], Math.max(20, length));
@@ -14,13 +19,12 @@ function show(from, length, keepRows) {
   draw(keepRows);
 }
 
-// Round 0 is the whole game. A round is shown with the stale work that followed it.
+// Round 0 is the whole game.
 function showRound(round) {
   menu.selectedIndex = round = Math.min(rounds.length, Math.max(0, round));
   choose(null);
   if (!round) return show(whole[0], Infinity);
-  const ends = lanes.flatMap((lane) => lane.spans.filter((span) => span.round === round && staleFrom(lane, span) < span.end));
-  const length = ends.reduce((last, { end }) => Math.max(last, end), bounds[round]) - bounds[round - 1];
+  const length = withStaleWork(bounds[round - 1], bounds[round], (span) => span.round === round) - bounds[round - 1];
   show(bounds[round - 1] - length * 0.04, length * 1.1);
 }
 
@@ -106,15 +110,17 @@ filled(chart, {
 }, []);
 
 function staleTable() {
-  const most = Math.max(1000, ...players.flatMap(({ stale }) => stale ?? []));
-  const figure = (time) => (time === undefined ? "not known" : time ? duration(time) : "–");
+  const most = Math.max(1000, ...players.flatMap(({ stale }) => stale.map(([time]) => time)));
+  const figure = ([time, cpu] = []) =>
+    time ? [duration(time), report.fineCpu && html("small", {}, `${duration(cpu)} CPU`)] : time === 0 ? "–" : "not known";
+  const total = (stale) => (stale.length ? stale.reduce((sum, each) => [sum[0] + each[0], sum[1] + each[1]]) : []);
   const open = (round) => () => (showRound(round), byId("drawing").scrollIntoView(), chart.focus({ preventScroll: true }));
-  const cell = (time) => html("td", { style: `--share: ${(100 * (time ?? 0)) / most}%` }, figure(time));
+  const cell = (times) => html("td", { style: `--share: ${(100 * (times?.[0] ?? 0)) / most}%` }, figure(times));
   return [
-    html("thead", {}, html("tr", {}, html("th", {}, "Round"), players.map(({ name }) => html("th", { title: name }, cut(name, 160))))),
+    html("thead", {}, html("tr", {}, html("td"), players.map(({ name }) => html("th", { title: name }, cut(name, 160))))),
     html("tbody", {},
-      html("tr", { class: "all" }, html("th", {}, "All rounds"), players.map(({ stale }) => html("td", {}, figure(stale?.reduce((a, b) => a + b))))),
-      rounds.map((text, at) => html("tr", {}, html("th", {}, button(cut(text, 220), open(at + 1))), players.map(({ stale }) => cell(stale?.[at]))))),
+      html("tr", { class: "all" }, html("th", {}, "All rounds"), players.map(({ stale }) => html("td", {}, figure(total(stale))))),
+      rounds.map((text, at) => html("tr", {}, html("th", {}, button(`Round ${at + 1}`, open(at + 1), { title: text })), players.map(({ stale }) => cell(stale[at]))))),
   ];
 }
 
