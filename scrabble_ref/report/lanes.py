@@ -82,7 +82,7 @@ class _Drawing:
         self._arrows += relayed
         if sent:
             far_ends = {(arrow.kind, arrow.round): arrow for arrow in relayed}
-            for arrow in self._add(name, seat, sent, {}, is_players=True):
+            for arrow in self._add(f"{name}'s process", seat, sent, {}, is_players=True):
                 if arrow.kind not in ("tile", "board"):
                     self._arrows.append(arrow)
                 elif far := far_ends.pop((arrow.kind, arrow.round), None):
@@ -122,7 +122,8 @@ class _Drawing:
             if spans:
                 numbers[thread.id] = len(self._lanes)
                 lane = {"seat": seat, "name": thread.name, "isPlayers": is_players, "spans": spans}
-                self._lanes.append(lane)
+                is_cut_off = thread.is_alive or spans[-1].end + zero < thread.spans[-1].end
+                self._lanes.append({**lane, "isCutOff": is_cut_off})
         for number, thing, fate in (
             (merged, "short wait", "merged with the work in between, and drawn striped"),
             (trace.threads_left_out, "thread", "left out"),

@@ -16,6 +16,7 @@ from scrabble_ref.running.process_runner import ProcessRunner
 from scrabble_ref.tracing.causes import look_up_origins
 from scrabble_ref.tracing.hooks import Call, follow, hooks, this_lane, waiting
 from scrabble_ref.tracing.lanes import MOST_THREADS, WORK, Group, Lane, Trace, now, shown
+from scrabble_ref.tracing.stand_ins import stand_ins
 
 
 class Tracer:
@@ -43,7 +44,7 @@ class Tracer:
             (RefereeThread, "stop_players", self._stop_players),
         )
         starts = ((kind, "start", Tracer._start) for kind in (RefereeThread, CompetitorThread))
-        with hooks(), wrapping(this_lane, *relays), wrapping(caller, *starts):
+        with hooks(), stand_ins(), wrapping(this_lane, *relays), wrapping(caller, *starts):
             yield replace(spec, entries=entries, on_trace=self._receive)
             # A thread that outlives the game reports no more waits once the hooks have gone.
             self.traces = {player: group.trace() for player, group in self._groups.items()}

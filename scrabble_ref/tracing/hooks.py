@@ -7,18 +7,13 @@ anything, so it is taken to have its player's newest rack. Stale work is thus co
 
 import asyncio
 import queue
-import sys
 import threading
-import time
 from asyncio.proactor_events import BaseProactorEventLoop
 from asyncio.selector_events import BaseSelectorEventLoop
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import partial
-from operator import attrgetter
+from contextlib import contextmanager
 from typing import Any
 
-from scrabble_ref.core.faults import Origin, origin_of
 from scrabble_ref.core.player import Seat, TileQueue
 from scrabble_ref.core.submitter import Delivery
 from scrabble_ref.game.moves import Move, Pass, Submission
@@ -48,7 +43,7 @@ def _begin_wait(lane: Lane, what: str, place: Place) -> None:
     lane.begin(lane.group.number_of((what, *(lane.origin if place == NOWHERE else place))))
 
 
-def _waiting_for_news(what: str, lane: Lane, wait: Call, /, *given: Any, **named: Any) -> Any:
+def waiting_for_news(what: str, lane: Lane, wait: Call, /, *given: Any, **named: Any) -> Any:
     try:
         return waiting(what, lane, wait, *given, **named)
     finally:
@@ -58,11 +53,11 @@ def _waiting_for_news(what: str, lane: Lane, wait: Call, /, *given: Any, **named
 def _wait(lane: Lane, wait: Call, condition: object, timeout: float | None = None) -> Any:
     if timeout == 0:  # only a look, as a pool takes for an idle thread
         return wait(condition, timeout)
-    return _waiting_for_news("a Condition", lane, wait, condition, timeout)
+    return waiting_for_news("a Condition", lane, wait, condition, timeout)
 
 
 def _join(lane: Lane, join: Call, thread: threading.Thread, /, *given: Any, **named: Any) -> Any:
-    return _waiting_for_news(f"{thread.name} to end (join)", lane, join, thread, *given, **named)
+    return waiting_for_news(f"{thread.name} to end (join)", lane, join, thread, *given, **named)
 
 
 def _clear(lane: Lane, clear: Call, event: threading.Event) -> None:
@@ -123,15 +118,15 @@ def _start(lane: Lane, start: Call, thread: threading.Thread) -> None:
 
 
 def _put(lane: Lane, put: Call, to: object, item: object) -> None:
-    _note_put(lane, to, item)
+    note_put(lane, to, item)
     put(to, item)
 
 
 def _get(lane: Lane, get: Call, source: object) -> Any:
-    return _note_got(lane, source, get(source))
+    return note_got(lane, source, get(source))
 
 
-def _note_put(lane: Lane, to: object, item: object) -> None:
+def note_put(lane: Lane, to: object, item: object) -> None:
     if isinstance(item, Delivery | Submission | Pass):
         _in_queues[id(to), id(item)] = (lane, now(), lane.round, NOWHERE)
     elif item is not None and not isinstance(item, Move) and len(_in_queues) < _MOST_IN_QUEUES:
@@ -140,7 +135,7 @@ def _note_put(lane: Lane, to: object, item: object) -> None:
             _in_queues[id(to), id(item)] = (lane, now(), lane.round, place)
 
 
-def _note_got(lane: Lane, source: object, item: Any) -> Any:
+def note_got(lane: Lane, source: object, item: Any) -> Any:
     if (sent := _in_queues.pop((id(source), id(item)), None)) is None:
         lane.turn_to(lane.group.round)
         return item
@@ -183,81 +178,6 @@ def _after_select(lane: Lane, process_events: Call, loop: object, events: object
     process_events(loop, events)
 
 
-class SimpleQueue(queue.SimpleQueue[Any]):
-    """A class that is written in C cannot have its methods wrapped, so this takes its place."""
-
-    def put(self, item: Any, block: bool = True, timeout: float | None = None) -> None:
-        if lane := this_lane.value:
-            _note_put(lane, self, item)
-        super().put(item)
-
-    def get(self, block: bool = True, timeout: float | None = None) -> Any:
-        if not (lane := this_lane.value):
-            return super().get(block, timeout)
-        if block and self.empty():
-            item = _waiting_for_news("an item in a queue", lane, super().get, block, timeout)
-        else:
-            item = super().get(block, timeout)
-        return _note_got(lane, self, item)
-
-    def put_nowait(self, item: Any) -> None:
-        self.put(item)
-
-    def get_nowait(self) -> Any:
-        return self.get(False)
-
-
-class _Method(property):
-    """A property that gives a method. An ExitStack looks it up on the class, and calls it."""
-
-    def __call__(self, owner: object, /, *given: Any) -> Any:
-        return self.__get__(owner)(*given)
-
-
-class Lock:
-    """Takes the place of the locks that an author makes, also by making a Condition."""
-
-    _make: Call = staticmethod(threading.Lock)
-    _lock: Any
-
-    def __new__(cls) -> Any:
-        maker = sys._getframe(1)
-        if maker.f_code.co_qualname == "Condition.__init__":
-            maker = sys._getframe(2)
-        is_clocks = maker.f_code.co_qualname == "ThreadCpuSubmitter.__init__"
-        if not is_clocks and origin_of(maker.f_code.co_filename) is not Origin.AUTHOR:
-            return cls._make()
-        self = super().__new__(cls)
-        vars(self).update(_lock=cls._make(), _brings_news=not is_clocks)
-        return self
-
-    def acquire(self, blocking: bool = True, timeout: float = -1) -> Any:
-        return (self._way_in() if blocking else self._lock.acquire)(blocking, timeout)
-
-    def _way_in(self) -> Any:
-        if not (lane := this_lane.value):
-            return self._lock.acquire
-        if self._brings_news:
-            lane.turn_to(lane.group.round)
-        # An RLock has no `locked`, and a Lock no owner.
-        if repr(self._lock).startswith("<unlocked") or getattr(self._lock, "_is_owned", bool)():
-            return self._lock.acquire
-        wait = _waiting_for_news if self._brings_news else waiting
-        return partial(wait, "a lock", lane, self._lock.acquire)
-
-    # In a process, a signal may raise between any two steps of Python. `with` calls the real
-    # lock's own methods, so that there is no such step at which the lock would be left held.
-    __enter__ = _Method(_way_in)
-    __exit__ = _Method(attrgetter("_lock.__exit__"))
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "_lock"), name)
-
-
-class RLock(Lock):
-    _make = staticmethod(threading.RLock)
-
-
 @contextmanager
 def hooks() -> Iterator[None]:
     """Enter this before `player_threads` wraps `Condition.wait`, which looks at its own caller."""
@@ -278,22 +198,6 @@ def hooks() -> Iterator[None]:
         (TileQueue, "latest", _take_tile),
         (Seat, "submit", _submit),
     )
-    real_sleep = time.sleep
-
-    def sleep(seconds: float, /) -> None:
-        if lane := this_lane.value:
-            _waiting_for_news("a sleep to end", lane, real_sleep, seconds)
-        else:
-            real_sleep(seconds)
-
-    with wrappers, ExitStack() as undo:
-        undo.callback(_in_queues.clear)
-        for module, name, ours in (
-            (time, "sleep", staticmethod(sleep)),  # or, kept in a class, it would become a method
-            (threading, "Lock", Lock),
-            (threading, "RLock", RLock),
-            (queue, "SimpleQueue", SimpleQueue),
-        ):
-            undo.callback(setattr, module, name, getattr(module, name))
-            setattr(module, name, ours)
+    with wrappers:
         yield
+    _in_queues.clear()

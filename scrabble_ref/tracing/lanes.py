@@ -54,6 +54,8 @@ class Thread(NamedTuple):
     id: int
     name: str
     spans: list[Span]
+    is_alive: bool
+    """If so, its last span was cut off by the end of the recording."""
 
 
 class Trace(NamedTuple):
@@ -102,7 +104,7 @@ class Group:
 
     def trace(self) -> Trace:
         """Some of the threads may still be running, so each collection is copied first."""
-        threads = [Thread(lane.id, shown(lane.name), lane.so_far()) for lane in self.lanes[:]]
+        threads = [lane.so_far() for lane in self.lanes[:]]
         numbered = self._causes.copy()
         causes = [("", "", "")] * (max(numbered.values()) + 1)
         for (what, file, line), number in numbered.items():
@@ -158,15 +160,15 @@ class Lane:
                 break
             self._spans[at] = self._spans[at]._replace(round=round)
 
-    def so_far(self) -> list[Span]:
+    def so_far(self) -> Thread:
         """For any thread to call."""
         spans, unfinished, cpu = self._spans[:], self._open, None
-        if unfinished is None:
-            return spans
-        if self._cpu_clock is not None:
+        if unfinished and self._cpu_clock is not None:
             with suppress(OSError):  # the thread has just ended
                 cpu = time.clock_gettime_ns(self._cpu_clock) // 1000
-        return [*spans, self._span(*unfinished, now(), cpu)]
+        if unfinished:
+            spans.append(self._span(*unfinished, now(), cpu))
+        return Thread(self.id, shown(self.name), spans, unfinished is not None)
 
     def _span(self, start: int, cpu_then: int, cause: int, end: int, cpu: int | None) -> Span:
         if cause != WORK:

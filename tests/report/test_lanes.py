@@ -179,6 +179,7 @@ def test_a_process_that_never_stops_has_its_lanes_and_a_program_has_one(folder):
     program = f'exec:"{sys.executable}" program.py'
     data = drawn(folder, "quick.py", "stuck.py", program, "--isolation=process", "--clock=wall")
     assert [len(lanes_of(data, seat)) for seat in range(3)] == [2, 2, 1]
+    assert lanes_of(data, 1)[-1]["isCutOff"]
     assert data["players"][2]["stale"] == []
     assert [note.split(".")[0] for note in data["notes"]] == [
         "program has only its CompetitorThread"
@@ -186,7 +187,7 @@ def test_a_process_that_never_stops_has_its_lanes_and_a_program_has_one(folder):
 
 
 def trace_with(span, name="t"):
-    return json.dumps([[[0, name, [span]]], [], [["a lock", "", ""]], 0, 0])
+    return json.dumps([[[0, name, [span], False]], [], [["a lock", "", ""]], 0, 0])
 
 
 def test_a_trace_from_a_process_is_checked():

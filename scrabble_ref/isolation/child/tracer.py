@@ -14,6 +14,7 @@ from scrabble_ref.patches import wrapping
 from scrabble_ref.tracing.causes import look_up_origins
 from scrabble_ref.tracing.hooks import Call, hooks, this_lane, took_tile, waiting
 from scrabble_ref.tracing.lanes import Arrow, Group, Lane, now
+from scrabble_ref.tracing.stand_ins import stand_ins
 
 _PIECE = LONGEST_LINE // 3
 """Characters in a message. Escaping may double them."""
@@ -28,6 +29,7 @@ class Tracer:
         self._has_sent = False
         self._wrappers = ExitStack()
         self._wrappers.enter_context(hooks())
+        self._wrappers.enter_context(stand_ins())
         places = (
             (RemoteLink, "_exchange", _exchange),
             (RemoteLink, "begin", _begin),

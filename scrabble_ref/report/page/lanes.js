@@ -84,7 +84,8 @@ function arrows() {
   const middles = new Map(view.rows.map(({ lane, y }) => [lane, y + BAR / 2]));
   return report.arrows.flatMap(([kind, , source, sent, target, received]) => {
     const [x1, y1, x2, y2] = [xOf(sent), middles.get(lanes[source]), xOf(received), middles.get(lanes[target])];
-    if (!y1 || !y2 || !inView({ start: sent, end: received })) return [];
+    const showsAnEnd = [sent, received].some((time) => inView({ start: time, end: time }));
+    if (!y1 || !y2 || !showsAnEnd) return [];
     const angle = Math.atan2(y2 - y1, x2 - x1);
     const barb = (turn) => `${x2 - 7 * Math.cos(angle + turn)} ${y2 - 7 * Math.sin(angle + turn)}`;
     const d = kind === "refused" ? `M${x2 - 4} ${y2 - 4}l8 8m0 -8l-8 8` : `M${x1} ${y1}L${x2} ${y2}M${barb(0.45)}L${x2} ${y2}L${barb(-0.45)}`;

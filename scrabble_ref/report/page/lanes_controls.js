@@ -38,7 +38,9 @@ function zoom(factor, around, keepRows) {
 function choose(chosen) {
   view.chosen = chosen;
   const hint = html("span", { class: "soft" }, "Choose a bar, to see what that thread was doing and at which line.");
-  byId("detail").replaceChildren(html("span", {}, chosen ? described(chosen.lane, chosen.span) : hint));
+  const isCutOff = chosen?.lane.isCutOff && chosen.span === chosen.lane.spans.at(-1);
+  const more = isCutOff && html("span", { class: "soft" }, " The thread was still alive when the recording ended.");
+  byId("detail").replaceChildren(html("span", {}, chosen ? described(chosen.lane, chosen.span) : hint, more));
 }
 
 const nearest = (lane, time) => ({ lane, span: lane.spans.find(({ end }) => end >= time) ?? lane.spans.at(-1) });
