@@ -19,7 +19,8 @@ from tests.toys import RULES, WORDS
 
 RECORDED = (Path(__file__).parent / "public_surface.txt").read_text(encoding="utf-8").splitlines()
 FORMATS = Path(__file__).parent / "formats"
-MADE_BY_THE_REFEREE = {"Draw", "Event", "Fault", "GameResult", "Round", "Seat", "Turn", "Verdict"}
+MADE_BY_THE_REFEREE = {"Draw", "Event", "Fault", "Finding", "GameResult", "Round", "Seat", "Turn"}
+MADE_BY_THE_REFEREE |= {"Verdict"}
 FOR_OUR_OWN_USE = ("Referee.run", "Referee.try_set_up", "Referee builds")
 
 
@@ -105,6 +106,7 @@ def json_keys(folder):
         ["standings", database],
         ["verify", database],
         ["check", "greedy", "--profile", "--games", 1, *toy],
+        ["races", "greedy"],
         ["compare", "greedy", "novice", "--games", 1, "--isolation", "thread", *toy],
         ["solve", "aa", "--dictionary", words],
         ["words", words, "--list"],

@@ -4,7 +4,7 @@ import pytest
 
 from scrabble_ref import Dictionary, Referee, Rules
 from scrabble_ref.testing import rehearse
-from tests.commands import ROOT
+from tests.commands import ROOT, run
 from tests.test_docs import examples
 from tests.toys import gos, of_kind, won_cleanly
 
@@ -36,3 +36,14 @@ def test_an_example_passes_on_a_rack_with_no_board_and_solves_the_rest(path, mod
 def test_an_example_can_be_rehearsed(path):
     rounds = rehearse(path, "AAAA", WORDS, rules=Rules(start_tiles=2))
     assert [played.solved for played in rounds] == [False, True, True]
+
+
+def test_the_careless_player_fails_as_the_page_shows(tmp_path):
+    page = ROOT / "docs" / "tutorials" / "threads.md"
+    [manager] = [code for _, code in examples(page) if code.startswith("# manager.py")]
+    (tmp_path / "careless.py").write_text(manager.replace(", round=round", ""), encoding="utf-8")
+    shown = page.read_text(encoding="utf-8").split("$ scrabble-ref races careless.py\n")[1]
+    shown = shown.partition("```")[0]
+    schedule = shown.partition("--schedule ")[2].split()[0]
+    printed = run("races", "careless.py", "--schedule", schedule, cwd=tmp_path, status=1).stdout
+    assert printed.partition("to mend")[0].split() == shown.partition("to mend")[0].split()

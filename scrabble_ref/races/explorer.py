@@ -7,6 +7,7 @@ it repeats. For every schedule the player is imported afresh, so that none depen
 
 import gc
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache
@@ -28,7 +29,10 @@ LENGTHS = {1: 2, 2: 10, 3: 8, 4: 2, 9: 1}
 """How often each number of rounds is."""
 LINES_A_SCHEDULE = 10_000
 """Unless a number of schedules is asked for, a player that needs more on average is given fewer."""
+MOST_SHRINKS = 5
+"""For each kind."""
 CONTROLS = 3
+"""The games that must show that a player can solve a rack, before it is blamed for not doing so."""
 
 
 class Explorer:
@@ -45,6 +49,7 @@ class Explorer:
         self._cut_ins = CutIns()
         self._solves_afresh = cache(self._try_afresh)
         self._found: dict[Kind, Finding] = {}
+        self._shrinks: Counter[Kind] = Counter()
         self._lines = 0
         self._uses_a_loop = False
         self._is_unrepeatable = False
@@ -129,9 +134,14 @@ class Explorer:
         lines, schedule = self._lines, replace(schedule, changes=tuple(trial.changes))
         self._cut_ins.add(schedule, trial.cut_ins)
         for symptom in judge.symptoms:
-            if symptom.kind not in self._found and self._is_a_bug(symptom, schedule):
+            if self._is_wanted(symptom.kind) and self._is_a_bug(symptom, schedule):
                 self._confirm(schedule, symptom.kind)
         self._lines = lines
+
+    def _is_wanted(self, kind: Kind) -> bool:
+        """Another schedule of a known kind may shrink further than the first did."""
+        known = self._found.get(kind)
+        return known is None or (_size(known)[0] > 1 and self._shrinks[kind] < MOST_SHRINKS)
 
     def _shrunk(self, schedule: Schedule, kind: Kind) -> Schedule:
         def shows_it(candidate: Schedule) -> bool:
@@ -148,7 +158,9 @@ class Explorer:
             return first[0] if first and first == second else None
 
         if finding := repeated(schedule):
-            self._found[kind] = repeated(self._shrunk(schedule, kind)) or finding
+            self._shrinks[kind] += 1
+            finding = repeated(self._shrunk(schedule, kind)) or finding
+            self._found[kind] = min(self._found.get(kind, finding), finding, key=_size)
         elif kind != "slow_to_cancel":
             self._is_unrepeatable = True
 
@@ -234,3 +246,7 @@ class Explorer:
         self._uses_a_loop |= library.has_made_a_loop()
         gc.collect()  # only here: at any other time, a finalizer would run at a line that varies
         return trials[-1]
+
+
+def _size(finding: Finding) -> tuple[int, int]:
+    return len(Schedule.parse(finding.schedule).changes), len(finding.trace)

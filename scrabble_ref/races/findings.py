@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+from itertools import chain
 from textwrap import wrap
 from typing import Any, Literal
 
@@ -26,6 +27,46 @@ class Step:
     note: str = ""
 
 
+class Table:
+    """A trace with a column for each thread. Time runs down."""
+
+    def __init__(self, trace: list[Step]) -> None:
+        names = dict.fromkeys(step.thread for step in trace if step.thread != REFEREE)
+        self.threads = sorted(names, key=lambda name: name != "start_competition")
+        self._trace = trace
+        self._names_files = len({step.file for step in trace} - {""}) > 1
+
+    def place_of(self, step: Step) -> str:
+        return f"{f'{step.file}:' * self._names_files}{step.line}" if step.line else ""
+
+    def lines(self, width: int) -> Iterator[tuple[str, Literal["head", "code", "note", "game"]]]:
+        """As text, each line with its sort."""
+        threads, own = self.threads, [step for step in self._trace if step.thread != REFEREE]
+        cells = {
+            step: (f"{self.place_of(step)} {step.code}".strip(), step.note and f"-> {step.note}")
+            for step in own
+        }
+        longest = max(map(len, [*threads, *chain(*cells.values())]), default=0)
+        column = max(_NARROWEST, min(longest, (width + 3) // max(1, len(threads)) - 3))
+
+        def row(texts: dict[str, str]) -> str:
+            return " | ".join(texts.get(thread, "").ljust(column) for thread in threads).rstrip()
+
+        def rows(thread: str, text: str) -> Iterator[str]:
+            return (
+                row({thread: t}) for t in wrap(printable(text), column, subsequent_indent="   ")
+            )
+
+        yield row({thread: printable(thread)[:column] for thread in threads}), "head"
+        for step in self._trace:
+            if step in cells:
+                yield from ((line, "code") for line in rows(step.thread, cells[step][0]))
+                yield from ((line, "note") for line in rows(step.thread, cells[step][1]))
+            else:
+                rule = max(0, (column + 3) * len(threads) - 3)
+                yield f"-- {printable(step.note)} ".ljust(rule, "-"), "game"
+
+
 @dataclass(frozen=True)
 class Finding:
     kind: Kind
@@ -38,42 +79,8 @@ class Finding:
     def is_advice(self) -> bool:
         return self.kind == "slow_to_cancel"
 
-    @property
-    def threads(self) -> list[str]:
-        """The columns of its table."""
-        return list(dict.fromkeys(step.thread for step in self.trace if step.thread != REFEREE))
-
-    def place_of(self, step: Step) -> str:
-        """The step's line number, with its file if the trace is of several."""
-        several = len({each.file for each in self.trace} - {""}) > 1
-        return f"{f'{step.file}:' * several}{step.line}" if step.line else ""
-
-    def table(self, width: int) -> Iterator[tuple[str, Literal["head", "code", "note", "game"]]]:
-        """The lines of its trace, each with its sort. Time runs down, and threads go across."""
-        threads = self.threads
-        code = [printable(f"{self.place_of(step)} {step.code}".strip()) for step in self.trace]
-        notes = [printable(f"-> {step.note}") for step in self.trace if step.thread != REFEREE]
-        longest = max(map(len, [*code, *notes, *threads]), default=0)
-        column = max(_NARROWEST, min(longest, (width + 3) // max(1, len(threads)) - 3))
-
-        def row(cells: dict[str, str]) -> str:
-            return " | ".join(cells.get(thread, "").ljust(column) for thread in threads).rstrip()
-
-        heading = row({thread: printable(thread)[:column] for thread in threads})
-        yield heading, "head"
-        for step, line in zip(self.trace, code, strict=True):
-            if step.thread == REFEREE:
-                rule = max(0, (column + 3) * len(threads) - 3)
-                yield f"-- {printable(step.note)} ".ljust(rule, "-"), "game"
-                continue
-            for text in wrap(line, column, subsequent_indent="   "):
-                yield row({step.thread: text}), "code"
-            note = printable(f"-> {step.note}") if step.note else ""
-            for text in wrap(note, column, subsequent_indent="   "):
-                yield row({step.thread: text}), "note"
-
     def __str__(self) -> str:
-        table = "\n".join(line for line, _ in self.table(100))
+        table = "\n".join(line for line, _ in Table(self.trace).lines(100))
         return f"{self.kind}: {printable(self.message)}\n{table}\nIts schedule: {self.schedule}"
 
 

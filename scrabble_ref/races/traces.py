@@ -1,5 +1,6 @@
 """Noting what happens in a trial, and cutting that down to the few steps that matter."""
 
+import re
 from collections.abc import Collection, Sequence
 from itertools import groupby, takewhile
 from pathlib import PurePath
@@ -15,6 +16,8 @@ from scrabble_ref.races.stuck import awaited
 MOST_STEPS = 24
 MOST_THREADS = 4
 HELD_UP = "is held up"
+_SAY_NOTHING = ("", "while True:")
+_TAKES_A_LOCK = re.compile(r"^with [\w.]+(, [\w.]+)*:|\.acquire\(")
 _LEAD_IN = 3
 """Lines that are shown before the step at which the story begins."""
 
@@ -82,7 +85,7 @@ class Story:
         this_round = [*takewhile(lambda moment: moment.thread != REFEREE, earlier)][::-1]
         lead_in = _merged([m for m in this_round if m.thread == self.moments[start].thread])
         story = [*lead_in[-_LEAD_IN:], *self.moments[start:end]]
-        story = [moment for moment in story if moment.note or moment.site[1]]
+        story = [moment for moment in story if moment.note or moment.site[3] not in _SAY_NOTHING]
         columns = {REFEREE, *(threads or _leading(story))}
         story = [moment for moment in story if moment.thread in columns]
         # A function that neither waits nor is paused, and that shares nothing, is part of a search.
@@ -117,9 +120,12 @@ def _merged(moments: Sequence[Moment]) -> list[Moment]:
 
 
 def _trimmed(moments: Sequence[Moment], first: int, last: int) -> list[Moment]:
-    """Of each thread's turn: the steps with notes, the `first` and `last` few, and none twice."""
+    """Of each thread's turn: the `first` and `last` few steps, those that tell, and none twice."""
     kept = []
     for _, group in groupby(moments, lambda moment: moment.thread):
         turn = list(dict.fromkeys(reversed(list(group))))[::-1]
-        kept += [m for at, m in enumerate(turn) if m.note or not first <= at < len(turn) - last]
+        for at, moment in enumerate(turn):
+            is_telling = moment.note or _TAKES_A_LOCK.search(moment.site[3])
+            if is_telling or not first <= at < len(turn) - last:
+                kept.append(moment)
     return kept

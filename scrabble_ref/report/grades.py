@@ -9,6 +9,7 @@ from typing import Any
 from scrabble_ref.contest.grades import Grade, grades_of
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.formatting import count, duration, percent
+from scrabble_ref.races.findings import Table
 from scrabble_ref.report.tally import Tally
 from scrabble_ref.store.database import Store
 
@@ -40,7 +41,8 @@ class GradesOverview:
     def front(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
         """What page/grades.html needs."""
         races = None if author is None else self._explorations.get(author)
-        return {"rows": self._shown_to(author), "percent": percent, "races": races}
+        rows = self._shown_to(author)
+        return {"rows": rows, "percent": percent, "races": races, "table_of": Table}
 
 
 def _figures(grade: Grade) -> list[Figure]:

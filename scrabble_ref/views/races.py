@@ -10,12 +10,13 @@ from rich.table import Table
 from rich.text import Text
 
 from scrabble_ref.formatting import count, printable
+from scrabble_ref.races import findings
 from scrabble_ref.races.findings import Exploration, Finding
 from scrabble_ref.views.progress import LiveProgress
 
 _STYLES = {"head": "bold", "code": "", "note": "yellow", "game": "cyan"}
 _WIDEST_TEXT = 100
-_WIDEST_TABLE = 180
+_WIDEST_TABLE = 160
 
 
 class ExplorationProgress(LiveProgress):
@@ -54,7 +55,7 @@ def show_finding(finding: Finding, command: str, console: Console, margin: int) 
     def say(text: str, style: str = "") -> None:
         console.print(Text(" " * margin * bool(text) + text, style), soft_wrap=True)
 
-    width = console.width - margin
+    width = (console.width if console.is_terminal else _WIDEST_TEXT) - margin
     if finding.is_advice:
         say(f"{finding.kind} (advice)", "bold yellow")
     else:
@@ -63,7 +64,7 @@ def show_finding(finding: Finding, command: str, console: Console, margin: int) 
     for line in wrap(message, min(width, _WIDEST_TEXT)) if console.is_terminal else [message]:
         say(line)
     say("")
-    for line, sort in finding.table(min(width, _WIDEST_TABLE)):
+    for line, sort in findings.Table(finding.trace).lines(min(width, _WIDEST_TABLE)):
         say(line, _STYLES[sort])
     say("")
     say(f"To see it again: {printable(command)}", "dim")

@@ -22,7 +22,9 @@ def test_each_starter_plays_legally_and_passes_its_test(tmp_path):
         assert "go" in kinds and not kinds & {"illegal", "fault"}, file
     env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}  # a newcomer has none
     command = [sys.executable, "-m", "pytest", "-q"]
-    assert b"8 passed" in subprocess.run(command, cwd=tmp_path, env=env, capture_output=True).stdout
+    assert (
+        b"12 passed" in subprocess.run(command, cwd=tmp_path, env=env, capture_output=True).stdout
+    )
 
 
 @pytest.mark.parametrize("existing", ["ada.py", "test_ada.py"])

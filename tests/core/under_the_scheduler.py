@@ -19,7 +19,7 @@ from functools import partial
 from random import Random
 
 from scrabble_ref.core import clock, competitor_thread, player, referee_thread, submitter
-from scrabble_ref.game.audit import audit
+from scrabble_ref.game.audit import Discrepancy, audit
 from scrabble_ref.game.events import Started
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.tiles import draws
@@ -121,10 +121,15 @@ def play(broken):
     ended = [event.round for event in events[:-1] if event.kind in ("go", "stall")]
     if ended != [draw.round for draw in DRAWS]:
         broken.append("a round did not end just once")
-    one, two = (competitor.runner.taken for competitor in competitors)
+    one, two = (
+        [*each.runner.taken, *(left.draw for left in each._tile_queue.queue if left)]
+        for each in competitors
+    )
     if one != DRAWS or sorted(two) != DRAWS:
         broken.append("a tile was lost or out of order")
-    if audit([Started(0.0, names, 0, RULES, "wall"), *events[:-1]], WORDS):
+    try:
+        audit([Started(0.0, names, 0, RULES, "wall"), *events[:-1]], WORDS)
+    except Discrepancy:
         broken.append("the game fails its audit")
 
 

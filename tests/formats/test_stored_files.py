@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("no_workers")
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=[1, 2, 3, 4])
+@pytest.fixture(params=[1, 2, 3, 4, 5])
 def version(request):
     return request.param
 
@@ -57,7 +57,7 @@ def test_a_database_passes_its_audit_and_can_be_shown(database, tmp_path):
 
 @linux_only  # its games were timed by the CPU clocks of processes
 @pytest.mark.parametrize(
-    ("version", "budgeted"), [(1, False), (2, False), (3, False), (4, False), (1, True)]
+    ("version", "budgeted"), [*((version, False) for version in range(1, 6)), (1, True)]
 )
 def test_a_database_can_be_resumed(database, stored, budgeted):
     more = ["--budget", f"{stored['games'] + 2}games"] if budgeted else ["--games", 2]
@@ -69,7 +69,7 @@ def test_a_database_can_be_resumed(database, stored, budgeted):
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
-@pytest.mark.parametrize("version", [1, 2, 3])
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
 def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings(database):
     def columns(db):
         query = "SELECT m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c"
@@ -80,7 +80,7 @@ def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings
         store.migrate()
     with open_store(database) as store:
         assert standings_of(store) == before
-    assert columns(database) == columns(shutil.copy(HERE / "tournament-4.db", f"{database}4"))
+    assert columns(database) == columns(shutil.copy(HERE / "tournament-5.db", f"{database}5"))
 
 
 def test_a_damaged_table_spoils_only_what_needs_it(database):
@@ -96,7 +96,7 @@ def test_every_winner_in_a_database_has_a_last_round_time(database):
     assert all(0 < row["last_round_time"] < 1 for row in rows if row["wins"])
 
 
-@pytest.mark.parametrize("version", [2, 3, 4])
+@pytest.mark.parametrize("version", [2, 3, 4, 5])
 def test_a_grading_opens_whole_passes_its_audit_and_takes_a_late_entry(tmp_path, version):
     database = shutil.copy(HERE / f"grading-{version}.db", tmp_path)
     stored = json.loads((HERE / f"grading-{version}.json").read_bytes())
@@ -108,6 +108,20 @@ def test_a_grading_opens_whole_passes_its_audit_and_takes_a_late_entry(tmp_path,
     assert now["seed"] == str(stored["seed"])
     assert [against["rival"] for against in rows["late"]["against"]] == ["idle"]
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
+
+
+@pytest.mark.parametrize("version", [2, 3, 4])
+def test_a_grading_from_before_the_race_finder_opens_with_its_races_unmeasured(tmp_path, version):
+    database = shutil.copy(HERE / f"grading-{version}.db", tmp_path)
+    rows = json.loads(run("standings", database, "--json").stdout)["grades"]
+    assert {(row["threads"], row["races"]) for row in rows} == {(None, None)}
+    assert Path(database).read_bytes() == (HERE / f"grading-{version}.db").read_bytes()
+
+
+def test_a_stored_finding_opens_whole(tmp_path):
+    with open_store(shutil.copy(HERE / "grading-5.db", tmp_path)) as store:
+        [finding] = store.explorations()["racy"].findings
+    assert finding.kind == "wrong_rack" and "seat.submit(board)" in str(finding)
 
 
 @pytest.mark.parametrize("log", ["game-1.jsonl", "game-2.jsonl", "game-3.jsonl"])

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from scrabble_ref import Dictionary, GameOver, Rules
 from scrabble_ref.core.faults import PlayerFailed
 from scrabble_ref.core.submitter import Delivery, SolutionSubmitter
+from scrabble_ref.entries.entry import Entry
 from scrabble_ref.game.events import Started
 from scrabble_ref.game.moves import Leave
 from scrabble_ref.game.state import Game
@@ -85,7 +86,7 @@ def events_of(data, is_python):
     submitter.take = lambda timeout, newest: take(timeout and 0, newest)  # time-outs end at once
     launcher = SimpleNamespace(launch=lambda watch: (FakeProcess(data, is_python), 0.0))
     pool = SimpleNamespace(borrow=lambda entry: launcher)
-    runner = ProcessRunner(None, pool, RULES, 1, None, submitter)
+    runner = ProcessRunner(Entry("fake"), pool, RULES, 1, None, submitter)
     record(game.start())
     try:
         runner.set_up()
