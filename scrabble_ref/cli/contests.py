@@ -119,7 +119,7 @@ def tournament(players: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     "--against",
     multiple=True,
     metavar="PLAYER",
-    help="Each entry also races this player. May be repeated.",
+    help="Each entry also plays against this player. May be repeated.",
 )
 @options.roster_option
 @_run_options
@@ -188,12 +188,9 @@ def _run(
     from scrabble_ref.views.terminal import console_for
 
     contest, console = make(storage), console_for(stderr=True)
-    progress = TournamentProgress(
-        console,
-        lambda: contest.progress,
-        leaders=leaders,
-        to_explore=lambda: contest.to_explore if isinstance(contest, Grading) else 0,
-    )
+    progress = TournamentProgress(console, lambda: contest.progress, leaders=leaders)
+    if isinstance(contest, Grading):
+        contest.on_explore = progress.explored
 
     def name_database() -> None:
         nonlocal announce

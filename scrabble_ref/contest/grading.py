@@ -7,7 +7,7 @@ with the same schedules as `scrabble-ref races`.
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from scrabble_ref.contest.contest import Contest
 from scrabble_ref.contest.grades import Grades, grades_of
@@ -18,7 +18,7 @@ from scrabble_ref.contest.stored import StoredContest
 from scrabble_ref.contest.terms import Machines, Storage, Terms
 from scrabble_ref.entries.entry import PlayerSpec, entries_for
 from scrabble_ref.errors import ScrabbleError, require_count
-from scrabble_ref.races.finder import Effort
+from scrabble_ref.races.finder import Effort, without_running
 from scrabble_ref.store.database import Store
 from scrabble_ref.store.fixture import Fixture, GradingPlan
 
@@ -52,8 +52,8 @@ class Grading:
         self._stored = StoredContest(self._contest, storage)
         self._run: Run | None = None
         self._to_play = 0
-        self.to_explore = 0
-        """Once the games are over, how many entries the race finder has yet to finish."""
+        self.on_explore: Callable[[int, int], object] = lambda done, total: None
+        """After the games, it is told of the race finder's progress through the entries."""
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -78,11 +78,16 @@ class Grading:
             return grades_of(store)
 
     def _explore(self, names: list[str], store: Store) -> None:
-        names = sorted(set(names) - store.explorations().keys())
-        self.to_explore = len(names)
-        for name, found in self._contest.explore(names, Effort()):
+        snapshots, left = self._contest.intake.snapshots, []
+        for name in sorted(set(names) - store.explorations().keys()):
+            if found := without_running(snapshots[name]):
+                store.add_exploration(name, found)
+            else:
+                left.append(name)
+        self.on_explore(0, len(left))
+        for done, (name, found) in enumerate(self._contest.explore(left, Effort()), start=1):
             store.add_exploration(name, found)
-            self.to_explore -= 1
+            self.on_explore(done, len(left))
 
     def _games_after(self, earlier: GradingPlan) -> int:
         """The number never falls, or a late entry would be graded on fewer racks than the rest."""

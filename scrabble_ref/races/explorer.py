@@ -6,9 +6,8 @@ it repeats. For every schedule the player is imported afresh, so that none depen
 """
 
 import gc
-import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from random import Random
@@ -16,14 +15,14 @@ from random import Random
 from scrabble_ref.core.function_player import Player
 from scrabble_ref.races import library
 from scrabble_ref.races.choosing import Chooser, CutIns, Weights
-from scrabble_ref.races.findings import Exploration, Finding, Kind
+from scrabble_ref.races.findings import ADVICE, Exploration, Finding, Kind
 from scrabble_ref.races.judge import Baseline, Judge, Symptom
 from scrabble_ref.races.schedule import TILES, Change, Schedule, rounds_in
 from scrabble_ref.races.scheduler import Observer, scheduler
 from scrabble_ref.races.trial import Trial, new_threads
-from scrabble_ref.words.dictionary import Dictionary
+from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary
 
-SHARES = {"a": 70, "b": 12, "c": 8, "e": 10}
+SHARES = {"a": 70, "b": 12, "c": 8, "e": 10, "f": 10}
 """How often each game is chosen."""
 LENGTHS = {1: 2, 2: 10, 3: 8, 4: 2, 9: 1}
 """How often each number of rounds is."""
@@ -31,6 +30,7 @@ LINES_A_SCHEDULE = 10_000
 """Unless a number of schedules is asked for, a player that needs more on average is given fewer."""
 MOST_SHRINKS = 5
 """For each kind."""
+OTHER_SEEDS = 12
 CONTROLS = 3
 """The games that must show that a player can solve a rack, before it is blamed for not doing so."""
 
@@ -56,10 +56,11 @@ class Explorer:
 
     def explore(self, schedules: int, seed: int, *, may_stop_early: bool) -> Iterator[Exploration]:
         """Yield what is known so far, after each schedule."""
-        for game in TILES:
-            if game in "ae" or not self._baselines["a"].trouble:
-                self._baselines[game] = self._baseline(game)
-        self._prefer_rows_of_as()
+        self._add_baselines("a")
+        self._add_baselines("e" if self._baselines["a"].trouble else "bce")
+        plain = self._baselines.values()
+        if not (self._concurrent_games() and any(each.solved for each in plain)):
+            self._add_baselines("f")
         gc.freeze()  # the libraries that it has imported
         tried = 0
         for schedule, chooser in self._schedules(Random(seed)):
@@ -73,9 +74,7 @@ class Explorer:
 
     def repeat(self, schedule: Schedule, before: Callable[[], object]) -> Exploration:
         """`before` is called just before the schedule itself is played."""
-        for game in dict.fromkeys(["a", schedule.game]):
-            self._baselines[game] = self._baseline(game)
-        self._prefer_rows_of_as()
+        self._add_baselines(dict.fromkeys(["a", schedule.game]))
         self._found = {each.kind: each for each in self._findings(schedule)}
         before()
         trial, _ = self._play(schedule)
@@ -99,25 +98,28 @@ class Explorer:
                 "Something went wrong, but not when the schedule was played again. It depends on "
                 "something that is not scheduled, such as datetime.now(), a file or an address."
             )
-        return Exploration(tried, found, why, threads, is_sequential and not why)
+        counted = threads if threads or not why else None  # it may not have got that far
+        return Exploration(tried, found, why, counted, is_sequential and not why)
 
     def _schedules(self, random: Random) -> Iterator[tuple[Schedule, Chooser | None]]:
-        playable = {g: b for g, b in self._baselines.items() if b.solved or not b.trouble}
-        plain = self._baselines.values()
-        is_concurrent = self._uses_a_loop or any(each.threads for each in plain)
-        for game in playable if is_concurrent else [*playable][:1]:
+        able = [g for g, b in self._baselines.items() if b.solved or b.passed or not b.trouble]
+        playable = {
+            game: self._baselines[game] for game in able if game in self._concurrent_games()
+        }
+        for game in playable or able[:1]:
             for eager in (False, True):
                 yield Schedule(game, rounds_in(game), eager), None
-        if not (playable and is_concurrent):
+        if not playable:
             return
         for place in self._weights["a"].searches if "a" in playable else ():
             yield Schedule("a", 2, changes=(Change(place, deals=1),)), None  # is it cancelled?
-        has_as = "a" in playable and playable["a"].solved
-        # A long search in English would take the time of many other schedules.
+        has_as = self._baselines["a"].solved
+        # A long search would take the time of many other schedules. A game in which the player
+        # solves nothing shows little.
         shares = [
-            SHARES[game] / math.ceil(1 + each.lines / LINES_A_SCHEDULE)
-            if has_as or game != "e"
-            else 200
+            SHARES[game]
+            / (1 + each.lines / LINES_A_SCHEDULE)
+            / (1 if each.solved or has_as else 50)
             for game, each in playable.items()
         ]
         while True:
@@ -134,7 +136,8 @@ class Explorer:
         lines, schedule = self._lines, replace(schedule, changes=tuple(trial.changes))
         self._cut_ins.add(schedule, trial.cut_ins)
         for symptom in judge.symptoms:
-            if self._is_wanted(symptom.kind) and self._is_a_bug(symptom, schedule):
+            is_new = self._is_wanted(symptom.kind) and self._is_a_bug(symptom, schedule)
+            if is_new and not self._is_bad_luck(schedule, symptom.kind):
                 self._confirm(schedule, symptom.kind)
         self._lines = lines
 
@@ -159,9 +162,10 @@ class Explorer:
 
         if finding := repeated(schedule):
             self._shrinks[kind] += 1
-            finding = repeated(self._shrunk(schedule, kind)) or finding
+            if not self._is_bad_luck(shrunk := self._shrunk(schedule, kind), kind):
+                finding = repeated(shrunk) or finding
             self._found[kind] = min(self._found.get(kind, finding), finding, key=_size)
-        elif kind != "slow_to_cancel":
+        elif kind != ADVICE:
             self._is_unrepeatable = True
 
     def _findings(self, schedule: Schedule) -> list[Finding]:
@@ -179,6 +183,15 @@ class Explorer:
             schedule.game, schedule.rounds, symptom.unsolved
         )
 
+    def _is_bad_luck(self, schedule: Schedule, kind: Kind) -> bool:
+        """Whether a rack went unsolved only for the random numbers that its search drew."""
+        for seed in range(1 + OTHER_SEEDS):
+            judge = Judge(schedule.game, self._baselines[schedule.game])
+            self._run(schedule, [judge], seed=seed)
+            if not any(each.kind == kind and each.unsolved for each in judge.symptoms):
+                return seed > 0
+        return False
+
     def _try_afresh(self, game: str, rounds: int, round: int) -> bool:
         """Whether it solves that round's rack with no earlier board, and not by luck."""
 
@@ -188,6 +201,18 @@ class Explorer:
             return 1 in judge.seen.solved
 
         return all(solves(seed, False) or solves(seed, True) for seed in range(CONTROLS))
+
+    def _add_baselines(self, games: Iterable[str]) -> None:
+        for game in games:
+            if game == "f":
+                self._words[game] = Dictionary.load(DEFAULT_LIST)
+            self._baselines[game] = baseline = self._baseline(game)
+            # In English a search may fail by bad luck, so a board is due only as a last resort.
+            if game in "ef" and self._baselines["a"].solved:
+                baseline.passed, baseline.solved = baseline.passed | baseline.solved, set()
+
+    def _concurrent_games(self) -> list[str]:
+        return [game for game, each in self._baselines.items() if each.threads or self._uses_a_loop]
 
     def _baseline(self, game: str) -> Baseline:
         seen: list[Baseline] = []
@@ -209,12 +234,6 @@ class Explorer:
         self._run(Schedule(game, rounds_in(game)), judges)
         before, after = (judge.seen.survivors for judge in judges[1:])
         return after if after == before else 0
-
-    def _prefer_rows_of_as(self) -> None:
-        """In English a search may fail by bad luck, so a board is due only as a last resort."""
-        if self._baselines["a"].solved and (english := self._baselines.get("e")):
-            english.passed |= english.solved
-            english.solved = set()
 
     def _play(
         self, schedule: Schedule, chooser: Chooser | None = None, *, hurries: bool = False
@@ -242,7 +261,7 @@ class Explorer:
                 trials[-1].play(load)
 
         scheduler.run(play, Observer())
-        self._lines += scheduler.lines
+        self._lines += scheduler.lines - judges[0].set_up_lines
         self._uses_a_loop |= library.has_made_a_loop()
         gc.collect()  # only here: at any other time, a finalizer would run at a line that varies
         return trials[-1]

@@ -29,12 +29,14 @@ from scrabble_ref.running.pauses import heartbeat
 from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary
 
 SCHEDULES = 1000
+FEWEST_SCHEDULES = 50
+"""A run that has time for fewer, and finds nothing, says too little to be called clean."""
 LONGEST_HANG = 5.0
 """Seconds in which the player runs no line of its own. Set-up may take as long as in a game."""
 LONGEST_SET_UP = 40.0
 _THREADS = {"threading", "_thread", "concurrent", "asyncio", "multiprocessing"}
 _NO_THREADS = {*sys.stdlib_module_names, "scrabble_ref", "numpy", "wordfreq"} - _THREADS
-_OTHER_LANGUAGE = "It is a program that speaks the protocol. Only Python players can be explored."
+_OTHER_LANGUAGE = "Only Python players can be explored, and this entry is another program."
 
 OnProgress = Callable[[Exploration], object]
 
@@ -104,10 +106,15 @@ def explore(
             process, _ = launcher.launch(SetUpWatch(0.0, lambda: None, heartbeat.now))
             try:
                 process.send(request)
-                return _follow(process, effort, on_progress)
+                found = _follow(process, effort, on_progress)
             finally:
                 process.end()
                 on_output(process.workspace.tidied(process.output.text()))
+    is_cut_short = schedule is None and found.schedules < min(FEWEST_SCHEDULES, effort.schedules)
+    if is_cut_short and not (found.inconclusive or found.failures or found.is_sequential):
+        why = "Its set-up or its search is so slow that few schedules were tried. Give --schedules."
+        return replace(found, inconclusive=why)
+    return found
 
 
 def explore_unattended(
@@ -136,8 +143,7 @@ def _follow(process: PlayerProcess, effort: Effort, on_progress: OnProgress) -> 
                     on_progress(known := _read(sent))
                     pulse, still = beat, still if beat == pulse else 0.0
             if effort.seconds is not None and spent > effort.seconds:
-                why = f"It had not finished its plain schedule after {effort.seconds:g} s."
-                return known if known.schedules else replace(known, inconclusive=why)
+                return known
         why = (
             f"It waits or works{protocol.text(where)[:200]} in code that cannot be scheduled, "
             "such as a library in C, a socket or another process."

@@ -11,6 +11,8 @@ from scrabble_ref.formatting import printable
 Kind = Literal[
     "deadlock", "lost_wake_up", "wrong_rack", "exception", "leak", "busy_wait", "slow_to_cancel"
 ]
+ADVICE: Kind = "slow_to_cancel"
+"""The one kind that fails nothing."""
 REFEREE = "referee"
 """In a trace, the thread of what happens to the game itself."""
 _NARROWEST = 16
@@ -77,7 +79,7 @@ class Finding:
 
     @property
     def is_advice(self) -> bool:
-        return self.kind == "slow_to_cancel"
+        return self.kind == ADVICE
 
     def __str__(self) -> str:
         table = "\n".join(line for line, _ in Table(self.trace).lines(100))

@@ -41,6 +41,11 @@ PILE = 5
 
 _SOLVES = "It solves that rack in the plain schedule."
 _WAKE_UP = "Look for a signal or a job that comes just before a wait, or is cleared or overwritten."
+_TELL_THEM = (
+    "GameOver reaches only a thread that uses the seat, so tell the others to end, as in "
+    "stop_playing."
+)
+_END_EACH = "Have each worker end when its rack is done."
 _EVERY_PATH = "Make sure that whatever a thread waits for comes on every path."
 _LOCK_ORDER = (
     "Take locks in the same order everywhere, always release them, and wait for nothing else while "
@@ -103,8 +108,9 @@ class Round:
     is_over: bool = False
     was_slowed: bool = False
     """Whether the schedule has let time pass that the plain one would not have."""
-    time_outs: set[tuple[ScheduledThread, int]] = field(default_factory=set)
-    """The threads and lines at which a wait has timed out."""
+    time_outs: dict[tuple[ScheduledThread, int], float] = field(default_factory=dict)
+    """The threads and lines at which a wait has timed out or a sleep has ended, and the seconds
+    slept there. Any other wait counts as infinitely long."""
 
 
 class Judge:
@@ -118,6 +124,7 @@ class Judge:
         self.has_finished = False
         """Whether the player's first thread is done, even with `stop_playing`."""
         self.most_lines = SPARE_LINES + 10 * baseline.lines if baseline else LONGEST_SEARCH
+        self.set_up_lines = 0
         self.load_error: LoadError | None = None
         self._game = game
         self._is_plain = baseline is None
@@ -130,6 +137,8 @@ class Judge:
         self._interrupted: tuple[ScheduledThread, int, int] | None = None
         """The thread that was running at a rival's go, with its lines and acquisitions by then."""
         self._has_paused = False
+        self._usual_error: tuple[str, int] | None = None
+        """The last exception that the plain schedule has too, and its place in the story."""
         self._deals: list[int] = []
         """Their places in the story."""
         self._early_threads = math.inf
@@ -163,6 +172,8 @@ class Judge:
     ) -> None:
         story = self.story
         end = end or len(story.moments)
+        if self._usual_error and kind in ("deadlock", "lost_wake_up"):  # it is the likely cause
+            message, end = f"{self._usual_error[0]} {message}", max(end, self._usual_error[1])
         start = story.first_change
         if start is None or start >= end:
             start = max((deal for deal in self._deals if deal < end), default=0)
@@ -195,6 +206,8 @@ class Judge:
         if draw is None:
             self._is_game_over, self._ended_at = True, len(self.story.moments)
             return
+        if draw.round == 1:
+            self.set_up_lines = scheduler.lines
         if draw.round == 3:
             self._early_threads = self._count_threads()
         self.round = Round(draw, scheduler.lines, self._clock_reads())
@@ -252,15 +265,15 @@ class Judge:
         if not is_current:
             return
         self.round.is_over = True
-        if not self._is_unanswered() or self._ran_out_of_time():
+        if not self._is_unanswered() or self._ran_out_of_time(thread):
             return
         said = f"{thread.name} passed on rack {round}{stuck.place(thread)}"
         if any(each is thread for each, _ in self.round.time_outs) and thread.number == 0:
             message = f"{said}, after waiting in vain. {_SOLVES} {_WAKE_UP}"
             self._report("lost_wake_up", message, unsolved=round)
         else:
-            advice = "If that pass was meant for an earlier rack, write give_up(round=round)."
-            self._report("wrong_rack", f"{said}. {_SOLVES} {advice}", unsolved=round)
+            advice = " If that pass was meant for an earlier rack, write give_up(round=round)."
+            self._report("wrong_rack", f"{said}. {_SOLVES}{advice * (round > 1)}", unsolved=round)
 
     def nothing_more_came(self, *, is_busy: bool) -> None:
         """The referee's patience is at an end, as the player is idle or has run too many lines."""
@@ -316,22 +329,24 @@ class Judge:
         self.story.note(thread, "goes on")
 
     def timed_out(self, thread: ScheduledThread, target: object, seconds: float) -> None:
-        is_links_poll = self._takers.get(thread, 0) is None
-        if not is_links_poll and (target is not SLEEP or seconds > SHORT_WAIT):
-            self.round.time_outs.add((thread, thread.site[1]))
+        if self._takers.get(thread, 0) is not None:  # or it is only the link that looks for a tile
+            time_outs, place = self.round.time_outs, (thread, thread.site[1])
+            time_outs[place] = time_outs.get(place, 0) + (seconds if target is SLEEP else math.inf)
 
     def _clock_reads(self) -> int:
         return sum(thread.clock_reads for thread in scheduler.threads)
 
-    def _ran_out_of_time(self) -> bool:
+    def _ran_out_of_time(self, passer: ScheduledThread | None = None) -> bool:
         """Whether the schedule may have used up a budget, so that the player rightly gave up.
 
         A thread that is back in the wait that timed out only polls, and has given up on nothing.
+        And a short sleep is as a rule meant to let another thread catch up, unless a pass follows.
         """
         round = self.round
         has_budget = self._clock_reads() > round.clock_reads or any(
-            thread.waiting_for is None or thread.site[1] != line or thread.deadline == math.inf
-            for thread, line in round.time_outs
+            (seconds > SHORT_WAIT or thread is passer)
+            and (thread.site[1] != line or thread.deadline == math.inf)
+            for (thread, line), seconds in round.time_outs.items()
         )
         return has_budget and (round.was_slowed or scheduler.slices > EVEN_SLICES)
 
@@ -365,7 +380,7 @@ class Judge:
                     self.story.note(thread, "is still at work on the old rack")
                     self._report(
                         "slow_to_cancel",
-                        f"{thread.name} works on at a stale rack for hundreds of lines, while rack "
+                        f"{thread.name} runs hundreds more lines for a stale rack, while rack "
                         f"{self.round.draw.round} waits. Have the search look more often at "
                         "whether it has been cancelled.",
                     )
@@ -388,14 +403,18 @@ class Judge:
     def _escaped(self, error: BaseException, end: int) -> None:
         key = f"{type(error).__name__} {place_of(error)}"
         self.seen.errors.add(key)
-        if key not in self._baseline.errors:
-            name = self.story.moments[end - 1].thread
-            said = f"{name} raised {_said(error)}. It does not in the plain schedule."
-            self._report("exception", said, end=end)
+        said = f"{self.story.moments[end - 1].thread} raised {_said(error)}."
+        if key in self._baseline.errors:
+            self._usual_error = (said, end)
+        else:
+            self._report("exception", f"{said} It does not in the plain schedule.", end=end)
 
     def crashed(self, error: BaseException) -> None:
         self.load_error = error if isinstance(error, LoadError) else None
-        self.seen.trouble = f"It fails even in the plain schedule, with {_said(error)}."
+        self.seen.trouble = (
+            f"With the finder's own tiles and words it fails even in the plain schedule: "
+            f"{_said(error)}."
+        )
         self.raised(error, escaped=True)
 
     # The end
@@ -426,7 +445,7 @@ class Judge:
         self._report(
             "leak",
             f"Its threads pile up: it has {len(left)} in round {self.round.draw.round}. "
-            f"{stuck.describe(left, most=2)} Have each worker end when its rack is done.",
+            f"{stuck.describe(left, most=2)} {_how_to_end(left, _END_EACH)}",
             [scheduler.threads[0], left[-1]],
         )
 
@@ -446,31 +465,37 @@ class Judge:
         for error in [*threads.unseen_job_errors(), *library.unseen_task_errors()]:
             # An author's own exception, or a time-out, is how a job that nobody awaits is stopped.
             is_pythons = type(error).__module__.partition(".")[0] in ("builtins", "queue", "_queue")
-            if id(error) in self._kept_errors and is_pythons and type(error) is not TimeoutError:
+            is_a_stop = not is_pythons or type(error) in (TimeoutError, InterruptedError)
+            if id(error) in self._kept_errors and not is_a_stop:
                 self._escaped(*self._kept_errors[id(error)])
         left = self._survivors()
         self.seen.survivors = len(left)
         blocked = [thread for thread in left if stuck.waits_for_ever(thread)]
-        if any(map(stuck.blocker_of, blocked)) or (len(blocked) > 1 and blocked[0].number == 0):
+        if any(map(stuck.blocker_of, blocked)) or scheduler.threads[0] in blocked:
             self._deadlock(blocked)
         elif left and not self._hurries:
             some = "A thread outlives" if len(left) == 1 else f"{len(left)} threads outlive"
             self._report(
                 "leak",
-                f"{some} the game. {stuck.describe(left, most=2)} GameOver reaches only a thread "
-                "that uses the seat, so tell the others to end, as in stop_playing.",
+                f"{some} the game. {stuck.describe(left, most=2)} {_how_to_end(left, _TELL_THEM)}",
                 [scheduler.threads[0], left[-1]] * (self.story.first_change is None),
                 end=min(len(self.story.moments), self._ended_at + MOMENTS_AFTER_THE_END),
             )
 
     def _deadlock(self, threads: list[ScheduledThread], advice: str = _EVERY_PATH) -> None:
         involved = [thread for thread in threads if stuck.blocker_of(thread)]
-        involved += [t for t in threads if t not in involved and (t.site[1] or not involved)]
+        involved += [t for t in threads if t not in involved and t.site[1]]  # not an idle pool's
+        involved = involved or threads
         if any(isinstance(thread.waiting_for, library.Lock) for thread in involved):
             advice = _LOCK_ORDER
         some = "Its threads wait for each other" if len(involved) > 1 else "A thread waits"
         end = 1 + max(self.story.latest.get(thread.name, 0) for thread in involved)
         self._report("deadlock", f"{some} for ever. {stuck.describe(involved)} {advice}", end=end)
+
+
+def _how_to_end(threads: list[ScheduledThread], otherwise: str) -> str:
+    are_idle = all(thread.pool and not thread.site[1] for thread in threads)
+    return "Use each pool in a `with`, or call its shutdown()." if are_idle else otherwise
 
 
 def _said(error: BaseException) -> str:

@@ -24,12 +24,13 @@ import threading
 import time
 from collections.abc import Callable
 from contextvars import copy_context
-from types import FrameType
-from typing import Any
+from pathlib import PurePath
+from types import FrameType, SimpleNamespace
+from typing import Any, Literal
 
 from scrabble_ref.core.faults import Origin, origin_of
-from scrabble_ref.races.scheduler import SLEEP, Stopped, scheduler
-from scrabble_ref.races.switch_points import ENTER_LOOP, SWITCH, TURN_LOOP
+from scrabble_ref.races.scheduler import SLEEP, Pool, Stopped, scheduler
+from scrabble_ref.races.switch_points import COUNT, ENTER_LOOP, SWITCH, TURN_LOOP
 
 CORES = 4
 _EPOCH = 1_700_000_000.0
@@ -44,6 +45,12 @@ def authors_frame(frame: FrameType | None) -> FrameType | None:
     while frame is not None and origin_of(frame.f_code.co_filename) is not Origin.AUTHOR:
         frame = frame.f_back
     return frame
+
+
+def authors_line() -> str:
+    """`ada.py, line 3`, for the line that is being run. It is empty in a thread with none."""
+    frame = authors_frame(sys._getframe(1))
+    return f"{PurePath(frame.f_code.co_filename).name}, line {frame.f_lineno}" if frame else ""
 
 
 class Signal:
@@ -85,14 +92,27 @@ class Lock(Signal):
 
     def __init__(self) -> None:
         super().__init__()
-        frame = authors_frame(sys._getframe(1))
-        self.made_at = frame and (frame.f_code.co_filename, frame.f_lineno)
+        self.made_at = authors_line()
 
 
 class RLock(_threading._PyRLock):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self._block = Lock()
+
+
+class AsyncLock(asyncio.Lock):
+    """As `Lock`, it knows where it was made and who holds it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.made_at = authors_line()
+        self.holder: object = None
+
+    async def acquire(self) -> Literal[True]:
+        await super().acquire()
+        self.holder = asyncio.current_task()
+        return True
 
 
 def _start(thread: Any) -> None:
@@ -114,7 +134,8 @@ def _start(thread: Any) -> None:
 
     is_pools = thread._target is concurrent.futures.thread._worker
     thread._scheduled = scheduler.start(run, "pool" if is_pools else _name_of(thread))
-    thread._scheduled.pool = thread._args[0] if is_pools else None
+    if is_pools:  # its first argument is a weak reference to the pool
+        thread._scheduled.pool = vars(thread._args[0]()).setdefault("_pool", Pool(authors_line()))
     thread._ident = thread._scheduled.ident
     thread._started.set()
     scheduler.observer.on_start(thread._scheduled)
@@ -163,12 +184,15 @@ class _Clock:
         self._in_nanoseconds = in_nanoseconds
 
     def __call__(self) -> float:
-        caller = sys._getframe(1)
-        is_solver = caller.f_globals.get("__name__") == "scrabble_ref.solver.solver"
-        if is_solver or origin_of(caller.f_code.co_filename) is Origin.AUTHOR:
-            scheduler.current.clock_reads += 1
+        scheduler.current.clock_reads += _is_authors(sys._getframe(1))
         now = self._zero + scheduler.now
         return round(now * 1e9) if self._in_nanoseconds else now
+
+
+def _is_authors(caller: FrameType) -> bool:
+    """The solver counts too, as it reads the clock only for a time-out that the author gave it."""
+    is_solver = caller.f_globals.get("__name__") == "scrabble_ref.solver.solver"
+    return is_solver or origin_of(caller.f_code.co_filename) is Origin.AUTHOR
 
 
 def _counted_hash(thing: Any) -> int:
@@ -210,6 +234,14 @@ class _EventLoop(asyncio.BaseEventLoop):
     def _process_events(self, events: object) -> None:
         """There are no sockets to have any."""
 
+    def time(self) -> float:
+        scheduler.current.clock_reads += _is_authors(sys._getframe(1))
+        return super().time()
+
+    def call_at(self, *given: Any, **named: Any) -> asyncio.TimerHandle:  # type: ignore[override]
+        scheduler.current.clock_reads += 1  # every time-out of asyncio's is set here
+        return super().call_at(*given, **named)
+
     def create_future(self) -> asyncio.Future[Any]:
         return _Future(loop=self)
 
@@ -238,7 +270,7 @@ class _CallbackErrors(logging.Handler):
         return True
 
 
-_numbers = itertools.count(1)
+_numbers, _seed = itertools.count(1), 0
 failed_tasks: list[Any] = []
 
 
@@ -251,9 +283,9 @@ def unseen_task_errors() -> list[BaseException]:
 
 
 def reset(seed: int = 0) -> None:
-    """Before each run, forget the one before."""
-    global _numbers
-    _numbers = itertools.count(1)
+    """Before each run, forget the one before. Any `seed` but 0 changes all random numbers."""
+    global _numbers, _seed
+    _numbers, _seed = itertools.count(1), seed
     failed_tasks.clear()
     random.seed(seed)
     _events._event_loop_policy = None  # it remembers the main thread's loop
@@ -268,14 +300,17 @@ def install() -> None:
         set_exception(future, error)
 
     def seed_alike(generator: random.Random, a: Any = None, version: int = 2) -> None:
-        seed(generator, random.getrandbits(64) if a is None else a, version)
+        seed(generator, random.getrandbits(64) if a is None or _seed else a, version)
 
     policy = vars(_events).get("_BaseDefaultEventLoopPolicy") or _events.BaseDefaultEventLoopPolicy
+    import_locks = SimpleNamespace(**vars(_thread) | {"allocate_lock": Signal})
     replacements: list[tuple[object, dict[str, object]]] = [
         (threading, {"Lock": Lock, "RLock": RLock, "_allocate_lock": Signal, "_time": _Clock()}),
         (threading.Thread, {"start": _start, "join": _join, "is_alive": _is_alive}),
-        (builtins, {SWITCH: scheduler.reach}),
+        (builtins, {SWITCH: scheduler.reach, COUNT: scheduler.count}),
         (builtins, {ENTER_LOOP: scheduler.enter_loop, TURN_LOOP: scheduler.turn_loop}),
+        (sys.modules["importlib._bootstrap"], {"_thread": import_locks}),
+        (asyncio, {"Lock": AsyncLock}),
         (_thread, {"start_new_thread": _start_bare_thread}),
         (queue, {"SimpleQueue": vars(queue)["_PySimpleQueue"], "time": _Clock()}),
         (functools, {"RLock": RLock}),  # in Python 3.11, a cached_property has one

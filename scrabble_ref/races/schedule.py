@@ -24,6 +24,8 @@ TILES = {
     "c": "BBBBBBBBAA",
     # With English words, for the parts of a player that the others do not reach.
     "e": "TEAORINSLE",
+    # With the full list and hard tiles. It is slow, and only for a player that the others fail.
+    "f": "QUIZTEAJOXNWRVS",
 }
 START_TILES = 7
 LAST_VISIT = 12

@@ -17,6 +17,7 @@ from _thread import allocate_lock, start_new_thread
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
@@ -39,6 +40,11 @@ class Stopped(BaseException):
     """The run is over. It unwinds a thread, and is raised again at each line if it is caught."""
 
 
+@dataclass(eq=False)
+class Pool:
+    first_used_at: str
+
+
 class ScheduledThread:
     def __init__(self, number: int, name: str) -> None:
         self.number = number
@@ -59,8 +65,8 @@ class ScheduledThread:
         self.lines = 0
         self.acquisitions = 0
         self.clock_reads = 0
-        self.pool: object = None
-        """The same for all threads of one pool."""
+        self.ranges = 0
+        self.pool: Pool | None = None
 
 
 SLEEP, PAUSE = object(), object()
@@ -180,6 +186,11 @@ class Scheduler:
             self.ready.append(thread)
             self._switch()
         return value
+
+    def count(self, numbers: Any) -> Any:
+        """The current thread has made a `range`, which shows that it is at work."""
+        self.current.ranges += 1
+        return numbers
 
     def enter_loop(self, site: Site) -> None:
         self.observer.on_loop(site)

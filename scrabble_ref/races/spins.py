@@ -5,21 +5,22 @@ loop is suspect, and its thread runs on alone. A loop that is still the same hun
 later can be ended only by another thread. So it waits, and it does so without blocking.
 """
 
+import asyncio
 import random
 from collections import deque
 from dataclasses import dataclass, field
 from itertools import islice
-from types import FrameType, GeneratorType, ModuleType
+from types import CoroutineType, FrameType, GeneratorType, ModuleType
 from typing import Any
 
 from scrabble_ref.races.scheduler import SLICE, ScheduledThread, Site, scheduler
-from scrabble_ref.races.stuck import attributes_of
+from scrabble_ref.races.stuck import attributes_of, suspended_in
 
 FIRST_LOOK = 8
 LOOK_EVERY = 256
 TURNS_ALONE = 200
 _DEPTH = 3
-_MOST_ITEMS = 50
+_MOST_ITEMS = 100
 
 
 @dataclass
@@ -81,11 +82,14 @@ class SpinWatch:
             if depth and kind in (list, tuple, set, deque):
                 return len(value), [summary(v, depth - 1) for v in islice(value, _MOST_ITEMS)]
             kept.append(value)
-            if depth and kind is GeneratorType and value.gi_frame:
-                return id(value), summary(dict(value.gi_frame.f_locals), depth)
+            if depth and kind in (GeneratorType, CoroutineType):
+                return id(value), [summary(dict(f.f_locals), depth) for f in suspended_in(value)]
             if depth and not issubclass(kind, (type, ModuleType)):
                 return id(value), summary(attributes_of(value), depth)
             return id(value)
 
-        outside = [scheduler.current.clock_reads, *self._generators]
-        return summary(dict(frame.f_locals), _DEPTH), summary(outside, 1)
+        thread, loop = scheduler.current, asyncio._get_running_loop()
+        tasks = [task.get_coro() for task in asyncio.all_tasks(loop)] if loop else []
+        shared = {name: value for name, value in frame.f_globals.items() if name[:2] != "__"}
+        progress = [thread.clock_reads, thread.ranges, *self._generators]
+        return [summary(each, _DEPTH) for each in (dict(frame.f_locals), shared, tasks, progress)]

@@ -1,12 +1,14 @@
 """Saying what a blocked thread waits for, in the author's own terms."""
 
+import asyncio
 import math
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 from types import FrameType
+from typing import Any
 
-from scrabble_ref.races.library import Lock, RLock, authors_frame
+from scrabble_ref.races.library import AsyncLock, Lock, RLock, authors_frame
 from scrabble_ref.races.scheduler import SLEEP, ScheduledThread
 
 _BY_CLASS = {
@@ -42,11 +44,10 @@ def awaited(thread: ScheduledThread, frame: FrameType | None) -> str:
             return f"{name} to end"
     # The call that the author made is the outermost: a Queue in turn waits on a Condition.
     known = (_BY_CLASS[name] for name in reversed(classes) if name in _BY_CLASS)
-    idle = "a job" if thread.pool else "another thread"
-    return next(known, "a sleep to end" if thread.waiting_for is SLEEP else idle)
+    return next(known, "a sleep to end" if thread.waiting_for is SLEEP else "another thread")
 
 
-def _name_of(lock: Lock, frame: FrameType | None) -> str:
+def _name_of(lock: Lock | AsyncLock, frame: FrameType | None) -> str:
     for name, value in _variables(frame):
         if isinstance(value, threading.Condition):
             value = vars(value)["_lock"]
@@ -70,6 +71,13 @@ def attributes_of(thing: object) -> dict[str, object]:
         return dict(object.__getattribute__(thing, "__dict__"))
     except (AttributeError, TypeError):
         return {}
+
+
+def suspended_in(call: Any) -> Iterator[FrameType]:
+    """The frames of a generator or coroutine, and of those that it waits for in turn."""
+    while frame := getattr(call, "gi_frame", None) or getattr(call, "cr_frame", None):
+        yield frame
+        call = getattr(call, "gi_yieldfrom", None) or getattr(call, "cr_await", None)
 
 
 def blocker_of(thread: ScheduledThread) -> ScheduledThread | None:
@@ -101,20 +109,44 @@ def starved_pool(threads: Sequence[ScheduledThread]) -> list[ScheduledThread]:
 
 def describe(threads: Sequence[ScheduledThread], most: int = 4) -> str:
     """A sentence for each of the first few."""
-    sentences = []
-    for thread in threads[:most]:
-        if thread.waiting_for is None:
-            sentences.append(f"{thread.name} is still running{place(thread)}.")
-            continue
-        sentence = f"{thread.name} waits{place(thread)} for {awaited(thread, thread.frame)}"
-        if isinstance(lock := thread.waiting_for, Lock) and thread.deadline == math.inf:
-            if lock.made_at:
-                sentence += f" (made at {PurePath(lock.made_at[0]).name}, line {lock.made_at[1]})"
-            if lock.holder is thread:
-                sentence += ", which it holds itself"
-            elif lock.holder.has_ended:
-                sentence += f", which {lock.holder.name} still held when it ended"
-            else:
-                sentence += f", which {lock.holder.name} holds"
-        sentences.append(f"{sentence}.")
-    return " ".join(sentences) + f" {len(threads) - most} more are left." * (len(threads) > most)
+    sentences = [*dict.fromkeys(s for thread in threads for s in _sentences_about(thread))]
+    return " ".join(sentences[:most]) + " There are more." * (len(sentences) > most)
+
+
+def _sentences_about(thread: ScheduledThread) -> list[str]:
+    if thread.waiting_for is None:
+        return [f"{thread.name} is still running{place(thread)}."]
+    if thread.pool and not thread.site[1] and awaited(thread, thread.frame) == _BY_CLASS["Queue"]:
+        first_use = thread.pool.first_used_at
+        return [f"The pool{f' that is used at {first_use}' * bool(first_use)} has no job."]
+    frame = thread.frame
+    while frame and frame.f_code.co_name != "_run_once":
+        frame = frame.f_back
+    if frame and (tasks := [*_about_tasks(frame.f_locals["self"])]):
+        return tasks
+    sentence = f"{thread.name} waits{place(thread)} for {awaited(thread, thread.frame)}"
+    if isinstance(lock := thread.waiting_for, Lock) and thread.deadline == math.inf:
+        sentence += _about_lock(lock, thread, lock.holder.name, lock.holder.has_ended)
+    return [f"{sentence}."]
+
+
+def _about_tasks(loop: asyncio.AbstractEventLoop) -> Iterator[str]:
+    def name_of(task: Any) -> str:
+        return f"the task {task.get_coro().__name__}"
+
+    for task in sorted(asyncio.all_tasks(loop), key=hash):
+        frames = [*suspended_in(task.get_coro())]
+        if own := [frame for frame in frames if authors_frame(frame) is frame]:
+            file, line = PurePath(own[-1].f_code.co_filename).name, own[-1].f_lineno
+            sentence = f"T{name_of(task)[1:]} waits at {file}, line {line}"
+            if isinstance(lock := frames[-1].f_locals.get("self"), AsyncLock):
+                holder: Any = lock.holder
+                sentence += f" for {_name_of(lock, own[-1])}"
+                sentence += _about_lock(lock, task, name_of(holder), holder.done())
+            yield f"{sentence}."
+
+
+def _about_lock(lock: Lock | AsyncLock, waiter: object, holder: str, has_ended: bool) -> str:
+    held = f"{holder} still held when it ended" if has_ended else f"{holder} holds"
+    made = f" (made at {lock.made_at})" * bool(lock.made_at)
+    return f"{made}, which {'it holds itself' if lock.holder is waiter else held}"

@@ -7,7 +7,7 @@
                                                self.best = __switch__(site, search())
 
 Each site is a constant, so the code carries all that a trace shows. Libraries are left as they
-are. So is the top level of a module, which runs under Python's import lock.
+are, and so is the top level of a module.
 """
 
 import ast
@@ -20,8 +20,8 @@ from pathlib import PurePath
 from types import CodeType
 from typing import Any
 
-SWITCH, ENTER_LOOP, TURN_LOOP = "__switch__", "__enter_loop__", "__turn_loop__"
-"""The names of three built-in functions, which only the race finder's process has."""
+SWITCH, COUNT, ENTER_LOOP, TURN_LOOP = "__switch__", "__count__", "__enter_loop__", "__turn_loop__"
+"""The names of four built-in functions, which only the race finder's process has."""
 
 _LONGEST_TEXT = 120
 _DO_NOTHING = (ast.Pass, ast.Global, ast.Nonlocal, ast.Try, ast.FunctionDef, ast.AsyncFunctionDef)
@@ -69,7 +69,7 @@ class _Rewriter(ast.NodeTransformer):
             self._function = getattr(node, "name", outer or "lambda")
         elif isinstance(node, ast.ClassDef):
             self._function = ""
-        counters = _counters_in(node) if isinstance(node, ast.While) else None
+        counters = _counters_in(node) if isinstance(node, ast.While) else ()
         self.generic_visit(node)
         if self._function:
             self._split(node, counters)
@@ -80,14 +80,14 @@ class _Rewriter(ast.NodeTransformer):
             return [ast.copy_location(ast.Expr(self._call(ENTER_LOOP, node)), node), node]
         return [ast.copy_location(ast.Expr(self._call(SWITCH, node)), node), node]
 
-    def _split(self, node: ast.AST, counters: tuple[str, ...] | None) -> None:
+    def _split(self, node: ast.AST, counters: tuple[str, ...]) -> None:
         """Add the switch points that lie within a line."""
         match node:
-            case ast.While(test=test) if counters is not None:
+            case ast.While(test=test):
                 turn = self._call(TURN_LOOP, node, ast.Constant(counters))  # type: ignore[arg-type]
                 node.test = ast.BoolOp(ast.Or(), [turn, test])
-            case ast.While():
-                node.test = self._before(node.test)
+            case ast.For() | ast.comprehension() if _is_a_range(node.iter):
+                node.iter = ast.Call(ast.Name(COUNT, ast.Load()), [node.iter], [])
             case ast.BoolOp(values=[first, *others]):
                 node.values = [first, *map(self._before, others)]
             case ast.IfExp() | ast.Lambda():
@@ -111,13 +111,17 @@ class _Rewriter(ast.NodeTransformer):
         return ast.copy_location(call, place)
 
 
+def _is_a_range(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "range"
+
+
 def _does_nothing(statement: ast.stmt) -> bool:
     is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
     return is_docstring or isinstance(statement, _DO_NOTHING)
 
 
-def _counters_in(loop: ast.While) -> tuple[str, ...] | None:
-    """The names that a loop adds to and never reads. None if it has a range(), which is work."""
+def _counters_in(loop: ast.While) -> tuple[str, ...]:
+    """The names that a loop adds to and never reads."""
     added_to, read = set(), set()
     for node in ast.walk(loop):
         match node:
@@ -125,4 +129,4 @@ def _counters_in(loop: ast.While) -> tuple[str, ...] | None:
                 added_to.add(name)
             case ast.Name(id=name, ctx=ast.Load()) | ast.Attribute(attr=name, ctx=ast.Load()):
                 read.add(name)
-    return None if "range" in read else tuple(sorted(added_to - read))
+    return tuple(sorted(added_to - read))

@@ -10,6 +10,7 @@ import queue
 import threading
 from asyncio.proactor_events import BaseProactorEventLoop
 from asyncio.selector_events import BaseSelectorEventLoop
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -24,8 +25,9 @@ from scrabble_ref.tracing.lanes import MOST_THREADS, WORK, Arrow, Group, Kind, L
 Call = Callable[..., Any]
 
 this_lane = ThreadMark()
-_in_queues: dict[tuple[int, int], tuple[Lane, int, int, Place]] = {}
-"""By the ids of a queue and an item: who put it there, when, in which round and at which line."""
+_in_queues: dict[tuple[int, int], deque[tuple[Lane, int, int, Place]]] = {}
+"""By the ids of a queue and an item: who put it there, when, in which round and at which line.
+The same item, such as True, may be in a queue several times."""
 _MOST_IN_QUEUES = 10_000
 
 
@@ -81,13 +83,17 @@ def took_tile(lane: Lane, round: int) -> None:
     lane.turn_to(round)
 
 
-def _submit(lane: Lane, submit: Call, seat: Seat, /, *given: Any, **named: Any) -> Any:
+def _name_round(lane: Lane, move: Call, seat: Seat, /, *given: Any, **named: Any) -> Any:
     round = named.get("round")
     if type(round) is int and 0 < round <= lane.group.round and not lane.takes_tiles:
         lane.was_working_on(round)
-    if not (verdict := submit(seat, *given, **named)):
+    return move(seat, *given, **named)
+
+
+def _submit(lane: Lane, submit: Call, seat: Seat, /, *given: Any, **named: Any) -> Any:
+    if not (verdict := _name_round(lane, submit, seat, *given, **named)):
         lane.group.add_arrow(Arrow("refused", lane.round, lane.id, now(), lane.id, now()))
-    elif round is None:
+    elif named.get("round") is None:
         lane.round = seat.round  # a legal board was made from the newest rack
     return verdict
 
@@ -127,16 +133,31 @@ def _get(lane: Lane, get: Call, source: object) -> Any:
 
 
 def note_put(lane: Lane, to: object, item: object) -> None:
-    if isinstance(item, Delivery | Submission | Pass):
-        _in_queues[id(to), id(item)] = (lane, now(), lane.round, NOWHERE)
-    elif item is not None and not isinstance(item, Move) and len(_in_queues) < _MOST_IN_QUEUES:
-        place = cause_of_wait()[1]
-        if place != NOWHERE:  # or else it is the referee's own business
-            _in_queues[id(to), id(item)] = (lane, now(), lane.round, place)
+    place = NOWHERE
+    if not isinstance(item, Delivery | Submission | Pass):
+        if item is None or isinstance(item, Move) or len(_in_queues) >= _MOST_IN_QUEUES:
+            return
+        if (place := cause_of_wait()[1]) == NOWHERE:  # it is the referee's own business
+            return
+    puts = _in_queues.setdefault((id(to), id(item)), deque(maxlen=_MOST_IN_QUEUES))
+    puts.append((lane, now(), lane.round, place))
+
+
+def _take_put(source: object, item: object) -> tuple[Lane, int, int, Place] | None:
+    # A SimpleQueue holds no lock here, so another thread may empty `puts` or add to it meanwhile.
+    # At worst an arrow is lost.
+    puts = _in_queues.get(key := (id(source), id(item)), deque())
+    try:
+        return puts.popleft()
+    except IndexError:
+        return None
+    finally:
+        if not puts:
+            _in_queues.pop(key, None)
 
 
 def note_got(lane: Lane, source: object, item: Any) -> Any:
-    if (sent := _in_queues.pop((id(source), id(item)), None)) is None:
+    if (sent := _take_put(source, item)) is None:
         lane.turn_to(lane.group.round)
         return item
     sender, moment, round, place = sent
@@ -197,6 +218,7 @@ def hooks() -> Iterator[None]:
         (TileQueue, "get", _take_tile),
         (TileQueue, "latest", _take_tile),
         (Seat, "submit", _submit),
+        (Seat, "give_up", _name_round),
     )
     with wrappers:
         yield

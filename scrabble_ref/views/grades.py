@@ -9,7 +9,8 @@ from rich.text import Text
 from scrabble_ref.contest.gradebook import Gradebook
 from scrabble_ref.contest.grades import Grade, Grades
 from scrabble_ref.contest.standings import SetAside
-from scrabble_ref.formatting import count, duration, percent, printable
+from scrabble_ref.formatting import count, duration, percent, printable, some_of
+from scrabble_ref.races.findings import ADVICE
 from scrabble_ref.views.standings import SOLVER, empty_table, say_line, show_problems
 
 
@@ -20,10 +21,7 @@ def show_grades(book: Gradebook, console: Console, *, all_faults: bool = False) 
         console.print()
         console.print(_rivals_table(grades, console))
         say("A win rate is of the games that had a winner, and has its 95% interval.", "dim")
-    if any(grade.threads or grade.races for grade in grades.grades):
-        console.print()
-        console.print(_threads_table(grades, console))
-        say("An entry's private report shows each race. The others have no threads.", "dim")
+    _show_threads([grade for grade in grades.grades if grade.set_aside is None], console)
     if any(grade.uses_solver for grade in grades.grades):
         say(f"{SOLVER} imports scrabble_ref.solver", "dim")
     say(f"{count(grades.deals, 'deal')} for each entry", "dim")
@@ -61,20 +59,26 @@ def _figures(grade: Grade) -> list[Text | str]:
     ]
 
 
-def _threads_table(grades: Grades, console: Console) -> Table:
+def _show_threads(grades: list[Grade], console: Console) -> None:
     table = empty_table(console)
     table.add_column("Entry", overflow="fold")
     table.add_column("Threads", justify="right")
     table.add_column("Races", overflow="fold")
-    for grade in grades.grades:
-        if grade.set_aside is None and (grade.threads != 0 or grade.races != []):
-            unknown = "inconclusive" if grade.races_inconclusive else "not measured"
-            races = ", ".join(grade.races or ()) or (
-                unknown if grade.races is None else "none found"
-            )
+    for grade in grades:
+        if grade.threads or grade.races or grade.races_inconclusive:
+            kinds = [f"{kind} (advice)" if kind == ADVICE else kind for kind in grade.races or ()]
+            races = ", ".join(kinds) or ("inconclusive" if grade.races is None else "none found")
             threads = "-" if grade.threads is None else f"{grade.threads}"
             table.add_row(Text(printable(grade.name), "bold"), threads, races)
-    return table
+    if table.row_count:
+        console.print()
+        console.print(table)
+        say_line(
+            console, "An entry's private report shows each race, or why it is inconclusive.", "dim"
+        )
+    if unmeasured := [g.name for g in grades if g.races is None and not g.races_inconclusive]:
+        names = printable(some_of(unmeasured, 5))
+        say_line(console, f"Not searched for races until `grade` is run again: {names}", "dim")
 
 
 def _rivals_table(grades: Grades, console: Console) -> Table:

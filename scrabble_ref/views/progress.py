@@ -36,22 +36,13 @@ class LiveProgress:
 
 
 class TournamentProgress(LiveProgress):
-    """Call it with each result. `progress` gives the games played and the games to play.
-
-    `to_explore` gives the entries that are left to the race finder, once the games are over.
-    """
+    """Call it with each result. `progress` gives the games played and the games to play."""
 
     def __init__(
-        self,
-        console: Console,
-        progress: Callable[[], tuple[int, int]],
-        *,
-        leaders: bool = True,
-        to_explore: Callable[[], int] = int,
+        self, console: Console, progress: Callable[[], tuple[int, int]], *, leaders: bool = True
     ) -> None:
         self._shows_leaders = leaders
-        self._to_explore = to_explore
-        self._exploring = Spinner("dots")
+        self._exploring: Spinner | None = None
         self._progress = progress
         self._games: Counter[str] = Counter()
         self._wins: Counter[str | None] = Counter()
@@ -69,6 +60,13 @@ class TournamentProgress(LiveProgress):
             self._tenths = done * 10 // total
             self._console.print(self._status())
 
+    def explored(self, done: int, total: int) -> None:
+        status = f"Looking for races: {done:,}/{total:,} entries"
+        if total and self._console.is_interactive:
+            self._exploring = Spinner("dots", status)
+        elif total and done * 10 // total > (done - 1) * 10 // total:
+            self._console.print(status)
+
     def _status(self) -> str:
         done, total = self._progress()
         if not self._first_game_at or not 1 < done < total:
@@ -78,8 +76,7 @@ class TournamentProgress(LiveProgress):
 
     def _picture(self) -> RenderableType:
         done, total = self._progress()
-        if left := self._to_explore():
-            self._exploring.update(text=f"Looking for races: {left:,} to go")
+        if self._exploring:
             return self._exploring
         if not total:
             return self._spinner

@@ -73,6 +73,8 @@ def show_finding(finding: Finding, command: str, console: Console, margin: int) 
 def summary(found: Exploration) -> str:
     """It never says that a player is correct, which no number of schedules could show."""
     tried = count(found.schedules, "schedule")
+    if found.is_sequential and found.schedules:
+        return "It had no threads of its own in the finder's games, so there was no race to find."
     if found.is_sequential:
         return "It has no threads of its own, so it has no races to find."
     if found.inconclusive:
@@ -80,4 +82,6 @@ def summary(found: Exploration) -> str:
         return f"Inconclusive{so_far}. {printable(found.inconclusive)}"
     if found.failures:
         return f"{count(len(found.failures), 'thing')} to mend, found in {tried}."
+    if found.schedules == 1:
+        return "No race was found in that schedule."
     return f"No race was found in {tried}. There may be one in a schedule that was not tried."

@@ -154,7 +154,8 @@ BUGS = {
             time.sleep(0)
             if self.wake.is_set() and self.job:
                 self.wake.clear()
-                self.answer(seat, *self.job)
+                for _ in range(1):
+                    self.answer(seat, *self.job)
         """,
     ),
     "a search that cannot be cancelled": (
@@ -209,6 +210,41 @@ def test_a_lock_that_one_thread_takes_twice_is_a_deadlock(tmp_path):
     assert "which it holds itself" in found.findings[0].message
 
 
+def test_a_deadlock_among_tasks_names_the_task_and_the_lock(tmp_path):
+    source = """
+    class Player(PlayScrabble):
+        def start_competition(self, seat):
+            self.guard = asyncio.Lock()
+            asyncio.run(self.play())
+
+        async def play(self):
+            await asyncio.to_thread(int)
+            async with self.guard, self.guard:
+                pass
+    """
+    path = written(tmp_path, source)
+    [finding] = explored(path, 10).findings
+    assert (
+        f"for ever. The task play waits at ada.py, line {line_of(path, 'async with')} for the lock "
+        f"named self.guard (made at ada.py, line {line_of(path, 'asyncio.Lock')}), which it holds "
+        "itself. Make"
+    ) in finding.message
+
+
+def test_a_wait_for_a_worker_that_always_dies_names_the_exception(tmp_path):
+    source = BUGS["a result that never comes"][1].replace("if board := ", "if board := 0 + ")
+    [finding] = explored(written(tmp_path, source), 10).findings
+    assert finding.kind == "deadlock" and finding.message.startswith("work raised TypeError")
+
+
+def test_a_pool_that_is_never_shut_down_is_named_by_its_line(tmp_path):
+    source = BUGS["a job that waits for its own pool"][1].replace("Executor(2)", "Executor(30)")
+    path = written(tmp_path, source)
+    [finding] = explored(path, 10).findings
+    used = line_of(path, "self.pool.submit(self.work")
+    assert f"The pool that is used at ada.py, line {used} has no job. Use each" in finding.message
+
+
 def test_a_schedule_is_shrunk_to_the_steps_that_matter(tmp_path):
     [finding] = explored(written(tmp_path, NO_ROUND)).findings
     assert finding.schedule.startswith("a2") and finding.schedule.count("-") <= 2
@@ -257,3 +293,18 @@ def test_a_player_that_needs_english_words_is_explored_with_them(tmp_path):
     found = explored(written(tmp_path, source.replace("\n    ", "\n") + NO_ROUND), 40)
     assert (found.kinds, found.inconclusive) == (["wrong_rack"], None)
     assert found.findings[0].schedule.startswith("e")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        NO_ROUND.replace("threading.Thread", '"Z" in seat.tiles and threading.Thread'),
+        NO_ROUND + "\n    def set_dictionary(self, words):\n        assert 'JAZZ' in words\n",
+    ],
+    ids=["threads only for hard tiles", "a set-up that needs the whole list"],
+)
+def test_a_player_that_the_small_games_miss_gets_the_full_list(tmp_path, source):
+    anything = "def solve(seat, tiles):\n    return Board().across(tiles)\n"
+    found = explored(written(tmp_path, anything + source), 60)
+    assert found.threads and "wrong_rack" in found.kinds
+    assert found.findings[0].schedule.startswith("f")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.races import finder
 from tests.races.kit import NO_ROUND, SOUND, WORKER_A_RACK, explored, line_of, written
 
@@ -20,7 +21,7 @@ def test_a_wait_in_c_is_placed(tmp_path, monkeypatch):
         (f"{WORKER_A_RACK}        while True: round += round % 2 + 1", "search does not end: work"),
         (f"{WORKER_A_RACK}        while True: pass", "search does not end: work"),
         (f"{WORKER_A_RACK}        return", "It solves no rack in the plain schedule"),
-        (SOUND.replace("seat.tiles, ", "seat.rack, "), "plain schedule, with AttributeError"),
+        (SOUND.replace("seat.tiles, ", "seat.rack, "), "plain schedule: AttributeError"),
         (f"import os\n{WORKER_A_RACK}        os._exit(3)", "Its process exited with status 3."),
     ],
 )
@@ -54,3 +55,8 @@ def test_a_schedule_of_an_earlier_version_of_the_player_is_not_taken_for_a_clean
     [finding] = explored(written(tmp_path, NO_ROUND)).findings
     edited = written(tmp_path, "\n" * 30 + NO_ROUND)
     assert "Has it been edited?" in explored(edited, schedule=finding.schedule).inconclusive
+
+
+def test_a_run_with_time_for_few_schedules_is_not_called_clean(tmp_path):
+    found = finder.explore(entry_for(written(tmp_path, SOUND)), finder.Effort(seconds=0.0))
+    assert "few schedules were tried" in found.inconclusive and found.kinds is None

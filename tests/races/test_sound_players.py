@@ -44,6 +44,65 @@ PLAYERS = {
         if board := solve(seat, tiles):
             seat.submit(board, round=round)
         """,
+    "a budget by asyncio": """
+        class Player(PlayScrabble):
+            def start_competition(self, seat):
+                asyncio.run(self.play(seat))
+
+            async def search(self, seat):
+                for _ in range(3):
+                    await asyncio.sleep(0)
+                return solve(seat, seat.tiles)
+
+            async def play(self, seat):
+                while True:
+                    try:
+                        board = await asyncio.wait_for(self.search(seat), 0.005)
+                    except TimeoutError:
+                        board = None
+                    seat.submit(board) if board else seat.give_up()
+                    await asyncio.to_thread(seat.queue.latest)
+        """,
+    "a budget by a short sleep": """
+        class Player(PlayScrabble):
+            def start_competition(self, seat):
+                with ThreadPoolExecutor(1) as pool:
+                    while True:
+                        job = pool.submit(solve, seat, seat.tiles)
+                        time.sleep(0.005)
+                        board = job.done() and job.result()
+                        seat.submit(board) if board else seat.give_up()
+                        seat.queue.latest()
+        """,
+    "a search that fails by bad luck": f"""{WORKER_A_RACK}
+        lucky = [seat.random.random() < 0.3 for _ in range(5)]
+        if any(lucky) and (board := solve(seat, tiles)):
+            seat.submit(board, round=round)
+        """,
+    "a large pool that grows": """
+        class Player(PlayScrabble):
+            def start_competition(self, seat):
+                with ThreadPoolExecutor(16) as pool:
+                    while True:
+                        list(pool.map(time.sleep, [0.001] * seat.round))
+                        if board := solve(seat, seat.tiles):
+                            seat.submit(board)
+                        seat.queue.latest()
+        """,
+    "a generator that is stepped": f"""{WORKER_A_RACK}
+        def inner():
+            yield from (None for step in "step" * 60)
+
+        def outer():
+            yield from inner()
+            yield True
+
+        steps = outer()
+        while not next(steps) and round == seat.round:
+            pass
+        if board := solve(seat, tiles):
+            seat.submit(board, round=round)
+        """,
     "a loop that counts": f"""{WORKER_A_RACK}
         self.__dict__[round] = 0
         while self.__dict__[round] < 250 and round == seat.round:
@@ -178,3 +237,13 @@ def test_a_sound_player_has_no_finding(tmp_path, design):
 def test_the_tutorials_players_have_no_finding(name, threads):
     found = explored(EXAMPLES / f"{name}.py")
     assert (found.findings, found.inconclusive, found.threads) == ([], None, threads)
+
+
+def test_two_workers_may_import_one_helper(tmp_path):
+    written(tmp_path / "ada", "def table():\n    return 1\n\nTABLE = table()", "helper")
+    written(
+        tmp_path / "ada",
+        SOUND.replace("        if board", "        import helper\n        if board"),
+    )
+    found = explored(tmp_path / "ada")
+    assert (found.findings, found.inconclusive) == ([], None)

@@ -167,6 +167,34 @@ def test_an_examples_boards_reach_the_referee(folder, name):
     assert (len(lanes_of(data, 0)) == 1) == (name == "single")
 
 
+def test_an_item_that_is_queued_twice_has_two_arrows_and_a_pass_names_its_rack(folder):
+    source = f"""{HEAD}
+class Twice(PlayScrabble):
+    def start_competition(self, seat):
+        jobs, dealt = queue.Queue(), threading.Event()
+        jobs.put(True), jobs.put(True)
+        worker = threading.Thread(target=self.work, args=(seat, jobs, dealt), name="worker")
+        worker.start()
+        jobs.join()
+        seat.submit(Board().across(seat.tiles))
+        seat.queue.get()
+        dealt.set()
+        worker.join()
+
+    def work(self, seat, jobs, dealt):
+        for _ in range(2):
+            jobs.get(), jobs.task_done()
+        dealt.wait()
+        time.sleep(0.001)
+        seat.give_up(round=1)
+"""
+    (folder / "twice.py").write_text(source)
+    data = drawn(folder, "twice.py")
+    assert [arrow[0] for arrow in data["arrows"]].count("item") == 2
+    [worker] = [lane for lane in data["lanes"] if lane["name"] == "worker"]
+    assert {span[-1] for span in worker["spans"]} == {1}
+
+
 def test_a_player_that_polls_and_starts_many_threads_is_cut_short_with_a_note(folder):
     data = drawn(folder, "poller.py")
     assert len(lanes_of(data, 0)) == 1 + MOST_THREADS
