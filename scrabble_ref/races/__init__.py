@@ -1,11 +1,13 @@
 """The race finder: it plays one unchanged player under many schedules, and can repeat any of them.
 
-    finder.py ---- starts a confined process, and gives up on one that hangs ----> findings.py
+    finder.py      starts a confined process, and gives up on one that hangs. In that process,
+        |          child.py answers with what findings.py describes.
         |
-    explorer.py    plays the plain schedule, then random ones, and shrinks each that goes wrong
+    explorer.py    tries the schedules (schedule.py) that choosing.py picks, and shrinks each that
+        |          goes wrong. baselines.py has played the plain ones first.
         |
-    trial.py       one short game under one schedule (schedule.py), with the real seat. It is
-        |          judged with the help of stuck.py and spins.py, and told by traces.py.
+    trial.py       plays one short game under one schedule, with the real seat. judge.py says what
+        |          is a bug, with the help of stuck.py and spins.py, and traces.py tells the story.
         |
     scheduler.py   lets one thread run at a time, on a virtual clock
 

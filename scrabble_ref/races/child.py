@@ -25,6 +25,7 @@ from scrabble_ref.isolation.child.link import Channel
 from scrabble_ref.isolation.protocol import Message
 from scrabble_ref.isolation.streams import take_standard_streams
 from scrabble_ref.races import library, stuck
+from scrabble_ref.races.baselines import Baselines
 from scrabble_ref.races.explorer import Explorer
 from scrabble_ref.races.findings import SEQUENTIAL, Exploration
 from scrabble_ref.races.schedule import Schedule
@@ -76,7 +77,7 @@ def main(settings: dict[str, Any]) -> NoReturn:
     gc.disable()
     gc.freeze()
     load = _fresh_importer(entry)
-    explorer = Explorer(load, english)
+    explorer = Explorer(Baselines(load, english))
     try:
         if request["is_sequential"]:
             load()

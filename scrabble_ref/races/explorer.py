@@ -2,25 +2,21 @@
 
 It plays each game in the plain schedule, then under random ones. A schedule that shows a new kind
 of bug is shrunk, until no change can be dropped from it, and is played twice more to be sure that
-it repeats. For every schedule the player is imported afresh, so that none depends on another.
+it repeats.
 """
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
 from random import Random
 
-from scrabble_ref.core.function_player import Player
-from scrabble_ref.races import library
-from scrabble_ref.races.choosing import Chooser, CutIns, Weights
+from scrabble_ref.races.baselines import Baselines
+from scrabble_ref.races.choosing import Chooser, CutIns
 from scrabble_ref.races.findings import ADVICE, Exploration, Finding, Kind
-from scrabble_ref.races.judge import Baseline, Judge, Symptom
-from scrabble_ref.races.schedule import TILES, Change, Schedule, rounds_in
-from scrabble_ref.races.scheduler import Observer, scheduler
-from scrabble_ref.races.trial import Trial, new_threads
-from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary
+from scrabble_ref.races.judge import Symptom
+from scrabble_ref.races.schedule import START_TILES, TILES, Change, Schedule, rounds_in
+from scrabble_ref.races.scheduler import scheduler
 
 SHARES = {"a": 70, "b": 12, "c": 8, "e": 10, "f": 10}
 """How often each game is chosen."""
@@ -31,36 +27,24 @@ LINES_A_SCHEDULE = 10_000
 MOST_SHRINKS = 5
 """For each kind."""
 OTHER_SEEDS = 12
-CONTROLS = 3
-"""The games that must show that a player can solve a rack, before it is blamed for not doing so."""
+"""With each of which a rack must go unsolved, so that it was no bad luck."""
 
 
 class Explorer:
-    def __init__(self, load: Callable[[], Player], english: Dictionary) -> None:
-        """`load` imports the player afresh."""
-        self._load = load
-        rows = ["A" * length for length in range(2, len(TILES["a"]) + 1)]
-        with_bs = [TILES[game][:size] for game in "bc" for size in (8, 9, 10)]
-        with_bs = [word for word in with_bs if "A" in word]
-        self._words = dict.fromkeys("bc", Dictionary([*rows, *with_bs]))
-        self._words |= {"a": Dictionary(rows), "e": english}
-        self._baselines: dict[str, Baseline] = {}
-        self._weights: dict[str, Weights] = {}
+    def __init__(self, baselines: Baselines) -> None:
+        self._baselines = baselines
         self._cut_ins = CutIns()
-        self._solves_afresh = cache(self._try_afresh)
         self._found: dict[Kind, Finding] = {}
         self._shrinks: Counter[Kind] = Counter()
         self._lines = 0
-        self._uses_a_loop = False
         self._is_unrepeatable = False
 
     def explore(self, schedules: int, seed: int, *, may_stop_early: bool) -> Iterator[Exploration]:
         """Yield what is known so far, after each schedule."""
-        self._add_baselines("a")
-        self._add_baselines("e" if self._baselines["a"].trouble else "bce")
-        plain = self._baselines.values()
-        if not (self._concurrent_games() and any(each.solved for each in plain)):
-            self._add_baselines("f")
+        self._baselines.add("a")
+        self._baselines.add("e" if self._baselines["a"].trouble else "bce")
+        if not (self._baselines.concurrent_games and self._baselines.solves_any):
+            self._baselines.add("f")
         gc.freeze()  # the libraries that it has imported
         tried = 0
         for schedule, chooser in self._schedules(Random(seed)):
@@ -74,10 +58,10 @@ class Explorer:
 
     def repeat(self, schedule: Schedule, before: Callable[[], object]) -> Exploration:
         """`before` is called just before the schedule itself is played."""
-        self._add_baselines(dict.fromkeys(["a", schedule.game]))
+        self._baselines.add(dict.fromkeys(["a", schedule.game]))
         self._found = {each.kind: each for each in self._findings(schedule)}
         before()
-        trial, _ = self._play(schedule)
+        trial, _ = self._baselines.play(schedule)
         result = replace(self._result(1), is_sequential=False)
         if len(trial.changes) < len(schedule.changes) and not self._found:
             why = "The schedule names lines that the player does not reach. Has it been edited?"
@@ -87,9 +71,9 @@ class Explorer:
     def _result(self, tried: int) -> Exploration:
         plain = self._baselines.values()
         threads, found = max(each.threads for each in plain), list(self._found.values())
-        is_sequential = not (threads or self._uses_a_loop or found)
+        is_sequential = not (self._baselines.concurrent_games or found)
         why = None
-        if not any(each.solved for each in plain) and "deadlock" not in self._found:
+        if not self._baselines.solves_any and "deadlock" not in self._found:
             why = next((each.trouble for each in plain if each.trouble), None)
             if why is None and not is_sequential:
                 why = "It solves no rack in the plain schedule, so most races cannot show."
@@ -102,44 +86,42 @@ class Explorer:
         return Exploration(tried, found, why, counted, is_sequential and not why)
 
     def _schedules(self, random: Random) -> Iterator[tuple[Schedule, Chooser | None]]:
-        able = [g for g, b in self._baselines.items() if b.solved or b.passed or not b.trouble]
-        playable = {
-            game: self._baselines[game] for game in able if game in self._concurrent_games()
-        }
+        plain = self._baselines
+        able = [game for game, b in plain.items() if b.solved or b.passed or not b.trouble]
+        playable = [game for game in able if game in plain.concurrent_games]
         for game in playable or able[:1]:
             for eager in (False, True):
                 yield Schedule(game, rounds_in(game), eager), None
         if not playable:
             return
-        for place in self._weights["a"].searches if "a" in playable else ():
+        for place in self._baselines.weights["a"].searches if "a" in playable else ():
             yield Schedule("a", 2, changes=(Change(place, deals=1),)), None  # is it cancelled?
-        has_as = self._baselines["a"].solved
-        # A long search would take the time of many other schedules. A game in which the player
-        # solves nothing shows little.
-        shares = [
-            SHARES[game]
-            / (1 + each.lines / LINES_A_SCHEDULE)
-            / (1 if each.solved or has_as else 50)
-            for game, each in playable.items()
-        ]
+        shares = [*map(self._share_of, playable)]
         while True:
             while planned := self._cut_ins.next(random):
                 yield planned, None
-            [game] = random.choices([*playable], shares)
+            [game] = random.choices(playable, shares)
             [rounds] = random.choices([*LENGTHS], [*LENGTHS.values()])
-            rounds = min(rounds + max(0, TILES[game].count("B") - 6), rounds_in(game))
-            chooser = Chooser(random, self._weights[game])
+            with_no_board = max(0, TILES[game].count("B") - START_TILES + 1)
+            rounds = min(with_no_board + rounds, rounds_in(game))
+            chooser = Chooser(random, self._baselines.weights[game])
             yield Schedule(game, rounds, eager=random.random() < 0.5), chooser
 
+    def _share_of(self, game: str) -> float:
+        """A long search would take the time of many schedules, and a fruitless one shows little."""
+        baseline = self._baselines[game]
+        is_fruitful = baseline.solved or self._baselines["a"].solved
+        return SHARES[game] / (1 + baseline.lines / LINES_A_SCHEDULE) / (1 if is_fruitful else 50)
+
     def _try(self, schedule: Schedule, chooser: Chooser | None) -> None:
-        trial, judge = self._play(schedule, chooser, hurries="leak" in self._found)
-        lines, schedule = self._lines, replace(schedule, changes=tuple(trial.changes))
+        trial, judge = self._baselines.play(schedule, chooser, hurries="leak" in self._found)
+        self._lines += scheduler.lines - judge.set_up_lines
+        schedule = replace(schedule, changes=tuple(trial.changes))
         self._cut_ins.add(schedule, trial.cut_ins)
         for symptom in judge.symptoms:
             is_new = self._is_wanted(symptom.kind) and self._is_a_bug(symptom, schedule)
             if is_new and not self._is_bad_luck(schedule, symptom.kind):
                 self._confirm(schedule, symptom.kind)
-        self._lines = lines
 
     def _is_wanted(self, kind: Kind) -> bool:
         """Another schedule of a known kind may shrink further than the first did."""
@@ -169,7 +151,7 @@ class Explorer:
             self._is_unrepeatable = True
 
     def _findings(self, schedule: Schedule) -> list[Finding]:
-        _, judge = self._play(schedule)
+        _, judge = self._baselines.play(schedule)
         return [
             Finding(symptom.kind, str(schedule), symptom.message, judge.trace(symptom))
             for symptom in judge.symptoms
@@ -177,94 +159,19 @@ class Explorer:
         ]
 
     def _is_a_bug(self, symptom: Symptom, schedule: Schedule) -> bool:
-        if symptom.kind == "busy_wait" and not any(b.solved for b in self._baselines.values()):
+        if symptom.kind == "busy_wait" and not self._baselines.solves_any:
             return False  # it may as well be a search that never ends
-        return not symptom.unsolved or self._solves_afresh(
+        return not symptom.unsolved or self._baselines.solves_afresh(
             schedule.game, schedule.rounds, symptom.unsolved
         )
 
     def _is_bad_luck(self, schedule: Schedule, kind: Kind) -> bool:
         """Whether a rack went unsolved only for the random numbers that its search drew."""
         for seed in range(1 + OTHER_SEEDS):
-            judge = Judge(schedule.game, self._baselines[schedule.game])
-            self._run(schedule, [judge], seed=seed)
+            _, judge = self._baselines.play(schedule, seed=seed)
             if not any(each.kind == kind and each.unsolved for each in judge.symptoms):
                 return seed > 0
         return False
-
-    def _try_afresh(self, game: str, rounds: int, round: int) -> bool:
-        """Whether it solves that round's rack with no earlier board, and not by luck."""
-
-        def solves(seed: int, eager: bool) -> bool:
-            judge = Judge(game, None, hurries=True)
-            self._run(Schedule(game, rounds, eager), [judge], first_round=round, seed=seed)
-            return 1 in judge.seen.solved
-
-        return all(solves(seed, False) or solves(seed, True) for seed in range(CONTROLS))
-
-    def _add_baselines(self, games: Iterable[str]) -> None:
-        for game in games:
-            if game == "f":
-                self._words[game] = Dictionary.load(DEFAULT_LIST)
-            self._baselines[game] = baseline = self._baseline(game)
-            # In English a search may fail by bad luck, so a board is due only as a last resort.
-            if game in "ef" and self._baselines["a"].solved:
-                baseline.passed, baseline.solved = baseline.passed | baseline.solved, set()
-
-    def _concurrent_games(self) -> list[str]:
-        return [game for game, each in self._baselines.items() if each.threads or self._uses_a_loop]
-
-    def _baseline(self, game: str) -> Baseline:
-        seen: list[Baseline] = []
-        for eager in (False, True):
-            judge = Judge(game, None)
-            trial = self._run(Schedule(game, rounds_in(game), eager), [judge])
-            if judge.load_error:
-                raise judge.load_error
-            seen.append(judge.seen)
-            self._weights.setdefault(game, Weights.of(trial.places, rounds_in(game)))
-            if judge.seen.trouble and not judge.seen.errors:  # it would take as long again
-                break
-        baseline = seen[0].merged(seen[-1])
-        return replace(baseline, survivors=baseline.survivors and self._kept_threads(game))
-
-    def _kept_threads(self, game: str) -> int:
-        """A module may keep a worker for all its games. Then there are no more after each game."""
-        judges = [Judge(game, None) for _ in range(3)]
-        self._run(Schedule(game, rounds_in(game)), judges)
-        before, after = (judge.seen.survivors for judge in judges[1:])
-        return after if after == before else 0
-
-    def _play(
-        self, schedule: Schedule, chooser: Chooser | None = None, *, hurries: bool = False
-    ) -> tuple[Trial, Judge]:
-        judge = Judge(schedule.game, self._baselines[schedule.game], hurries=hurries)
-        return self._run(schedule, [judge], chooser), judge
-
-    def _run(
-        self,
-        schedule: Schedule,
-        judges: list[Judge],
-        chooser: Chooser | None = None,
-        first_round: int = 1,
-        seed: int = 0,
-    ) -> Trial:
-        """Play a game for each judge, with one import of the player. Return the last."""
-        trials: list[Trial] = []
-
-        def play() -> None:
-            library.reset(seed)
-            threads, load, words = new_threads(), cache(self._load), self._words[schedule.game]
-            for judge in judges:
-                trials.append(Trial(schedule, words, judge, threads, chooser, first_round))
-                trials[-1].is_last = judge is judges[-1]
-                trials[-1].play(load)
-
-        scheduler.run(play, Observer())
-        self._lines += scheduler.lines - judges[0].set_up_lines
-        self._uses_a_loop |= library.has_made_a_loop()
-        gc.collect()  # only here: at any other time, a finalizer would run at a line that varies
-        return trials[-1]
 
 
 def _size(finding: Finding) -> tuple[int, int]:

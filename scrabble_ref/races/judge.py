@@ -426,6 +426,11 @@ class Judge:
             self.seen.trouble = f"Its set-up does not end: {stuck.describe(alive)}"
         scheduler.stop()
 
+    def takes_too_long(self) -> None:
+        running = stuck.describe([thread for thread in self._alive() if thread.waiting_for is None])
+        self.seen.trouble = f"Its search does not end, or is too slow to explore. {running}".strip()
+        scheduler.stop()
+
     def started(self, thread: ScheduledThread) -> None:
         self.story.note(scheduler.current, f"starts {thread.name}")
         self.seen.threads = max(self.seen.threads, len(self._own_threads()))

@@ -49,7 +49,8 @@ GRACE = 10.0
 SET_UP_TIME = 40.0
 SET_UP_LINES = 30_000_000
 LONGEST_GAME = 5.0
-"""Real seconds. Only a search that is heavy in a library's code gets that far."""
+"""Real seconds. Only a search that is heavy in a library's code gets that far. Nothing is
+judged after that, as it depends on the machine."""
 _LOOK_EVERY = 0.05
 
 _real_time = time.process_time
@@ -183,6 +184,8 @@ class Trial(Observer):
         self._patience = (seconds, lines)
         self._renew_patience()
         while not is_done():
+            if _real_time() > self._real_deadline:
+                self._judge.takes_too_long()
             is_idle = scheduler.now >= self._deadline and not scheduler.ready
             if (is_idle or self._is_out_of_lines()) and not scheduler.paused:
                 return False
@@ -194,7 +197,7 @@ class Trial(Observer):
         self._last_line = scheduler.lines + self._patience[1]
 
     def _is_out_of_lines(self) -> bool:
-        return scheduler.lines > self._last_line or _real_time() > self._real_deadline
+        return scheduler.lines > self._last_line
 
     def _wake_referee(self) -> None:
         scheduler.wake_all(self)

@@ -60,3 +60,9 @@ def test_a_schedule_of_an_earlier_version_of_the_player_is_not_taken_for_a_clean
 def test_a_run_with_time_for_few_schedules_is_not_called_clean(tmp_path):
     found = finder.explore(entry_for(written(tmp_path, SOUND)), finder.Effort(seconds=0.0))
     assert "few schedules were tried" in found.inconclusive and found.kinds is None
+
+
+def test_a_game_that_takes_too_long_in_real_time_is_not_judged(tmp_path):
+    shorter = "from scrabble_ref.races import trial\ntrial.LONGEST_GAME = -1\n"
+    found = explored(written(tmp_path, shorter + SOUND), 10)
+    assert found.findings == [] and "too slow to explore" in found.inconclusive
