@@ -5,15 +5,17 @@ Each buggy one names its bug's kind on its first line.
 """
 
 import re
+import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import click
-from common import median_seconds, report
+from common import report, seconds
 
 from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.races.finder import Effort, explore
@@ -27,6 +29,11 @@ def players_in(*folders: Path) -> list[Path]:
     return sorted(
         path for folder in folders for path in folder.iterdir() if path.name[0] not in "._"
     )
+
+
+def time_of(clone: str | Path, *arguments: object) -> float:
+    words = [sys.executable, "-m", "scrabble_ref", *map(str, arguments)]
+    return seconds(partial(subprocess.run, words, cwd=clone, capture_output=True, check=True))
 
 
 @click.group(help=__doc__)
@@ -85,18 +92,31 @@ def false_alarms(folders: tuple[Path, ...], seeds: int, workers: int) -> None:
 def speed(yardstick: str) -> None:
     """Time `races` on the tutorial's players, against `check`."""
 
-    def time_of(command: str, path: Path, clone: str | Path) -> float:
-        words = [sys.executable, "-m", "scrabble_ref", command, str(path)]
-        return median_seconds(partial(subprocess.run, words, cwd=clone, capture_output=True), 1)
-
     for path in TUTORIAL:
         pairs = [
-            (time_of("races", path, HERE.parent), time_of("check", path, yardstick))
+            (time_of(HERE.parent, "races", path), time_of(yardstick, "check", path))
             for _ in range(3)
         ]
         races, check = map(statistics.median, zip(*pairs, strict=True))
         measured = f"{races / check:.2f} times ({races:.1f} s; {check:.1f} s)"
         report(f"races against check, {path.name}", measured, "at most 3", races <= 3 * check)
+
+
+@main.command("no-threads")
+@click.argument("yardstick")
+def no_threads(yardstick: str) -> None:
+    """Time `grade` on ten copies of `incremental`, against the clone YARDSTICK."""
+    with tempfile.TemporaryDirectory() as home:
+        (folder := Path(home, "entries")).mkdir()
+        for number in range(10):
+            shutil.copy(HERE.parent / "players" / "incremental.py", folder / f"p{number}.py")
+
+        def time_in(clone: str | Path) -> float:
+            (db := Path(home, "grades.db")).unlink(missing_ok=True)
+            return time_of(clone, "grade", folder, "--seed", "1", "--db", db)
+
+        ratio = statistics.median(time_in(HERE.parent) / time_in(yardstick) for _ in range(7))
+    report("grade of a class with no threads", f"{ratio:.2f} times", "at most 1.1", ratio <= 1.1)
 
 
 if __name__ == "__main__":

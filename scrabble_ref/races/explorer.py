@@ -26,6 +26,8 @@ LINES_A_SCHEDULE = 10_000
 """Unless a number of schedules is asked for, a player that needs more on average is given fewer."""
 MOST_SHRINKS = 5
 """For each kind."""
+MOST_PLACES = 20
+"""At which a single change is tried in place of several."""
 OTHER_SEEDS = 12
 """With each of which a rack must go unsolved, so that it was no bad luck."""
 
@@ -128,14 +130,31 @@ class Explorer:
         known = self._found.get(kind)
         return known is None or (_size(known)[0] > 1 and self._shrinks[kind] < MOST_SHRINKS)
 
-    def _shrunk(self, schedule: Schedule, kind: Kind) -> Schedule:
+    def _shrunk(self, schedule: Schedule, finding: Finding) -> Schedule:
         def shows_it(candidate: Schedule) -> bool:
             found = self._findings(candidate) if candidate.game in self._baselines else []
-            return any(finding.kind == kind for finding in found)
+            return any(each.kind == finding.kind for each in found)
 
-        while simpler := next(filter(shows_it, schedule.simpler()), None):
-            schedule = simpler
+        def smallest(start: Schedule) -> Schedule:
+            while simpler := next(filter(shows_it, start.simpler()), None):
+                start = simpler
+            return start
+
+        schedule = smallest(schedule)
+        if len(schedule.changes) > 1 and finding.kind not in self._found:
+            lines = {step.line for step in finding.trace}
+            return smallest(
+                next(filter(shows_it, self._with_one_change(schedule, lines)), schedule)
+            )
         return schedule
+
+    def _with_one_change(self, schedule: Schedule, lines: set[int]) -> Iterator[Schedule]:
+        """Several changes may only have led to a line at which one would do."""
+        plain = replace(schedule, changes=())
+        places = self._baselines.play(plain)[0].places
+        for place in [p for p in places if p.line in lines and p.visit == 1][:MOST_PLACES]:
+            for deals in (1, 0):
+                yield replace(plain, changes=(Change(place, deals, pause=0),))
 
     def _confirm(self, schedule: Schedule, kind: Kind) -> None:
         def repeated(each: Schedule) -> Finding | None:
@@ -144,7 +163,7 @@ class Explorer:
 
         if finding := repeated(schedule):
             self._shrinks[kind] += 1
-            if not self._is_bad_luck(shrunk := self._shrunk(schedule, kind), kind):
+            if not self._is_bad_luck(shrunk := self._shrunk(schedule, finding), kind):
                 finding = repeated(shrunk) or finding
             self._found[kind] = min(self._found.get(kind, finding), finding, key=_size)
         elif kind != ADVICE:
