@@ -159,7 +159,7 @@ class _Check:
             found.neighbours = sorted(real_files(entry.files).keys() - {entry.path.name})
         [(_, found.races)] = self._contest.explore([self._name], SHORT_RUN)
         # In a process, a signal ends even a deadlock, so a game would not show it.
-        found.stops = "deadlock" not in (found.races.kinds or ())
+        found.stops = not found.races.can_deadlock
         self._play_alone(found)
         paced = [Fixture(table, n, SHARED_BY_ALL_TABLES) for n in range(GAMES_WITH_RIVAL)]
         for result in _within(TIME_BUDGET / 4, self._contest.play(paced)):

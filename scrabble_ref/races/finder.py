@@ -36,7 +36,6 @@ LONGEST_HANG = 5.0
 LONGEST_SET_UP = 40.0
 _THREADS = {"threading", "_thread", "concurrent", "asyncio", "multiprocessing"}
 _NO_THREADS = {*sys.stdlib_module_names, "scrabble_ref", "numpy", "wordfreq"} - _THREADS
-_OTHER_LANGUAGE = "Only Python players can be explored, and this entry is another program."
 
 OnProgress = Callable[[Exploration], object]
 
@@ -59,7 +58,8 @@ class Effort:
 def without_running(snapshot: Snapshot) -> Exploration | None:
     """The result, if the entry's files settle it, so that a class with no threads costs nothing."""
     if snapshot.command:
-        return Exploration(inconclusive=_OTHER_LANGUAGE)
+        why = "Only Python players can be explored, and this entry is another program."
+        return Exploration(inconclusive=why)
     files = snapshot.files.items()
     code = {name: file.content for name, file in files if name.endswith(".py")}
     own = {part for name in code for part in Path(name).with_suffix("").parts} - _THREADS
@@ -90,12 +90,13 @@ def explore(
     """
     schedule = None if schedule is None else str(Schedule.parse(schedule))
     snapshot = _snapshot_of(entry)
-    if snapshot.command:
-        return Exploration(inconclusive=_OTHER_LANGUAGE)
+    settled = without_running(snapshot)
+    if settled and settled.inconclusive:
+        return settled
     asked = {"schedules": effort.schedules, "seed": effort.seed}
     request = {
         "type": "explore",
-        "is_sequential": without_running(snapshot) == SEQUENTIAL,  # it is then only imported
+        "is_sequential": settled == SEQUENTIAL,  # it is then only imported
         "schedule": schedule,
         "effort": asked | {"may_stop_early": effort.seconds is not None},
     }

@@ -103,6 +103,10 @@ class Exploration:
         return [finding for finding in self.findings if not finding.is_advice]
 
     @property
+    def can_deadlock(self) -> bool:
+        return any(finding.kind == "deadlock" for finding in self.findings)
+
+    @property
     def kinds(self) -> list[str] | None:
         """None if nothing is known: an empty list would say that a search came up clean."""
         if self.inconclusive and not self.findings:

@@ -1,9 +1,6 @@
 """The page of `play --timeline`: one game's threads, as data for page/lanes.js to draw."""
 
-import base64
-import hashlib
 from collections.abc import Sequence
-from importlib.resources import files
 from string import Template
 from typing import Any
 
@@ -11,6 +8,7 @@ from scrabble_ref.formatting import count, printable
 from scrabble_ref.game import events
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.isolation.host import thread_time_is_fine
+from scrabble_ref.report.assets import asset, script_fields
 from scrabble_ref.report.packing import as_script
 from scrabble_ref.running.tracer import Tracer
 from scrabble_ref.tracing.lanes import Arrow, Span, Trace
@@ -20,15 +18,10 @@ MARGIN = 500_000
 
 
 def lanes_page(tracer: Tracer, result: GameResult) -> bytes:
-    def asset(name: str) -> str:
-        return (files("scrabble_ref.report") / "page" / name).read_text(encoding="utf-8")
-
-    script = "\n".join(map(asset, ("dom.js", "lanes.js", "lanes_controls.js")))
     page = Template(asset("lanes.html")).substitute(
         style=asset("report.css") + asset("lanes.css"),
         data=as_script(_Drawing(tracer).data(result)),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **script_fields(["dom", "lanes", "lanes_controls"]),
     )
     return page.encode("utf-8", "backslashreplace")
 

@@ -4,14 +4,11 @@ The page is rendered twice. The first time it has no examples or replays, which 
 is left for them. Examples may take half of that room, and replays get the rest.
 """
 
-import base64
 import difflib
-import hashlib
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 import jinja2
@@ -22,6 +19,7 @@ from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.report import players
+from scrabble_ref.report.assets import asset, script_fields
 from scrabble_ref.report.grades import GradesOverview
 from scrabble_ref.report.packing import Budget, as_script, size_of
 from scrabble_ref.report.players import missed_boards
@@ -155,7 +153,7 @@ def _player(row: Standing) -> dict[str, Any]:
 @cache
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(_asset),
+        loader=jinja2.FunctionLoader(asset),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -166,18 +164,9 @@ def _template() -> jinja2.Template:
 
 
 def _page(front: dict[str, Any], data: dict[str, Any]) -> str:
-    script = "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
     return _template().render(
-        **front,
-        data=as_script(data),
-        style=_asset("report.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        **front, **script_fields(_SCRIPTS), data=as_script(data), style=asset("report.css")
     )
-
-
-def _asset(name: str) -> str:
-    return (files("scrabble_ref.report") / "page" / name).read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)

@@ -165,7 +165,7 @@ def _remarks(assessment: Assessment, rules: Rules, advice: _Advice) -> list[tupl
         remarks.append((False, f"{timeouts} {_why_timeouts(cause, advice)}"))
     if assessment.stops:
         return [*remarks, (True, "It stops at the end of a game.")]
-    if "deadlock" in (assessment.races.kinds or ()):
+    if assessment.races.can_deadlock:
         return [*remarks, (False, "It can deadlock, and then it neither plays on nor stops.")]
     is_slow = assessment.fault and assessment.fault.cause == "slow_stop"
     how = "Keep stop_playing short." if is_slow else advice.stop

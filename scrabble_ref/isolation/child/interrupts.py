@@ -19,14 +19,14 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
 from scrabble_ref import player_threads
 from scrabble_ref.core.faults import UNWIND_GRACE
 from scrabble_ref.core.function_player import Interrupted, TurnTaker
-from scrabble_ref.core.player import GameOver, PlayScrabble, Stopper
+from scrabble_ref.core.player import GameOver, PlayScrabble
 from scrabble_ref.isolation.child.link import Channel, RemoteLink
 from scrabble_ref.player_threads import is_only, is_ours
 
@@ -49,12 +49,13 @@ _CUT_SHORT = ("was never awaited", "was destroyed but it is pending")
 class Interrupter:
     """For one game. Python's complaints about what it has raised are kept from the player."""
 
-    def __init__(self, player: PlayScrabble, link: RemoteLink, stopper: Stopper) -> None:
+    def __init__(self, player: PlayScrabble, link: RemoteLink, stop: Callable[[], object]) -> None:
+        """`stop` is called from outside, if `GameOver` does not unwind the player."""
         self.playing = True
         """Once it is false, `GameOver` is no longer raised."""
         self._player = player
         self._link = link
-        self._stopper = stopper
+        self._stop = stop
         self._signals_of_the_end = 0
         self._report_unraisable = sys.unraisablehook
         self._show_warning = warnings.showwarning
@@ -85,7 +86,7 @@ class Interrupter:
         self._link.over = True
         if self.playing and self._signals_of_the_end == 2:
             # Not here in the handler, which may have interrupted the holder of a lock it needs.
-            _thread.start_new_thread(self._stopper.stop, ())
+            _thread.start_new_thread(self._stop, ())
         self._unwind(frame)
 
     def _unwind(self, frame: FrameType | None) -> None:
@@ -120,7 +121,7 @@ class Interrupter:
     def _on_hang_up(self) -> None:
         self._link.over = True
         time.sleep(UNWIND_GRACE)
-        self._stopper.stop()
+        self._stop()
 
 
 def _may_raise_in(frame: FrameType | None) -> bool:

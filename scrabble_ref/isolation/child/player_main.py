@@ -171,8 +171,13 @@ def _play(prepared: Prepared, channel: Channel, hello: protocol.Message | None) 
         return {"type": "leave"}
 
     stopper = Stopper(player, enter)
-    from_outside = tracer.also_sending(stopper, channel) if tracer else stopper
-    interrupter = Interrupter(player, link, from_outside)
+
+    def stop_from_outside() -> None:
+        stopper.stop()
+        if tracer:  # the main thread may never get free to send it
+            tracer.send(channel)
+
+    interrupter = Interrupter(player, link, stop_from_outside)
     # A signal raises GameOver at any line until `playing` is false, even at the line in
     # `finally` that makes it false. So the `suppress` must be outside the `try`.
     with suppress(GameOver):

@@ -4,10 +4,9 @@ import json
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
-from scrabble_ref.core.player import Seat, Stopper, TileQueue
+from scrabble_ref.core.player import Seat, TileQueue
 from scrabble_ref.isolation.child.link import Channel, RemoteLink
 from scrabble_ref.isolation.protocol import LONGEST_LINE
 from scrabble_ref.patches import wrapping
@@ -51,15 +50,6 @@ class Tracer:
 
     def end_set_up(self) -> None:
         look_up_origins()
-
-    def also_sending(self, stopper: Stopper, channel: Channel) -> Stopper:
-        """For the thread that stops a player from outside: the main thread may never get free."""
-
-        def stop() -> None:
-            stopper.stop()
-            self.send(channel)
-
-        return cast(Stopper, SimpleNamespace(stop=stop))
 
     def send(self, channel: Channel) -> None:
         with self._sending:
