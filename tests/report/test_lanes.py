@@ -75,10 +75,18 @@ def poller(turn):
 STUCK = f"""{HEAD}
 class Stuck(PlayScrabble):
     def start_competition(self, seat):
-        seat.give_up()
-        for _ in range(50):
+        with contextlib.suppress(BaseException):
+            seat.give_up()
+            threading.Event().wait(20)
+        for _ in range(30):
             with contextlib.suppress(BaseException):
                 threading.Event().wait(1)
+"""
+# It passes in round 1, so the game cannot end before every rival has begun and passed too.
+PATIENT = f"""{HEAD}
+@player
+def patient(turn):
+    return Board().across(turn.tiles) if len(turn.tiles) > 2 else None
 """
 PROGRAM = """\
 import sys
@@ -93,7 +101,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("lanes")
     (folder / "words.txt").write_text("AA\nAAA\n")
     sources = {"waiter": WAITER, "quick": FUNCTION, "poller": POLLER, "stuck": STUCK}
-    for name, source in (*sources.items(), ("program", PROGRAM)):
+    for name, source in (*sources.items(), ("patient", PATIENT), ("program", PROGRAM)):
         (folder / f"{name}.py").write_text(source)
     return folder
 
@@ -205,7 +213,7 @@ def test_a_player_that_polls_and_starts_many_threads_is_cut_short_with_a_note(fo
 
 def test_a_process_that_never_stops_has_its_lanes_and_a_program_has_one(folder):
     program = f'exec:"{sys.executable}" program.py'
-    data = drawn(folder, "quick.py", "stuck.py", program, "--isolation=process", "--clock=wall")
+    data = drawn(folder, "patient.py", "stuck.py", program, "--isolation=process", "--clock=wall")
     assert [len(lanes_of(data, seat)) for seat in range(3)] == [2, 2, 1]
     assert lanes_of(data, 1)[-1]["isCutOff"]
     assert data["players"][2]["stale"] == []
