@@ -27,7 +27,7 @@ def hold_back(monkeypatch):
     """Makes the referee late for one of its steps, from the first draw until the game is over."""
     from scrabble_ref.isolation.linux.process import ForkedProcess  # it imports fcntl
 
-    def hold_back(step, delay=DELAY):
+    def hold_back(step, delay=DELAY, wait=time.sleep):
         send, playing = ForkedProcess.send, set()
 
         def note_stage(process, message):
@@ -47,7 +47,7 @@ def hold_back(monkeypatch):
 
         def late(*arguments):
             if playing and (step != "illegal" or arguments[-1].get("legal") is False):
-                time.sleep(delay)
+                wait(delay)
             return method(*arguments)
 
         monkeypatch.setattr(owner, name, late)
@@ -148,6 +148,28 @@ def test_a_sleep_that_ends_before_the_referee_looks_is_charged(hold_back):
 
     hold_back("notice", delay=0.2)
     assert_charged(after(joins_a_sleeper), 0.025, 0.15)
+
+
+@pytest.mark.skipif(procfs.scheduler_now() is None, reason="needs /proc/PID/sched")
+def test_time_that_a_host_steals_after_a_request_is_not_charged(hold_back, monkeypatch):
+    """The scheduler's clock stands still while a virtual machine's host has the core."""
+    scheduler_time, stolen = procfs.scheduler_time, []
+
+    def less_stolen_time(*task):
+        moment = scheduler_time(*task)
+        return moment and moment - sum(max(0, min(moment, end) - start) for start, end in stolen)
+
+    def steal(seconds):
+        time.sleep(DELAY)  # the player sends its request meanwhile
+        time.thread_time()
+        start = scheduler_time("thread-self")
+        time.sleep(seconds)
+        stolen.append((start, start + seconds))
+
+    monkeypatch.setattr(procfs, "scheduler_time", less_stolen_time)
+    hold_back("notice", delay=0.1, wait=steal)
+    [go] = of_kind(play(designed(queue_worker, lambda: time.sleep(0.002))), "go")
+    assert go.took < 0.05
 
 
 def test_a_worker_is_charged_for_what_it_does_while_its_manager_asks(hold_back):

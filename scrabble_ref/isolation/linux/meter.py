@@ -13,6 +13,7 @@ it may wait for the GIL. So the end of the player's time is taken from the kerne
 the referee looked. Where a moment is in doubt, the one that charges less is used.
 """
 
+import math
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -21,6 +22,8 @@ from scrabble_ref.isolation.process import Timer
 
 LATENCY = 0.00005
 """Allowed in each request for the kernel to wake threads, before any remainder counts as sleep."""
+LAG_INTERVAL = 0.002
+"""The lag of the scheduler's clock is read at most this often, so that quick games stay quick."""
 
 
 @dataclass
@@ -58,6 +61,9 @@ class Meter:
         self._settled = self._last.ended
         """The moment up to which real time has been accounted for."""
         self._owes_answer = False
+        self._lag = self._read_lag()
+        """How far the scheduler's clock was behind ours, at about the end of the last lap."""
+        self._lag_read_at = -math.inf
 
     def close(self) -> None:
         self._files.close()
@@ -123,6 +129,8 @@ class Meter:
         self._was_sleeping, self._owes_answer = slept and not requested, requested
         # The player ran on while it was sampled. What was counted of that is not sleep next time.
         self._settled = min(max(awake_until, sample.started), sample.ended)
+        if sample.ended - self._lag_read_at > LAG_INTERVAL:
+            self._lag, self._lag_read_at = self._read_lag(), sample.ended
         return cpu + (max(0.0, end - awake_until) if slept and not hindered else 0.0)
 
     def _time_of_request(self, last: Sample, sample: Sample) -> float:
@@ -140,12 +148,17 @@ class Meter:
         # A runnable thread may be the sender too. Or it may have been waiting for a core ever
         # since it last ran, which the kernel adds up only once it gets one.
         times = [procfs.scheduler_time(task) or 0.0 for task in senders + runnable]
+        # The scheduler's clock stops while a virtual machine's host has the core. That may have
+        # been after the request, so the present lag alone would make the request seem later.
+        if (lag := self._read_lag()) is None or self._lag is None:
+            return self._settled
+        return min(sample.started, min(times, default=0.0) + min(lag, self._lag))
+
+    def _read_lag(self) -> float | None:
         # Opened first, or a wait for the GIL would come between the two readings of the present.
         with closing(procfs.OpenFiles(["thread-self/sched"])) as files:
             now, scheduler_now = self._now(), procfs.scheduler_now(files.read)
-        if scheduler_now is None:
-            return self._settled
-        return min(sample.started, now - (scheduler_now - min(times, default=0.0)))
+        return None if scheduler_now is None else now - scheduler_now
 
     def resume(self) -> float:
         """Return the CPU used since the last lap, while the referee made up its mind."""
