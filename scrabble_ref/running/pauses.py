@@ -36,6 +36,7 @@ SUSPENSION = 0.5
 
 _this_threads_timer = ThreadMark()
 _timers_paused: set["PausableTimer"] = set()
+_drawing = threading.Lock()
 
 
 class _Beat(NamedTuple):
@@ -168,6 +169,8 @@ class PausableTimer:
             with ExitStack() as stack:
                 for context in self.around_pause:
                     stack.enter_context(context())
+                with _drawing:
+                    pass  # a picture that was begun before the pause is now whole
                 yield
         finally:
             with self._lock:
@@ -221,7 +224,17 @@ def is_quit(error: BaseException) -> bool:
     return modules[-1] == ("pdb" if isinstance(error, SystemExit) else "bdb")
 
 
-def wait_for_debugger() -> None:
-    """For a view: all games share the terminal, so return only when no prompt at all is open."""
-    for timer in list(_timers_paused):
-        timer.wait_out_pause()
+@contextmanager
+def no_prompt_open() -> Iterator[None]:
+    """For a view to draw in. All games share the terminal, so it waits for every game's prompt.
+
+    Looking and drawing are one step, under the lock. Otherwise a prompt could open between the
+    two, and the picture would land in the middle of it.
+    """
+    while True:
+        with _drawing:
+            paused = [timer for timer in list(_timers_paused) if timer.is_paused()]
+            if not paused:
+                yield
+                return
+        paused[0].wait_out_pause()

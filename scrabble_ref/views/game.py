@@ -10,7 +10,7 @@ import click
 from scrabble_ref.game.events import Event, Faulted
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.running.game_spec import GameSpec
-from scrabble_ref.running.pauses import wait_for_debugger
+from scrabble_ref.running.pauses import no_prompt_open
 from scrabble_ref.running.referee import Referee
 from scrabble_ref.views.commentary import Commentary
 
@@ -36,7 +36,7 @@ def viewer(pace: float) -> Viewer:
         from scrabble_ref.views.race import RaceView
         from scrabble_ref.views.terminal import console_for
 
-        return RaceView(console_for(), pace, hold=wait_for_debugger)
+        return RaceView(console_for(), pace, hold=no_prompt_open)
     commentary = Commentary()
 
     def show(event: Event) -> None:

@@ -5,6 +5,7 @@ The pictures scroll rather than redraw, so that a player's own `print` and debug
 
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 from rich.console import Console, Group, RenderableType
@@ -39,11 +40,13 @@ class _Column:
 class RaceView:
     """Call it with each event. Each round stays on show for `pace` seconds.
 
-    `hold` is called before anything is drawn. It may block, as it does while a debugger's prompt
-    is open, so that no picture is printed over the prompt.
+    Everything is drawn inside `hold()`. That may block, as it does while a debugger's prompt is
+    open, so that no picture is printed over the prompt.
     """
 
-    def __init__(self, console: Console, pace: float, hold: Callable[[], object]) -> None:
+    def __init__(
+        self, console: Console, pace: float, hold: Callable[[], AbstractContextManager[object]]
+    ) -> None:
         self._console = console
         self._pace = pace
         self._hold = hold
@@ -123,14 +126,13 @@ class RaceView:
 
     def _remark(self, event: events.Event, style: str) -> None:
         if lines := self._commentary(event):
-            self._hold()
             # A traceback's lines stay whole, so that its paths can be copied.
             soft_wrap = isinstance(event, (events.Faulted, events.Printed))
-            self._console.print(Text(lines, style), soft_wrap=soft_wrap)
+            self._show(Text(lines, style), soft_wrap)
 
-    def _show(self, thing: RenderableType) -> None:
-        self._hold()
-        self._console.print(thing)
+    def _show(self, thing: RenderableType, soft_wrap: bool | None = None) -> None:
+        with self._hold():
+            self._console.print(thing, soft_wrap=soft_wrap)
 
 
 def _drawn(column: _Column, round: int, width: int, square: int, empty: str) -> RenderableType:

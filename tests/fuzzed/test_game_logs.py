@@ -1,5 +1,6 @@
 import io
 import json
+from contextlib import nullcontext
 
 import pytest
 from hypothesis import given, settings
@@ -43,7 +44,7 @@ def test_a_damaged_log_is_shown_or_clearly_refused(path, records):
         assert "is damaged" in str(error)
         return
     screen = io.StringIO()
-    commentary, race = Commentary(), RaceView(Console(file=screen), 0, lambda: None)
+    commentary, race = Commentary(), RaceView(Console(file=screen), 0, nullcontext)
     for event in result.events:
         screen.write(commentary(event))
         race(event)

@@ -6,8 +6,10 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 from scrabble_ref import Referee
+from scrabble_ref.running.pauses import PausableTimer, no_prompt_open
 from tests.commands import ROOT
 from tests.toys import RULES, WORDS, Idle, Quick, gos
 
@@ -79,3 +81,18 @@ def test_a_debugger_in_the_callers_thread_does_not_hold_up_a_game():
         [sys.executable, "-c", script], input=typed, text=True, cwd=ROOT
     )
     assert "'Quick'" in shown
+
+
+def test_a_prompt_does_not_open_in_the_middle_of_a_picture():
+    timer, paused, opened = PausableTimer(), threading.Event(), threading.Event()
+    timer.around_pause.append(lambda: nullcontext(paused.set()))
+
+    def prompt():
+        with timer.pause():
+            opened.set()
+
+    with no_prompt_open():
+        threading.Thread(target=prompt).start()
+        assert paused.wait(30)
+        assert not opened.wait(0.1)
+    assert opened.wait(30)

@@ -1,4 +1,5 @@
 import io
+from contextlib import nullcontext
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -10,7 +11,7 @@ from scrabble_ref.views.race import RaceView
 
 def shown(players, *happened, width=80, pace=0, **console):
     screen = Console(file=io.StringIO(), width=width, **console)
-    view = RaceView(screen, pace, hold=lambda: None)
+    view = RaceView(screen, pace, hold=nullcontext)
     opening = [
         events.Started(0, players, 1, Rules(), "cpu"),
         events.Dealt(0, 1, ("CATOW",) * len(players)),
@@ -75,7 +76,7 @@ def test_a_broad_board_gets_a_wider_column_and_loses_no_tile():
 
 def test_an_ascii_terminal_gets_an_ascii_board():
     file = io.TextIOWrapper(io.BytesIO(), encoding="ascii")
-    view = RaceView(Console(file=file, width=80), 0, hold=lambda: None)
+    view = RaceView(Console(file=file, width=80), 0, hold=nullcontext)
     view(events.Started(0, ("ada",), 1, Rules(), "cpu"))
     view(events.Go(1, "ada", 1, Board.parse("CAT/O../W.."), 1))
     assert b" O  .  ." in file.buffer.getvalue()
