@@ -148,7 +148,7 @@ def _event_from(record: object) -> Event | None:
         record = record | {"seed": seed_from(record.get("seed"))}
     try:
         event = msgspec.convert(current_event(record), kind, dec_hook=_board)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:  # JSON can hold half a character
         raise ScrabbleError(f"a {kind.kind} event is not valid: {error}") from None
     for name, value in vars(event).items():
         if type(value) is float and not 0 <= value < math.inf:

@@ -56,6 +56,7 @@ def test_a_damaged_log_is_shown_or_clearly_refused(path, records):
     [
         ([START | {"players": []}, DEAL | {"racks": []}, END | {"winner": None}], "no players"),
         ([START | {"players": ["ada", "ada"]}, DEAL, END], "a player twice"),
+        ([START | {"time": "\ud800"}, DEAL, END], "start event is not valid"),
         ([START, START | {"players": ["ada"]}, DEAL, END], "more than one start"),
         ([START, DEAL | {"racks": ["A" * 1001, "AT"]}, END], "more tiles than"),
         ([START, ILLEGAL | {"board": [[n, n, "A"] for n in range(104)]}, END], "more tiles than"),
