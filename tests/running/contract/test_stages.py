@@ -14,7 +14,8 @@ from tests.toys import RULES, WORDS, Idle, Quick, of_kind, won_cleanly
 def test_set_up_has_a_price(play):
     class Studious(Quick):
         def set_dictionary(self, dictionary):
-            time.sleep(0.1)
+            for _ in range(20):  # a stall of the machine is free, with any sleep that it covers
+                time.sleep(0.005)
 
     assert of_kind(play(Studious, setup_time=0), "go")[0].time >= 0.08
 
