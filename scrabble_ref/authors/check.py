@@ -3,7 +3,8 @@
 The entry first plays alone, which shows how many racks it solves and how fast. Alone, though, it
 is never dealt a tile in the middle of a search. So it then plays a few games against a rival that
 calls go at once, which shows whether it notices new tiles. If it ran out of time, one deal is
-played again with more, which shows why. The race finder also makes a short run.
+played again with more, which shows why. The race finder also makes a short run. With several
+cores, it plays as many games on one, for its speed-up.
 """
 
 import itertools
@@ -14,6 +15,7 @@ from scrabble_ref.authors.timeouts import TimeoutCause, cause_of_timeouts
 from scrabble_ref.contest.contest import Contest
 from scrabble_ref.contest.executors.jobs import JobRunner
 from scrabble_ref.contest.intake import refuse_a_download, take_in
+from scrabble_ref.contest.speed_up import SpeedUp, is_under_the_gil, speed_up_of
 from scrabble_ref.contest.terms import Machines, Terms
 from scrabble_ref.core.function_player import FunctionPlayer, Turn
 from scrabble_ref.entries.entry import Entry, PlayerSpec, entries_for
@@ -31,7 +33,7 @@ from scrabble_ref.races.findings import Exploration
 from scrabble_ref.running.game_spec import GameSpec
 from scrabble_ref.solver import Solver
 from scrabble_ref.solver.solvable import solvability
-from scrabble_ref.store.fixture import SHARED_BY_ALL_TABLES, Fixture
+from scrabble_ref.store.fixture import SHARED_BY_ALL_TABLES, Fixture, with_twins
 
 GAMES = 20
 GAMES_WITH_RIVAL = 3
@@ -53,6 +55,7 @@ class Assessment:
     setup_time: float = 0.0
     games: dict[int, list[Attempt]] = field(default_factory=dict)
     """The games that it played alone, by seed."""
+    speed_up: SpeedUp | None = None
     timeout_cause: TimeoutCause | None = None
     lag: float = 0.0
     returns_early: bool = False
@@ -175,9 +178,12 @@ class _Check:
             self._profile(replace(entry, profiled=True), found)
 
     def _play_alone(self, found: Assessment) -> None:
-        spent = 0.0
-        for result in self._contest.play(self._alone):
+        settings, spent, on_one_core = self._contest.settings, 0.0, []
+        results = self._contest.play(with_twins(self._alone, settings))
+        for result in results:
             spent += result.events[-1].time
+            if settings.measures_speed_up:  # its twin is next. That counts for nothing else.
+                on_one_core.append(attempts_in(next(results), lambda rack: True))
             _note_behaviour(result, found)
             found.games[result.seed] = attempts_in(result, self._is_solvable)
             # Were the budget to cut short an entry that may yet reach `min_solved`, it would be
@@ -185,6 +191,10 @@ class _Check:
             to_come = (len(self._alone) - len(found.games)) * len(rack_sizes(self._rules))
             if spent > TIME_BUDGET and (found.min_solved is None or not found.could_be_ok(to_come)):
                 break
+        if settings.cores and settings.measures_speed_up:
+            sides = (on_one_core, list(found.games.values()))
+            under_gil = is_under_the_gil(self._snapshots[self._name])
+            found.speed_up = speed_up_of(*sides, settings.cores, under_gil, found.races.threads)
 
     def _profile(self, entry: Entry, found: Assessment) -> None:
         """Play the deals again, as the profiler slows a player too much to measure all else."""

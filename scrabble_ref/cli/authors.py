@@ -167,8 +167,8 @@ def races(
     "--workers",
     type=click.IntRange(min=1),
     metavar="N",
-    help="Games to play at once. Default: one for each core, or on the wall clock one for every "
-    "three cores.",
+    help="Games to play at once. Default: one for each core or each --cores, or on the wall clock "
+    "one for every three cores.",
 )
 @options.seed_option
 @options.game_options()
@@ -214,6 +214,6 @@ def _deal_command(
     flags: options.Flags, same_mode: bool, players: Iterable[str], rules: Rules, seed: int
 ) -> str:
     """The `play` command for the deal of a game in which something went wrong."""
-    names = [*word_lists.KEYS, *(["isolation", "clock"] if same_mode else []), "memory"]
+    names = [*word_lists.KEYS, *(["isolation", "clock", "cores"] if same_mode else []), "memory"]
     given = {name: flags[name] for name in names if flags[name] is not None}
     return for_shell(play_command(players, seed, rules, given))

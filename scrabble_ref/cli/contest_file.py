@@ -73,7 +73,8 @@ def _announce(file: ContestFile, flags: Flags, values: Flags) -> None:
     if unused := [key_for(name) for name in file.values if name in flags and name not in values]:
         text += f", but the flags override its {', '.join(unused)}"
     text += "."
-    if flags.get("isolation") == "thread" and values.get("isolation") == "process":
+    is_play = "seat" in flags  # the one command that uses threads unless it is told otherwise
+    if is_play and values.get("isolation") == "process":
         text += " Players run in processes. For breakpoint(), add --isolation thread."
     note(text)
     if not file.values and file.policy == NO_POLICY:

@@ -51,7 +51,7 @@ _run_options = options.together(
         "--workers",
         type=int,
         metavar="N",
-        help="Games to play at once. Default: one for each core, if memory allows.",
+        help="Games to play at once. Default: one for each core or each --cores, if memory allows.",
     ),
     click.option("--cluster", metavar="ADDRESS", help="Play on this dask.distributed scheduler."),
     click.option(

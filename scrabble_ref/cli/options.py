@@ -63,7 +63,7 @@ dictionary_options = together(
 
 
 def game_options(
-    defaults: Rules = TOURNAMENT_RULES, isolation: str = "process"
+    defaults: Rules = TOURNAMENT_RULES, isolation: str | None = "process"
 ) -> Callable[[Command], Command]:
     """The word list, the rules, and how the players are run."""
 
@@ -98,7 +98,7 @@ def game_options(
             "isolation",
             None,
             "Run each player in a thread, which is easier to debug, "
-            f"or in a process of its own, which is safer. Default: {isolation}.",
+            f"or in a process of its own, which is safer. Default: {isolation or 'thread'}.",
             default=isolation,
         ),
         shared(
@@ -109,6 +109,12 @@ def game_options(
         ),
         shared(
             "memory", "SIZE", "The most memory that a player in a process may use. Default: 1GB."
+        ),
+        shared(
+            "cores",
+            "N",
+            "Give each player a process and N cores, and charge it for how long it takes on them, "
+            "so that parallel work pays. Default: its threads' CPU time is added up.",
         ),
     )
 

@@ -19,6 +19,7 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.seeds import seed_or_new
 from scrabble_ref.player_threads import print_no_reported_errors
 from scrabble_ref.running.game_spec import GameSpec, Side
+from scrabble_ref.running.mode import Mode, mode_for
 from scrabble_ref.running.referee import Referee
 from scrabble_ref.saving import save, standard_stream_at
 from scrabble_ref.store.game_log import check_log_path, write_log
@@ -44,7 +45,7 @@ _pace_option = click.option(
 )
 @_pace_option
 @options.seed_option
-@options.game_options(Rules(), "thread")
+@options.game_options(Rules(), isolation=None)
 @click.option(
     "--seat",
     metavar="K/N",
@@ -92,14 +93,14 @@ def play(
         check_log_path(log)
     if timeline is not None:
         _check_timeline_path(timeline, log, as_json)
+    mode = mode_for(**{name: flags[name] for name in Mode._fields})
     for entry in entries:
-        if flags["isolation"] == "thread" and is_project(entry) and not is_program(entry):
+        if mode.isolation == "thread" and is_project(entry) and not is_program(entry):
             note(
                 f"{entry.name} plays in a process, in a copy of its files. For breakpoint(), run "
                 "this in its folder and name its .py file."
             )
-    mode = {name: flags[name] for name in ("isolation", "clock", "memory")}
-    _play(Referee(dictionary, rules=rules, **mode), spec, pace, as_json, log, timeline)
+    _play(Referee(dictionary, rules=rules, **mode._asdict()), spec, pace, as_json, log, timeline)
 
 
 def _check_timeline_path(path: Path, log: Path | None, as_json: bool) -> None:

@@ -26,6 +26,7 @@ from scrabble_ref.contest.executors.local import LocalExecutor
 from scrabble_ref.contest.intake import Intake, refused
 from scrabble_ref.contest.terms import Machines, Terms
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.formatting import count
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.game.seeds import seed_or_new
 from scrabble_ref.isolation import access, capacity, host
@@ -49,7 +50,19 @@ class Contest:
                 "Leave out --workers and --isolation.",
                 settings=["isolation"],
             )
-        mode = mode_for(terms.isolation, terms.clock, terms.memory)
+        if machines.cluster is not None and terms.cores is not None:
+            raise ScrabbleError(
+                "--cluster cannot give a player cores of its own, as a cluster's workers share "
+                "theirs. Leave out --cluster, or --cores.",
+                settings=["cores"],
+            )
+        mode = mode_for(terms.isolation, terms.clock, terms.memory, terms.cores)
+        if mode.cores and (machines.workers or 1) > (most := capacity.cores() // mode.cores):
+            raise ScrabbleError(
+                f"With --cores {mode.cores}, the {count(capacity.cores(), 'core')} here can hold "
+                f"{count(most, 'game')} at once, not {machines.workers}. Leave out --workers.",
+                settings=["cores"],
+            )
         if machines.cluster is not None:  # it is the workers' machines that need the clock
             mode = mode._replace(clock=terms.clock or "cpu")
         words, seed = terms.dictionary, seed_or_new(terms.seed)
@@ -111,7 +124,8 @@ class Contest:
 
     def _games_at_once(self) -> int:
         settings = self.settings
-        most = capacity.games_at_once((settings.table + bool(self.intake.rivals)) * settings.memory)
+        memory = (settings.table + bool(self.intake.rivals)) * settings.memory
+        most = capacity.games_at_once(memory, settings.cores or 1)
         if settings.clock == "cpu":
             return most
         # On the wall clock, games side by side race one another for the cores. An author who waits

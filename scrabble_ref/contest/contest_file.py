@@ -19,7 +19,7 @@ from scrabble_ref.decoding import decode, parse_toml, read_file_past
 from scrabble_ref.entries.policy import Policy
 from scrabble_ref.errors import BadSetting, ScrabbleError
 from scrabble_ref.game.presets import PRESETS
-from scrabble_ref.running.mode import memory_in_bytes
+from scrabble_ref.running.mode import check_cores, memory_in_bytes
 from scrabble_ref.store.database_file import is_database
 from scrabble_ref.words.languages import LANGUAGES
 
@@ -40,6 +40,7 @@ TYPES: dict[str, click.ParamType[Any]] = {
     "isolation": click.Choice(["thread", "process"]),
     "clock": click.Choice(["wall", "cpu"]),
     "memory": click.STRING,
+    "cores": click.IntRange(min=1),
 }
 _POLICY = [field.name for field in fields(Policy)]
 _SET_BY_A_PRESET = {"start_tiles", "final_tiles", "tiles_per_go"}
@@ -65,6 +66,8 @@ class ContestFile:
     def replaced_by(self, given: dict[str, Any]) -> set[str]:
         """The keywords that `given` overrides, also those that would undo or spoil one of them."""
         replaced = {*given, *(_SET_BY_A_PRESET if "preset" in given else ())}
+        if given.get("isolation") == "thread" or given.get("clock") == "wall":
+            replaced.add("cores")  # so an author can debug, or play on a smaller machine
         source, own = given.get("dictionary"), self.values.get("dictionary")
         if source is None or (own and os.path.abspath(source) == os.path.abspath(own)):
             return replaced
@@ -106,6 +109,8 @@ def read_contest(path: Path) -> ContestFile:
             values, values.get("language", "en")
         )  # flags get these checks once they are used
         memory_in_bytes(values.get("memory"))
+        if "cores" in values:
+            check_cores(values["cores"], values.get("isolation"), values.get("clock"))
         return ContestFile(path, values, Policy(**{n: given[n] for n in given if n in _POLICY}))
     except BadSetting as error:
         raise ScrabbleError(f"{path}: {key_for(error.name)} {error.problem}") from None

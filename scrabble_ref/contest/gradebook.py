@@ -11,10 +11,11 @@ from typing import Any
 
 from scrabble_ref.collect.roster import Roster, Row
 from scrabble_ref.contest.grades import Against, Grade, Grades
+from scrabble_ref.contest.speed_up import figures_of
 
 NO_ENTRY = "No entry was handed in."
 
-_FIGURES = [field.name for field in fields(Grade) if field.name not in ("name", "against")]
+_FIGURES = [each.name for each in fields(Grade) if each.name not in ("name", "speed_up", "against")]
 _AGAINST = [field.name for field in fields(Against) if field.name != "rival"]
 
 
@@ -34,6 +35,7 @@ class Gradebook:
         del plain["rivals"]  # each grade's `against` names them
         for row, grade in zip(plain["grades"], self.grades.grades, strict=True):
             row["set_aside"] = grade.set_aside and str(grade.set_aside)
+            row |= figures_of(grade.speed_up)
         if self.roster is not None:
             plain["grades"] = [
                 {"name": row["name"], **_who(self.people[row["name"]]), **row}
@@ -45,10 +47,11 @@ class Gradebook:
     def rows(self) -> Iterator[list[object]]:
         """The headings, every entry, and then everyone on the roster who has no entry."""
         columns = ["name", *(_who(None) if self.roster else ()), *_FIGURES]
+        columns += figures_of(None) if self.grades.cores else ()
         columns += [f"{figure}_vs_{rival}" for rival in self.grades.rivals for figure in _AGAINST]
         yield list(columns)
         for grade in self.grades.grades:
-            cells = vars(grade) | _who(self.people[grade.name])
+            cells = vars(grade) | _who(self.people[grade.name]) | figures_of(grade.speed_up)
             # The traceback and the output are too long for a cell.
             cells["set_aside"] = grade.set_aside and grade.set_aside.message
             cells["races"] = " ".join(grade.races or ())

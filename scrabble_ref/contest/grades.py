@@ -3,8 +3,10 @@
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import chain
 
 from scrabble_ref.contest.play_command import FaultReport, PlayCommands
+from scrabble_ref.contest.speed_up import SpeedUp, speed_up_of
 from scrabble_ref.contest.standings import replay_warnings
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.formatting import some_of
@@ -56,6 +58,8 @@ class Grade:
     """The kinds that the race finder found."""
     races_inconclusive: str | None
     """Why the race finder could not finish."""
+    speed_up: SpeedUp | None
+    """With two cores or more. No other figure counts the games on one core."""
     against: list[Against]
 
 
@@ -63,6 +67,7 @@ class Grade:
 class Grades:
     games: int
     deals: int
+    cores: int | None
     rivals: list[str]
     grades: list[Grade]
     """By name. A grading ranks nobody."""
@@ -75,7 +80,10 @@ class Grades:
 class _Tally:
     def __init__(self, store: Store) -> None:
         self.winners: dict[Table, Counter[str | None]] = defaultdict(Counter)
-        self.alone: dict[str, list[Attempt]] = defaultdict(list)
+        self.alone: dict[str, list[list[Attempt]]] = defaultdict(list)
+        """Game by game."""
+        self.on_one_core: dict[str, list[list[Attempt]]] = defaultdict(list)
+        self.settings = store.settings
         self.faults_alone = Counter[str]()
         self.faults: list[FaultReport] = []
         self.explorations = store.explorations()
@@ -91,11 +99,16 @@ class _Tally:
 
     def _add(self, row: Row) -> None:
         table, summary = row.fixture.table, Summary.parse(row.summary)
+        self.faults += self._commands.fault_reports(row, summary)
+        if row.fixture.is_on_one_core:  # only its times matter, so no rack is searched
+            attempts = attempts_in(self._store.record(row).result(), lambda rack: True)
+            self.on_one_core[table[0]].append(attempts)
+            return
         self.winners[table][summary.winner] += 1
         if len(table) == 1:
-            self.alone[table[0]] += attempts_in(self._store.record(row).result(), self._solvable)
+            attempts = attempts_in(self._store.record(row).result(), self._solvable)
+            self.alone[table[0]].append(attempts)
             self.faults_alone[table[0]] += len(summary.faults)
-        self.faults += self._commands.fault_reports(row, summary)
 
     def games(self, *table: str) -> int:
         return self.winners[table].total()
@@ -107,8 +120,10 @@ def grades_of(store: Store) -> Grades:
     entries.sort(key=lambda entry: (entry.name.casefold(), entry.name))
     playing = [entry.name for entry in entries if entry.set_aside is None]
     return Grades(
-        games=sum(winners.total() for winners in tally.winners.values()),
+        games=sum(winners.total() for winners in tally.winners.values())
+        + sum(map(len, tally.on_one_core.values())),
         deals=plan.games,
+        cores=store.settings.cores,
         rivals=list(plan.rivals.values()),
         grades=[_grade(entry, plan, tally) for entry in entries],
         fault_reports=tally.faults,
@@ -119,8 +134,14 @@ def grades_of(store: Store) -> Grades:
 
 
 def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
-    name, alone = entry.name, tally.alone[entry.name]
-    found = tally.explorations.get(name)
+    name, alone = entry.name, list(chain(*tally.alone[entry.name]))
+    found, speed_up, cores = tally.explorations.get(name), None, tally.settings.cores
+    if cores and tally.settings.measures_speed_up and entry.set_aside is None:
+        sides, threads = (
+            (tally.on_one_core[name], tally.alone[name]),
+            found.threads if found else None,
+        )
+        speed_up = speed_up_of(*sides, cores, name in plan.under_gil, threads)
     return Grade(
         name=name,
         solved=solved_share(alone) if entry.set_aside is None else 0.0,
@@ -136,6 +157,7 @@ def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
         threads=found.threads if found else None,
         races=found.kinds if found else None,
         races_inconclusive=found.inconclusive if found else None,
+        speed_up=speed_up,
         against=[
             _against(name, own, tally.winners[name, rival]) for rival, own in plan.rivals.items()
         ],
@@ -159,7 +181,8 @@ def wilson_interval(wins: int, games: int) -> tuple[float, float]:
 
 def _warnings(playing: list[str], plan: GradingPlan, tally: _Tally) -> list[str]:
     warnings = []
-    if short := [name for name in playing if tally.games(name) < plan.games]:
+    sides = [tally.alone, *([tally.on_one_core] * tally.settings.measures_speed_up)]
+    if short := [name for name in playing if any(len(side[name]) < plan.games for side in sides)]:
         warnings.append(
             "This grading is not finished, so these have not met all the racks: "
             f"{some_of(short, 5)}. Run its command again to resume."

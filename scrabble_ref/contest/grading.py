@@ -14,6 +14,7 @@ from scrabble_ref.contest.grades import Grades, grades_of
 from scrabble_ref.contest.intake import take_in
 from scrabble_ref.contest.run import OnGame, Run
 from scrabble_ref.contest.schedule import MOST_GAMES
+from scrabble_ref.contest.speed_up import is_under_the_gil
 from scrabble_ref.contest.stored import StoredContest
 from scrabble_ref.contest.terms import Machines, Storage, Terms
 from scrabble_ref.entries.entry import PlayerSpec, entries_for
@@ -70,12 +71,20 @@ class Grading:
                 # A rival that is not named today keeps the games that it has played.
                 entered, named = store.entries(), {**earlier.rivals, **today.rivals}
                 rivals = {name: own for name, own in named.items() if name in entered}
-                store.set_grading_plan(today._replace(rivals=rivals))
+                under_gil = self._under_gil(earlier)
+                store.set_grading_plan(GradingPlan(today.games, rivals, under_gil))
                 fixtures = _still_to_play(today, run.names, store)
                 self._run, self._to_play = run, len(fixtures)
                 run.play(fixtures, on_game)
                 self._explore([name for name in run.names if name not in rivals], store)
             return grades_of(store)
+
+    def _under_gil(self, earlier: GradingPlan) -> list[str]:
+        if not self._contest.settings.measures_speed_up:
+            return []
+        today = self._contest.intake.snapshots
+        absent = [name for name in earlier.under_gil if name not in today]
+        return absent + [name for name in today if is_under_the_gil(today[name])]
 
     def _explore(self, names: list[str], store: Store) -> None:
         snapshots, left = self._contest.intake.snapshots, []
@@ -102,7 +111,8 @@ class Grading:
 
     def _check_size(self, plan: GradingPlan) -> None:
         entries = len(self._contest.intake.entries) - len(plan.rivals)
-        if entries * plan.games * (1 + len(plan.rivals)) > MOST_GAMES:
+        sets = 1 + len(plan.rivals) + self._contest.settings.measures_speed_up
+        if entries * plan.games * sets > MOST_GAMES:
             raise ScrabbleError(
                 f"A grading plays at most {MOST_GAMES:,} games. Give fewer --games."
             )
@@ -115,6 +125,6 @@ def _still_to_play(plan: GradingPlan, names: Sequence[str], store: Store) -> lis
         fixture
         for name in names
         if name not in plan.rivals
-        for fixture in plan.fixtures(name)
+        for fixture in plan.fixtures(name, store.settings)
         if fixture.number not in played.get(fixture.table, ())
     ]

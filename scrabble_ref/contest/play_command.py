@@ -60,17 +60,17 @@ class PlayCommands:
 
     def command(self, fixture: Fixture) -> str:
         """For the organiser, who has every entry and the database."""
-        settings, given = self._store.settings, dict(self._mode)
+        settings, given = self._store.settings, self._mode_of(fixture)
         if self._has_own_list:
             # --dictionary reads the word list that a database holds, with its language.
             given["dictionary"] = self._store.path.absolute() if self._store.path else "LIST"
         players = [self._sources.get(name, name) for name in fixture.seating()]
         return for_shell(play_command(players, fixture.seed(settings), settings.rules, given))
 
-    def solo_command(self, player: str, seed: int, side: Side) -> str:
+    def solo_command(self, player: str, fixture: Fixture, seed: int, side: Side) -> str:
         """For an author, who has only `player` and the contest's word list."""
         settings = self._store.settings
-        given = {**self._mode, "seat": f"{side.seat + 1}/{side.table}"}
+        given = {**self._mode_of(fixture), "seat": f"{side.seat + 1}/{side.table}"}
         if side.outrun:
             given["outrun"] = ",".join(f"{n}:{seconds:.6f}" for n, seconds in side.outrun.items())
         if settings.language != "en":
@@ -81,6 +81,9 @@ class PlayCommands:
         if self._has_own_list:
             words.remove("--no-contest")  # with --seat, the file gives nothing but its word list
         return for_shell(words)
+
+    def _mode_of(self, fixture: Fixture) -> dict[str, object]:
+        return self._mode | ({"cores": 1} if fixture.is_on_one_core else {})
 
     @property
     def _has_own_list(self) -> bool:
@@ -103,6 +106,8 @@ class PlayCommands:
             values |= {"isolation": "process", "clock": settings.clock}
         elif settings.clock == "cpu":
             values["clock"] = "cpu"
+        if settings.cores is not None:
+            values["cores"] = settings.cores
         if settings.memory != DEFAULT_MEMORY:
             values["memory"] = f"{settings.memory}B"
         return values

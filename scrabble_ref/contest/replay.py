@@ -34,7 +34,8 @@ def rerun_of(db: str, game: int | None) -> tuple[Referee, GameSpec]:
     if gone := [name for name in names if name not in entries]:
         raise ScrabbleError(f"{gone[0]} is no longer an entry, so this game cannot be run again.")
     players = [replace(entry_for(entries[name].source), name=name) for name in names]
-    return Referee(dictionary, **settings.for_referee), GameSpec(players, seed)
+    keywords = settings.for_referee(on_one_core=row.fixture.is_on_one_core)
+    return Referee(dictionary, **keywords), GameSpec(players, seed)
 
 
 def _row(store: Store, game: int | None) -> Row:

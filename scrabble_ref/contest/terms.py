@@ -25,6 +25,7 @@ class Terms:
     memory: int | str | None = None
     policy: Policy = NO_POLICY
     seed: int | str | None = None
+    cores: int | None = None
 
     def keywords(self) -> dict[str, Any]:
         """As `Tournament` takes them."""

@@ -62,6 +62,7 @@ class Tournament:
         isolation: str = "process",
         clock: str | None = None,
         memory: int | str | None = None,
+        cores: int | None = None,
         unconfined: bool = False,
         forbid_solver: bool = False,
         forbid_other_languages: bool = False,
@@ -81,7 +82,7 @@ class Tournament:
             _refuse_beside_a_budget(games, table, opponents)
         rules = variant(rules, dictionary.language, table, preset, blanks, **rule_changes)
         policy = Policy(forbid_solver, forbid_other_languages, allowed_packages)
-        terms = Terms(dictionary, rules, isolation, clock, memory, policy, seed)
+        terms = Terms(dictionary, rules, isolation, clock, memory, policy, seed, cores)
         storage = Storage(db, replay, replay_changed)
         machines = Machines(workers, cluster, unconfined)
         intake = take_in(players, policy, resuming=storage.exists)

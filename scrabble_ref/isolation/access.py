@@ -41,12 +41,12 @@ _SITE_FOLDERS = {
 """Where packages are installed below a readable folder of each name."""
 
 
-def environment(scratch: Path) -> dict[str, str]:
+def environment(scratch: Path, cores: int = 1) -> dict[str, str]:
     return {
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
         **dict.fromkeys(["HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"], str(scratch)),
-        # A fork server must have one thread when it forks.
-        **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
+        # More threads than cores gain nothing, and a fork server that has any is of no use.
+        **dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(cores)),
         # Free-threaded Python would commit 1 GB at once, and 32 MB more for each thread.
         **dict.fromkeys(["MIMALLOC_EAGER_COMMIT", "MIMALLOC_ARENA_EAGER_COMMIT"], "0"),
         # The HOME above holds no toolchain. CARGO_HOME is left there, as the real one has secrets.

@@ -13,6 +13,7 @@ from scrabble_ref.isolation import host
 
 MEMBERSHIP = Path("/proc/self/cgroup")
 GROUPS = Path("/sys/fs/cgroup")
+CORES = Path("/sys/devices/system/cpu")
 
 # The limit, the use, and the part of that use which is cache that the kernel can drop.
 _MEMORY_FILES = [
@@ -26,9 +27,22 @@ class Memory(NamedTuple):
     available: int
 
 
-def games_at_once(memory_per_game: int) -> int:
-    """One a core, as far as each can have the memory that its players are allowed."""
-    return max(1, min(cores(), memory().total // memory_per_game))
+def games_at_once(memory_per_game: int, cores_per_game: int = 1) -> int:
+    """As many as can each have its cores, and the memory that its players are allowed."""
+    return max(1, min(cores() // cores_per_game, memory().total // memory_per_game))
+
+
+def core_groups(size: int) -> list[list[int]]:
+    """The allowed cores, divided among games. Any that are left over go unused.
+
+    Two hyperthreads of one physical core do far less than two cores. So the first of each physical
+    core are shared out before the second, and a game has no such pair if that can be helped.
+    """
+    allowed = host.allowed_cores()
+    physical = [_text(CORES / f"cpu{n}/topology/thread_siblings_list") or n for n in allowed]
+    ranks = [physical[:place].count(each) for place, each in enumerate(physical)]
+    order = [core for _, core in sorted(zip(ranks, allowed, strict=True))]
+    return [order[start : start + size] for start in range(0, len(order) - size + 1, size)]
 
 
 def cores() -> int:

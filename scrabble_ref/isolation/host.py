@@ -5,7 +5,7 @@ import logging
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import pairwise
@@ -85,6 +85,17 @@ def why_files_are_exposed() -> str | None:
     if not (support.filters and support.stops_truncation):
         return "the seccomp filter does not work on this machine"
     return None
+
+
+def why_cores_cannot_be_kept() -> str | None:
+    """None if a player can be timed on some cores, and kept from the others."""
+    if sys.platform != "linux":
+        return "this system is not Linux"
+    if not is_contest_platform() or not procfs.thread(os.getpid(), os.getpid()).cpu:
+        return "this system lacks Linux's fork, /proc or fine CPU clocks"
+    return (
+        None if landlock_support().filters else "the seccomp filter does not work on this machine"
+    )
 
 
 def warning() -> str | None:
@@ -186,16 +197,14 @@ def allowed_cores() -> list[int]:
     return list(range(os.cpu_count() or 1))
 
 
-def current_core() -> int:
-    """Where the system has put this thread, which is as a rule a core with room."""
-    return int(procfs.read("thread-self/stat").rpartition(b")")[2].split()[36])
+def stay_on(cores: Collection[int]) -> None:
+    """Bind the calling thread, and so every thread and process that it goes on to start.
 
-
-def stay_on(core: int | None) -> None:
-    """Bind the calling thread, and so every thread and process that it goes on to start."""
-    if core is not None and hasattr(os, "sched_setaffinity"):
+    With no cores, it stays as it is.
+    """
+    if cores and hasattr(os, "sched_setaffinity"):
         with suppress(OSError):
-            os.sched_setaffinity(0, [core])
+            os.sched_setaffinity(0, cores)
 
 
 def never_preempt() -> None:

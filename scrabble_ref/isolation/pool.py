@@ -30,11 +30,18 @@ def launcher_for(snapshot: Snapshot, config: Config) -> Launcher:
 
 
 class Pool:
-    def __init__(self, dictionary: Dictionary, memory: int, program: str | None = None) -> None:
+    def __init__(
+        self,
+        dictionary: Dictionary,
+        memory: int,
+        program: str | None = None,
+        cores: int | None = None,
+    ) -> None:
         host.require_open_files()
         self._dictionary = dictionary
         self._memory = memory
         self._program = program
+        self._cores = cores
         self._idle: dict[Entry, Launcher] = {}  # the longest idle first
         self._lock = threading.Lock()
 
@@ -43,7 +50,7 @@ class Pool:
         words = "\n".join([*self._dictionary, ""]).encode()
         build_index(self._dictionary)  # once, for all players
         pickled, language = pickle.dumps(self._dictionary), self._dictionary.language
-        return Config(words, pickled, language, self._memory, program=self._program)
+        return Config(words, pickled, language, self._memory, self._cores, program=self._program)
 
     def borrow(self, entry: Entry) -> Launcher:
         with self._lock:

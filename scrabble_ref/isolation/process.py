@@ -120,6 +120,14 @@ class PlayerProcess(ABC):
     def _next_line(self, timeout: float) -> bytes | None:
         """Raises `PlayerFailed` once the process has gone."""
 
+    def pause(self) -> None:  # noqa: B027 - only a player that has been given cores is paused
+        """Stop all its threads and processes, until the next `send` or `listen`."""
+
+    @property
+    def is_asleep(self) -> bool:
+        """Whether none of its threads was at work, at the end of the last `listen`."""
+        return False
+
     def dismiss(self) -> None:
         """Tell the player that the game is over."""
         self._scratch_due = math.inf  # a full disk can no longer change the result

@@ -42,6 +42,8 @@ class Config:
     """The Dictionary with its index, pickled: that loads in a fraction of the time to build it."""
     language: str
     memory: int
+    cores: int | None = None
+    """If given, a player is timed on that many, and is kept to those that it was started on."""
     is_build: bool = False
     """The command is the entry's build, so what it writes is left for the referee to read."""
     program: str | None = None
@@ -152,6 +154,7 @@ class Workspace:
             "directory": self.directory,
             "words": self.words,
             "memory": self.config.memory,
+            "keep_cores": self.config.cores is not None,
             "largest_file": self.scratch_limit.most_bytes,
             "landlock": host.landlock_support(),
             "entry": self._entry_file,

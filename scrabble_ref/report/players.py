@@ -129,7 +129,7 @@ def examples(
 
     def commands(game: int) -> Data:
         return {
-            "command": audience.solo_command(name, store.result(store.row(game))),
+            "command": audience.solo_command(name, row := store.row(game), store.result(row)),
             "rerun": "" if own else audience.organisers_command(game),
         }
 

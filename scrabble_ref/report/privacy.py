@@ -15,7 +15,7 @@ from scrabble_ref.game.events import Fault, Illegal
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.races.findings import Finding
 from scrabble_ref.running.game_spec import side_of
-from scrabble_ref.store.database import Store
+from scrabble_ref.store.database import Row, Store
 
 LONGEST_TEXT = 8000
 
@@ -105,15 +105,15 @@ class Audience:
             return self.text(str(refusal))
         return f"could not play ({refusal.error})" if refusal.error else "could not play"
 
-    def command(self, number: int, game: GameResult) -> str:
+    def command(self, row: Row, game: GameResult) -> str:
         """What the reader runs to play a game again: an author alone, the organiser in full."""
         if self.author is not None:
-            return self.solo_command(self.author, game)
-        return self.organisers_command(number)
+            return self.solo_command(self.author, row, game)
+        return self.organisers_command(row.id)
 
-    def solo_command(self, name: str, game: GameResult) -> str:
-        player = _entry(self._sources.get(name, name))
-        return printable(self._commands.solo_command(player, game.seed, side_of(game.events, name)))
+    def solo_command(self, name: str, row: Row, game: GameResult) -> str:
+        player, side = _entry(self._sources.get(name, name)), side_of(game.events, name)
+        return printable(self._commands.solo_command(player, row.fixture, game.seed, side))
 
     def races_command(self, name: str, finding: Finding) -> str:
         return printable(races_command(_entry(self._sources.get(name, name)), finding))

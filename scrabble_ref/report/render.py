@@ -214,11 +214,11 @@ def _grid(
 
 
 def _settings(settings: Settings) -> list[str]:
-    rules = settings.rules
+    rules, clock = settings.rules, "CPU clock" if settings.clock == "cpu" else "wall clock"
     return [
         f"{rules.start_tiles} to {rules.final_tiles} tiles",
         *([] if settings.kind == "grading" else [f"tables of {settings.table}"]),
         f"{rules.deal} deals",
-        "CPU clock" if settings.clock == "cpu" else "wall clock",
+        f"{count(settings.cores, 'core')} each" if settings.cores else clock,
         f"{rules.round_timeout:g} s a round",
     ]

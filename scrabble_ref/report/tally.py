@@ -110,7 +110,7 @@ def _add_game(tallies: dict[str, Tally], row: Row, game: Sequence[events.Event])
                 tallies[name].worker_failures.add(raised.message, row.id, event.text)
             case events.Printed(player=name):
                 tallies[name].printed.add(None, row.id, event.text)
-    for round in rounds_of(game):
+    for round in () if row.fixture.is_on_one_core else rounds_of(game):
         for name in round.hands:
             _add_hand(tallies[name], row.id, round, name)
 

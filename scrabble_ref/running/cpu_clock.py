@@ -27,13 +27,13 @@ Answers = queue.SimpleQueue[Answer | None]
 class CpuClock:
     """Moves count in order of game time. `precedence` lists the seats in the order for ties."""
 
-    def __init__(self, game: Game, precedence: Sequence[int], core: int | None) -> None:
+    def __init__(self, game: Game, precedence: Sequence[int], cores: Sequence[int]) -> None:
         self.answers: list[Answers] = [queue.SimpleQueue() for _ in precedence]
         self._timeline = Timeline(game, precedence)
-        self._core = core
+        self._cores = cores
 
     def start(self) -> None:
-        stay_on(self._core)
+        stay_on(self._cores)
         # The thread that wakes this one holds the GIL, so switching at once would be wasted.
         never_preempt()
 

@@ -1,10 +1,11 @@
-"""How players are run: in threads or in processes, on which clock, and with how much memory."""
+"""How players are run: in threads or in processes, on which clock, and with what resources."""
 
+import os
 import re
 from typing import NamedTuple
 
-from scrabble_ref.errors import BadSetting
-from scrabble_ref.isolation import host
+from scrabble_ref.errors import BadSetting, ScrabbleError, require_count
+from scrabble_ref.isolation import capacity, host
 
 MB = 2**20
 DEFAULT_MEMORY = 1024 * MB
@@ -15,14 +16,23 @@ class Mode(NamedTuple):
     isolation: str
     clock: str
     memory: int
+    cores: int | None
+    """Each player's. With None, the CPU clock adds up its threads."""
 
 
-def mode_for(isolation: str, clock: str | None, memory: int | str | None) -> Mode:
+def mode_for(
+    isolation: str | None, clock: str | None, memory: int | str | None, cores: int | None = None
+) -> Mode:
     """What the caller asked for, with the defaults filled in, as far as this machine can do it."""
+    if isolation is None:
+        isolation = "thread" if cores is None else "process"
     if isolation not in ("thread", "process"):
         raise BadSetting("isolation", f"must be 'thread' or 'process', not {isolation!r}.")
     if clock not in ("wall", "cpu", None):
         raise BadSetting("clock", f"must be 'wall' or 'cpu', not {clock!r}.")
+    if cores is not None:
+        check_cores(cores, isolation, clock)
+        _require_cores(cores)
     if isolation == "process":
         clock = (clock or "cpu") if host.is_contest_platform() else "wall"
     elif clock == "cpu" and not host.thread_time_is_fine():
@@ -31,7 +41,38 @@ def mode_for(isolation: str, clock: str | None, memory: int | str | None) -> Mod
             "round, so games run on the wall clock. For the cpu clock, use Linux or macOS."
         )
         clock = "wall"
-    return Mode(isolation, clock or "wall", memory_in_bytes(memory))
+    return Mode(isolation, clock or "wall", memory_in_bytes(memory), cores)
+
+
+def check_cores(cores: int, isolation: str | None, clock: str | None) -> None:
+    """Refuse what would not do on any machine."""
+    require_count("cores", cores, least=1)
+    if isolation == "thread":
+        problem = (
+            "needs each player in a process, and isolation is thread. Leave out one of the two."
+        )
+        raise BadSetting("cores", problem, "isolation")
+    if clock == "wall":
+        problem = "has a clock of its own, and clock is wall. Leave out one of the two."
+        raise BadSetting("cores", problem, "clock")
+
+
+def _require_cores(cores: int) -> None:
+    if why := host.why_cores_cannot_be_kept():
+        problem = f"A player cannot be kept to its cores here, because {why}."
+        way_out = "Use Linux for --cores."
+    elif cores > (most := capacity.cores()):
+        is_limited = most < (os.cpu_count() or most)
+        owner = "this process or its container may use" if is_limited else "this machine has"
+        problem = f"--cores asks for {cores:,} cores, and {owner} only {most}."
+        way_out = f"Give --cores {most}, or use a larger machine."
+    else:
+        return
+    raise ScrabbleError(
+        f"{problem} {way_out} To try a player here on whatever cores there are, give --clock wall "
+        "in place of --cores.",
+        settings=["cores"],
+    )
 
 
 def memory_in_bytes(memory: int | str | None) -> int:

@@ -2,6 +2,7 @@
 
 import queue
 import threading
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
@@ -25,6 +26,7 @@ from scrabble_ref.isolation.profiles import Profile, profile_from
 from scrabble_ref.isolation.protocol import Message, broke_protocol
 from scrabble_ref.running.cpu_clock import CpuSubmitter
 from scrabble_ref.running.pauses import heartbeat
+from scrabble_ref.running.turns import Turns
 
 SHORTEST_POLL = 0.001
 LONGEST_POLL = 0.008
@@ -48,14 +50,17 @@ class ProcessRunner:
         pool: Pool,
         rules: Rules,
         seed: int,
-        core: int | None,
+        cores: Sequence[int],
         submitter: SolutionSubmitter,
+        turns: Turns | None = None,
     ) -> None:
+        """`cores` are those to run on, if it matters. With `turns`, rivals do not run meanwhile."""
         self._entry = entry
         self._pool = pool
         self._rules = rules
         self._seed = seed
-        self._core = core
+        self._cores = cores
+        self._turns = turns
         self._submitter = submitter
         self._cpu = submitter if isinstance(submitter, CpuSubmitter) else None
         """None under the wall clock, which runs by itself and need not be told what was used."""
@@ -72,7 +77,7 @@ class ProcessRunner:
         """What the player printed, once its thread has ended."""
 
     def set_up(self) -> float:
-        stay_on(self._core)
+        stay_on(self._cores)
         self._launcher = self._pool.borrow(self._entry)
         # No tile has been dealt, so a player gains nothing by killing itself to be set up again.
         for _ in range(ATTEMPTS - 1):
@@ -121,11 +126,7 @@ class ProcessRunner:
             submitter.begin(penalty=max(0.0, self._took - self._rules.setup_time))
             answer = protocol.draw_message(submitter.draw, self._quiet())
             while True:
-                used = process.resume()
-                if self._cpu:
-                    self._cpu.spend_while_waiting(used)
-                process.send(answer)
-                answer = self._answer(process, self._next_request(process))
+                answer = self._answer(process, self._run_to_next_request(process, answer))
         except PlayerFailed as failure:
             self._stage = "out"
             submitter.leave(process.explained(failure.fault))
@@ -156,6 +157,36 @@ class ProcessRunner:
     def _quiet(self) -> float:
         return self._cpu.quiet() if self._cpu else WALL_CLOCK_QUIET
 
+    def _run_to_next_request(self, process: PlayerProcess, answer: Message) -> Message:
+        try:
+            self._take_turn()
+            used = process.resume()
+            if self._cpu:
+                self._cpu.spend_while_waiting(used)
+            process.send(answer)
+            return self._next_request(process)
+        finally:
+            self._end_turn(process)
+
+    def _take_turn(self) -> None:
+        if self._turns and self._cpu:
+            self._turns.take(self._cpu.seat, self._cpu.time)
+
+    def _end_turn(self, process: PlayerProcess) -> None:
+        if self._turns:
+            process.pause()
+            self._turns.end(self._submitter.seat)
+
+    def _let_rivals_catch_up(self, process: PlayerProcess) -> None:
+        if not (self._turns and self._cpu):
+            return
+        if process.is_asleep:  # it is not paused, or its sleep would pass at no cost
+            self._turns.end(self._cpu.seat)
+        elif not self._turns.may_go_on(self._cpu.seat, self._cpu.time):
+            self._end_turn(process)
+            self._take_turn()
+            self._cpu.spend(process.resume())
+
     def _interrupt_if_stale(self, process: PlayerProcess) -> None:
         """It signals for as long as the rack is stale, not just once.
 
@@ -166,6 +197,7 @@ class ProcessRunner:
             return
         if self._cpu.has_reached_a_tile() if self._cpu else not self._submitter.empty():
             if self._cpu and self._cpu.go_back_to_the_deal():
+                process.pause()  # on cores of its own, it would run on until the signal
                 process.resume()  # what it has used since its clock was read is overshoot too
             process.signal("SIGUSR1")
 
@@ -179,6 +211,7 @@ class ProcessRunner:
                 return request
             submitter.raise_if_over()
             silent += seconds
+            self._let_rivals_catch_up(process)
             self._interrupt_if_stale(process)
 
     def _answer(self, process: PlayerProcess, request: Message) -> Message:

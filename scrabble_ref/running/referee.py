@@ -28,9 +28,10 @@ from scrabble_ref.game.seeds import derive, seed_or_new, shuffled
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.tiles import deal, draws
 from scrabble_ref.game.timeline import DEAL_DELAY
-from scrabble_ref.isolation import host
+from scrabble_ref.isolation import capacity, host
 from scrabble_ref.isolation.build import BuildFailed
 from scrabble_ref.isolation.build_cache import BuildCache
+from scrabble_ref.isolation.linux import procfs
 from scrabble_ref.isolation.pool import KEPT_WARM, Pool
 from scrabble_ref.patches import SharedChange
 from scrabble_ref.player_threads import wrapped_library
@@ -42,6 +43,7 @@ from scrabble_ref.running.pauses import PausableClock, PausableTimer, heartbeat,
 from scrabble_ref.running.process_runner import ProcessRunner
 from scrabble_ref.running.thread_clock import ThreadCpuClock
 from scrabble_ref.running.thread_runner import LONGEST_WAIT, ThreadRunner
+from scrabble_ref.running.turns import Turns
 from scrabble_ref.words.dictionary import Dictionary, build_index, require_dictionary
 
 SWITCH_INTERVAL = 0.00005
@@ -76,27 +78,31 @@ class Referee:
         dictionary: Dictionary,
         *,
         rules: Rules = Rules(),  # noqa: B008 - Rules is frozen
-        isolation: str = "thread",
+        isolation: str | None = None,
         clock: str | None = None,
         memory: int | str | None = None,
+        cores: int | None = None,
         builds: BuildCache | None = None,
     ) -> None:
-        """`builds` may be shared with other referees, and outlasts `close`."""
+        """Players run in threads by default, or in processes if they are given `cores`.
+
+        `builds` may be shared with other referees, and outlasts `close`.
+        """
         require_dictionary(dictionary, "Referee")
         if not isinstance(rules, Rules):
             raise ScrabbleError(f"rules must be a Rules, such as Rules(), not {rules!r}.")
         self._dictionary = dictionary
         self._rules = rules
-        self._mode = mode_for(isolation, clock, memory)
+        self._mode = mode_for(isolation, clock, memory, cores)
         self._shared_builds = builds
         self._imports = Imports()
         self._pid = os.getpid()
-        self._core = self._choose_core()
+        self._cores = self._choose_cores()
         self._warned: set[str] = set()
         self._is_entered = False
         self._closing = ExitStack()
         weakref.finalize(self, self._closing.close)  # for a referee that nobody closes
-        if isolation == "thread":
+        if self._mode.isolation == "thread":
             build_index(dictionary)  # now, on nobody's clock
 
     def play(
@@ -176,6 +182,7 @@ class Referee:
             self._pool.make_room(entries)
         timer = PausableTimer()
         clock = self._clock(game, seed, timer, any(in_thread), ending)
+        turns = Turns() if self._mode.cores and len(entries) > 1 else None
 
         def make_submitter(seat: int, tile_queue: Deliveries) -> SolutionSubmitter:
             if isinstance(clock, PausableClock):
@@ -188,7 +195,8 @@ class Referee:
         def make_runner(submitter: SolutionSubmitter) -> Runner:
             seat, entry = submitter.seat, entries[submitter.seat]
             if not in_thread[seat]:
-                return ProcessRunner(entry, self._pool, rules, seeds[seat], self._core, submitter)
+                pool, cores = self._pool, self._cores
+                return ProcessRunner(entry, pool, rules, seeds[seat], cores, submitter, turns)
             return ThreadRunner(
                 entry, self._imports, words, rules, seeds[seat], timer, ending, submitter
             )
@@ -238,8 +246,8 @@ class Referee:
             return PausableClock(timer)
         ties = shuffled(range(len(game.players)), seed, "ties")
         if not has_threads:
-            return CpuClock(game, ties, self._core)
-        clock = ThreadCpuClock(game, ties, self._core, timer)
+            return CpuClock(game, ties, self._cores)
+        clock = ThreadCpuClock(game, ties, self._cores, timer)
         ending.callback(clock.warn, self._warned)
         return clock
 
@@ -247,9 +255,12 @@ class Referee:
         may_share = entry.player is not None or not (entry.profiled or needs_a_process(entry))
         return self._mode.isolation == "thread" and may_share
 
-    def _choose_core(self) -> int | None:
-        pinned = self._mode.clock == "cpu" and host.is_contest_platform()
-        return host.current_core() if pinned else None
+    def _choose_cores(self) -> list[int]:
+        """Where the system has put this thread, which is as a rule where there is room."""
+        if self._mode.clock != "cpu" or not host.is_contest_platform():
+            return []
+        groups, here = capacity.core_groups(self._mode.cores or 1), procfs.core_of("thread-self")
+        return next((group for group in groups if here in group), groups[0])
 
     def _notice_fork(self) -> None:
         """In a fork of the caller's program, the warm processes are still the parent's.
@@ -258,7 +269,7 @@ class Referee:
         """
         if self._pid != os.getpid():
             vars(self).pop("_pool", None)
-            self._core = self._choose_core()
+            self._cores = self._choose_cores()
             self._pid = os.getpid()
 
     @cached_property
@@ -267,7 +278,7 @@ class Referee:
 
     @cached_property
     def _pool(self) -> Pool:
-        return Pool(self._dictionary, self._mode.memory)
+        return Pool(self._dictionary, self._mode.memory, cores=self._mode.cores)
 
     def _trim_pool(self, keep: int) -> None:
         if "_pool" in vars(self):  # games in threads never make one

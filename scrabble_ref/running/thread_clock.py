@@ -46,9 +46,9 @@ class ThreadCpuClock(CpuClock):
     """
 
     def __init__(
-        self, game: Game, precedence: Sequence[int], core: int | None, timer: PausableTimer
+        self, game: Game, precedence: Sequence[int], cores: Sequence[int], timer: PausableTimer
     ) -> None:
-        super().__init__(game, precedence, core)
+        super().__init__(game, precedence, cores)
         self._names = game.players
         self._precedence = precedence
         self._timer = timer
@@ -60,11 +60,11 @@ class ThreadCpuClock(CpuClock):
         self._samples_in_slice = 0
 
     def start(self) -> None:
-        stay_on(self._core)  # but it must preempt, to sample a player that is running
+        stay_on(self._cores)  # but it must preempt, to sample a player that is running
 
     def submitter(self, *arguments: Any) -> "ThreadCpuSubmitter":
         """For a player in a thread. The arguments are those of a `CpuSubmitter`."""
-        submitter = ThreadCpuSubmitter(self._core, *arguments)
+        submitter = ThreadCpuSubmitter(self._cores, *arguments)
         self._timer.around_pause.append(submitter.meter.off_the_clock)
         self._submitters[submitter.seat] = submitter
         return submitter
@@ -137,16 +137,16 @@ class ThreadCpuSubmitter(CpuSubmitter):
     `ThreadAwareLink` lets no long wait through while another of the player's threads is working.
     """
 
-    def __init__(self, core: int | None, *arguments: Any) -> None:
+    def __init__(self, cores: Sequence[int], *arguments: Any) -> None:
         super().__init__(*arguments)
         self.meter = ThreadMeter()
-        self._core = core
+        self._cores = cores
         self._call_lock = threading.RLock()
         self._playing = False
         """From the opening rack until the player leaves."""
 
     def begin(self, penalty: float) -> None:
-        stay_on(self._core)
+        stay_on(self._cores)
         with self.meter.add_this_thread(), self._call_lock:
             super().begin(penalty)
             self.meter.lap()  # what its threads used before now belongs to set-up

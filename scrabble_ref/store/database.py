@@ -305,7 +305,8 @@ class Store:
         rows = self._all("its plan", "SELECT value FROM settings WHERE name = 'grading_plan'")
         with self.reading("its plan", of_games=False):
             plan = json.loads(rows[0][0]) if rows else {"games": 0, "rivals": {}}
-            return msgspec.convert([plan["games"], plan["rivals"]], GradingPlan)
+            fields = [plan["games"], plan["rivals"], plan.get("under_gil", [])]
+            return msgspec.convert(fields, GradingPlan)
 
     def set_grading_plan(self, plan: GradingPlan) -> None:
         query = "INSERT OR REPLACE INTO settings VALUES ('grading_plan', ?)"

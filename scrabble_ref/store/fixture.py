@@ -1,7 +1,7 @@
 """What tells one of a contest's games from the others, and the deal and seats that follow."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from scrabble_ref.game.seeds import derive
@@ -23,7 +23,7 @@ class Fixture(NamedTuple):
 
     table: Table
     number: int
-    """From 0."""
+    """From 0. The games that an entry plays on one core, for its speed-up, count down from -1."""
     cohort: int = 1
     """That of the table's newest entry. Those that one run enters, new or changed, are a cohort."""
     replays: tuple[str, ...] = ()
@@ -33,6 +33,14 @@ class Fixture(NamedTuple):
     def slot(self) -> tuple[Table, int]:
         """Its place in the schedule, which is the same for every attempt."""
         return self.table, self.number
+
+    @property
+    def is_on_one_core(self) -> bool:
+        return self.number < 0
+
+    def twin_on_one_core(self) -> "Fixture":
+        """It has a deal of its own, or the entry could gain by remembering the racks."""
+        return self._replace(number=-1 - self.number)
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -72,13 +80,24 @@ class GradingPlan(NamedTuple):
     games: int
     rivals: Mapping[str, str]
     """Each rival's own name, by the name that it has in the games."""
+    under_gil: Sequence[str] = ()
+    """With a speed-up to explain, the entries whose threads would share one GIL."""
 
-    def fixtures(self, name: str) -> list[Fixture]:
+    def fixtures(self, name: str, settings: Settings) -> list[Fixture]:
         """The entry is first at its table, so its name does not decide which seat it gets."""
-        tables = [(name,), *((name, rival) for rival in self.rivals)]
-        return [Fixture(table, number) for table in tables for number in range(self.games)]
+        alone = [Fixture((name,), number) for number in range(self.games)]
+        races = [each._replace(table=(name, rival)) for rival in self.rivals for each in alone]
+        return [*with_twins(alone, settings), *races]
 
-    def includes(self, fixture: Fixture) -> bool:
+    def includes(self, fixture: Fixture, settings: Settings) -> bool:
         name, *rivals = fixture.table
         is_table = name not in self.rivals and rivals in [[], *([each] for each in self.rivals)]
-        return is_table and 0 <= fixture.number < self.games
+        first = -self.games if settings.measures_speed_up and not rivals else 0
+        return is_table and first <= fixture.number < self.games
+
+
+def with_twins(alone: list[Fixture], settings: Settings) -> list[Fixture]:
+    """Any games on one core come in between, so that a slow spell of the machine slows both."""
+    if not settings.measures_speed_up:
+        return alone
+    return [fixture for each in alone for fixture in (each, each.twin_on_one_core())]

@@ -6,6 +6,7 @@
 | 2 | 1 | Seeds are numbers. All tables have the same deals. A digest covers less of a player. |
 | 3 | 2 | Facts are in sentences: an error's name, a thread's failure, an entry's output, a rival. |
 | 4 | 3 | There is no table of what the race finder found. |
+| 5 | 3 | The settings have no `cores`. |
 
 A stored game is never rewritten, as an appeal rests on its checksum. It is brought up to date each
 time that it is read. The other tables are changed in the file when a run resumes. Until then they
@@ -35,7 +36,7 @@ from scrabble_ref.entries.limits import read_file
 from scrabble_ref.entries.snapshot import Snapshot, neighbours_of
 from scrabble_ref.errors import ScrabbleError
 
-FORMAT = 5
+FORMAT = 6
 """The database's."""
 EXPLORATIONS = "explorations (name TEXT PRIMARY KEY, result TEXT NOT NULL)"
 
@@ -45,7 +46,8 @@ _WORKER_FAILURE = "A thread of its own raised "
 def read_as_current(db: sqlite3.Connection, version: int) -> None:
     """Make an earlier format look like the present one, and leave its file as it is."""
     db.execute("PRAGMA temp_store = MEMORY")
-    db.execute(f"CREATE TEMP TABLE {EXPLORATIONS}")
+    if version < 5:
+        db.execute(f"CREATE TEMP TABLE {EXPLORATIONS}")
     if version < 3:
         db.execute("CREATE TEMP VIEW games AS SELECT *, 0 cohort, '[]' replays FROM main.games")
     for table, upgrade in _upgrades(db, version).items():
@@ -57,8 +59,9 @@ def read_as_current(db: sqlite3.Connection, version: int) -> None:
 
 def migrate(db: sqlite3.Connection, version: int) -> None:
     """Change the file itself. Call this in a transaction, and after `read_as_current`."""
-    db.execute("DROP TABLE temp.explorations")
-    db.execute(f"CREATE TABLE {EXPLORATIONS}")
+    if version < 5:
+        db.execute("DROP TABLE temp.explorations")
+        db.execute(f"CREATE TABLE {EXPLORATIONS}")
     if version < 3:
         db.execute("DROP VIEW temp.games")
         db.execute("ALTER TABLE games ADD cohort INTEGER NOT NULL DEFAULT 0")
@@ -71,8 +74,12 @@ def migrate(db: sqlite3.Connection, version: int) -> None:
 
 def _upgrades(db: sqlite3.Connection, version: int) -> dict[str, Callable[[], None]]:
     """For each of the small tables that has changed."""
-    if version == 4:
-        return {}
+
+    def add_cores() -> None:
+        db.execute("INSERT INTO settings VALUES ('cores', 'null')")
+
+    if version >= 4:
+        return {"settings": add_cores}
     # The reports of formats 1 and 2 gave the seed away, so the deals to come need another secret.
     # The cohort goes into every deal, and so it is counted on from a number that nobody knows.
     cohort = 1 + secrets.randbits(62)
@@ -105,6 +112,7 @@ def _upgrades(db: sqlite3.Connection, version: int) -> dict[str, Callable[[], No
         for name, value in new.items():
             db.execute("DELETE FROM settings WHERE name = ?", [name])
             db.execute("INSERT INTO settings VALUES (?, ?)", [name, json.dumps(value)])
+        add_cores()
 
     return {"settings": settings, "entries": entries, "progress": partial(add_cohort, "progress")}
 

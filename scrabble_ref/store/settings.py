@@ -22,14 +22,20 @@ class Settings:
     isolation: str
     clock: str
     memory: int
+    cores: int | None
     table: int
     """It is 1 where each entry plays alone, and apart from that only fixed rivals."""
     seed: int
 
-    @property
-    def for_referee(self) -> dict[str, Any]:
+    def for_referee(self, *, on_one_core: bool = False) -> dict[str, Any]:
         """The keywords of a `Referee` for these games."""
-        return {name: getattr(self, name) for name in ("rules", "isolation", "clock", "memory")}
+        keywords = {name: getattr(self, name) for name in ("rules", "isolation", "clock", "memory")}
+        return keywords | {"cores": 1 if on_one_core else self.cores}
+
+    @property
+    def measures_speed_up(self) -> bool:
+        """Whether each entry also plays alone on one core."""
+        return self.kind in ("check", "grading") and (self.cores or 1) > 1
 
     def flat(self) -> dict[str, Any]:
         """As JSON values."""

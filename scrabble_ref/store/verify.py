@@ -48,7 +48,7 @@ class _Counting:
     """Checks that a game counts once, or is struck out for a changed or replayed entry."""
 
     def __init__(self, store: Store) -> None:
-        self._size = store.settings.table
+        self._settings = store.settings
         self._changes = store.changes()
         self._entered = store.entries()
         self._plan = store.grading_plan() if store.settings.kind == "grading" else None
@@ -63,7 +63,10 @@ class _Counting:
             return
         if superseded:
             raise Discrepancy("it still counts, but one of its entries was changed after it")
-        fits = len(table) == self._size if self._plan is None else self._plan.includes(row.fixture)
+        settings, plan = self._settings, self._plan
+        fits = (
+            len(table) == settings.table if plan is None else plan.includes(row.fixture, settings)
+        )
         if not fits or not self._entered.keys() >= set(table):
             raise Discrepancy("its players are not one of the tournament's tables")
         if row.fixture.slot in self._counted:

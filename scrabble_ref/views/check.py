@@ -9,6 +9,7 @@ from rich.text import Text
 
 from scrabble_ref.authors.check import Assessment
 from scrabble_ref.authors.timeouts import TimeoutCause
+from scrabble_ref.contest.speed_up import figures_of
 from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.game.attempts import median_time, solved_share
 from scrabble_ref.game.events import worker_failure
@@ -17,6 +18,7 @@ from scrabble_ref.races.findings import Exploration, Finding
 from scrabble_ref.views import terminal
 from scrabble_ref.views.profile import profile_as_json, show_profile
 from scrabble_ref.views.races import show_finding
+from scrabble_ref.views.speed_up import show_speed_up
 
 BAR = 20
 
@@ -108,6 +110,8 @@ def show_assessment(
             console.print()
             show_finding(finding, races_command(finding), console, margin=6)
     _show_sizes(assessment, console)
+    if assessment.speed_up:
+        show_speed_up(assessment.speed_up, console)
     if assessment.profile:
         show_profile(assessment.profile, console)
     if why := why_no_profile(assessment):
@@ -248,6 +252,8 @@ def assessment_as_json(assessment: Assessment) -> dict[str, Any]:
         "setup_time": assessment.setup_time,
         "games": len(assessment.games),
         "solved": solved_share(assessment.attempts),
+        "median_time": median_time(assessment.attempts),
+        **figures_of(assessment.speed_up),
         "racks": [size._asdict() for size in _sizes(assessment)],
         "timeouts": assessment.timeouts,
         "timeout_cause": assessment.timeout_cause and assessment.timeout_cause.kind,

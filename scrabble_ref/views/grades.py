@@ -11,6 +11,7 @@ from scrabble_ref.contest.grades import Grade, Grades
 from scrabble_ref.contest.standings import SetAside
 from scrabble_ref.formatting import count, duration, percent, printable, some_of
 from scrabble_ref.races.findings import ADVICE
+from scrabble_ref.views.speed_up import bar
 from scrabble_ref.views.standings import SOLVER, empty_table, say_line, show_problems
 
 
@@ -21,6 +22,7 @@ def show_grades(book: Gradebook, console: Console, *, all_faults: bool = False) 
         console.print()
         console.print(_rivals_table(grades, console))
         say("A win rate is of the games that had a winner, and has its 95% interval.", "dim")
+    _show_speed_ups(grades, console)
     _show_threads([grade for grade in grades.grades if grade.set_aside is None], console)
     if any(grade.uses_solver for grade in grades.grades):
         say(f"{SOLVER} imports scrabble_ref.solver", "dim")
@@ -57,6 +59,26 @@ def _figures(grade: Grade) -> list[Text | str]:
         f"{grade.illegal_racks}",
         Text(f"{grade.faults}", "red" if grade.faults else ""),
     ]
+
+
+def _show_speed_ups(grades: Grades, console: Console) -> None:
+    table = empty_table(console)
+    table.add_column("Entry", overflow="fold")
+    for title in ("1 core", f"{grades.cores} cores", "Speed-up"):
+        table.add_column(title, justify="right", no_wrap=True)
+    table.add_column(f"Of the ideal {grades.cores}", no_wrap=True)
+    for grade in grades.grades:
+        if found := grade.speed_up:
+            times = [duration(t) if t else "-" for t in (found.time_on_one_core, found.time)]
+            drawn = bar(found.ratio, found.cores, width=10) + " GIL?" * (found.cause == "gil")
+            table.add_row(Text(printable(grade.name), "bold"), *times, str(found), drawn)
+    if table.row_count:
+        console.print()
+        console.print(table)
+        key = "A speed-up has its 95% interval. An entry could dawdle on one core, so mark by its "
+        say_line(console, f"{key}time on {grades.cores}.", "dim")
+        if any(grade.speed_up and grade.speed_up.cause == "gil" for grade in grades.grades):
+            say_line(console, "GIL? It shows no gain, and the GIL is the likely reason.", "dim")
 
 
 def _show_threads(grades: list[Grade], console: Console) -> None:

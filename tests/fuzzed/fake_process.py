@@ -86,7 +86,7 @@ def events_of(data, is_python):
     submitter.take = lambda timeout, newest: take(timeout and 0, newest)  # time-outs end at once
     launcher = SimpleNamespace(launch=lambda watch: (FakeProcess(data, is_python), 0.0))
     pool = SimpleNamespace(borrow=lambda entry: launcher)
-    runner = ProcessRunner(Entry("fake"), pool, RULES, 1, None, submitter)
+    runner = ProcessRunner(Entry("fake"), pool, RULES, 1, [], submitter)
     record(game.start())
     try:
         runner.set_up()

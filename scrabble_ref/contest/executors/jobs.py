@@ -111,10 +111,17 @@ class JobRunner:
             raise ScrabbleError(
                 "A worker has no CPU clock. Run workers on Linux, or use --clock wall."
             )
-        self._builds = builds = BuildCache(heartbeat.now, run)
-        self.referee = Referee(dictionary, **settings.for_referee, builds=builds)
+        self._builds = BuildCache(heartbeat.now, run)
         self._held = ExitStack()
-        self._held.enter_context(self.referee)
+
+        def referee(on_one_core: bool) -> Referee:
+            keywords = settings.for_referee(on_one_core=on_one_core)
+            return self._held.enter_context(Referee(dictionary, **keywords, builds=self._builds))
+
+        self.referee = referee(on_one_core=False)
+        self._on_one_core = (
+            referee(on_one_core=True) if settings.measures_speed_up else self.referee
+        )
         self._settings = settings
         self._entries = snapshots
         self._raced: str | None = None
@@ -153,7 +160,7 @@ class JobRunner:
         spec = GameSpec(seated, fixture.seed(self._settings), unattended=True)
         before = heartbeat.suspensions()
         try:
-            result = self.referee.run(spec)
+            result = (self._on_one_core if fixture.is_on_one_core else self.referee).run(spec)
         except BuildFailed as failure:
             # It passed its check, on another machine or in an earlier run, so it is not to blame.
             raise ScrabbleError(

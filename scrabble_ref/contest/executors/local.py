@@ -40,7 +40,7 @@ from scrabble_ref.entries import folders
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.isolation import host
+from scrabble_ref.isolation import capacity, host
 from scrabble_ref.isolation.build_cache import remove_builds
 from scrabble_ref.isolation.streams import take_standard_streams
 from scrabble_ref.standard_streams import guard_standard_streams
@@ -164,11 +164,12 @@ class LocalExecutor:
                 yield message
 
     def _start_worker(self, place: int) -> _Worker:
-        cores = host.allowed_cores()
-        # With cores to spare, the system knows better which of them are free.
-        pin = self._size >= len(cores) and self._settings.clock == "cpu"
-        core = cores[place % len(cores)] if pin else None
-        config = pickle.dumps((self._settings, self._dictionary, core, self._run))
+        settings, groups = self._settings, capacity.core_groups(self._settings.cores or 1)
+        # With cores to spare, the system knows better which of them are free. But cores that are
+        # given to a player must not be another game's too.
+        pin = settings.cores or (self._size >= len(groups) and settings.clock == "cpu")
+        cores = groups[place % len(groups)] if pin else []
+        config = pickle.dumps((settings, self._dictionary, cores, self._run))
         return _Worker(config, self._inbox, self._folder)
 
     def _replace(self, worker: _Worker, waiting: Backlog) -> SetUpCheck | None:
@@ -221,8 +222,8 @@ def main() -> None:
 
 
 def _work(requests: IO[bytes], results: IO[bytes]) -> None:
-    settings, dictionary, core, run = pickle.load(requests)
-    host.stay_on(core)
+    settings, dictionary, cores, run = pickle.load(requests)
+    host.stay_on(cores)
     batches: queue.SimpleQueue[Batch | None] = queue.SimpleQueue()
     threading.Thread(target=_read_batches, args=[requests, batches, run], daemon=True).start()
     snapshots: dict[str, Snapshot] = {}

@@ -39,8 +39,11 @@ def main() -> None:
 
 
 def _prepare_python(settings: dict[str, Any]) -> None:
-    if sys.platform == "linux" and "whereabouts" in settings:
+    if sys.platform == "linux" and "whereabouts" in settings:  # which only a confined process has
+        from scrabble_ref.isolation.child.semaphores import MultiprocessingFinder
+
         faulthandler.register(settings["whereabouts"], all_threads=False, chain=True)
+        sys.meta_path.insert(0, MultiprocessingFinder())
     if settings["forbid_solver"]:
         from scrabble_ref.isolation.child.solver_guard import SolverGuard
 

@@ -36,6 +36,7 @@ _DELICATE = tuple(
     f"{module}."
     for module in (
         *("asyncio", "concurrent", "importlib", "logging", "queue", "threading", "weakref"),
+        "multiprocessing.pool",
         player_threads.__name__,
         RemoteLink.__module__,
         __name__,  # a handler can interrupt another

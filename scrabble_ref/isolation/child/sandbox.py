@@ -19,8 +19,9 @@ def confine(settings: dict[str, Any]) -> None:
     _limit(resource.RLIMIT_DATA, settings["memory"] + STACK_SPACE)
     support = Support(*settings["landlock"])
     support.apply_landlock(settings["scratch"], settings["readable"], settings["listable"])
+    keep = settings["keep_cores"]
     with settings["handover"] as supervisor:
-        if support.filters and (listener := support.apply_filter()) is not None:
+        if support.filters and (listener := support.apply_filter(keep)) is not None:
             socket.send_fds(supervisor, [b"!"], [listener])
             os.close(listener)  # with it, the entry's code could answer its own calls
 

@@ -118,7 +118,7 @@ class ForkServer:
                 stderr=printing,
                 pass_fds=[control],
                 cwd=workspace.scratch,
-                env=access.environment(workspace.scratch),
+                env=access.environment(workspace.scratch, workspace.config.cores or 1),
                 start_new_session=True,  # Ctrl-C is for the referee alone
             )
 
@@ -147,7 +147,7 @@ class ForkServer:
         # Play is bound to one core. Until they are ready, the players may start side by side.
         # A cold server stays bound, so that every thread and process of its program is too.
         if not self._cold:
-            procfs.use_cores_of(os.getpid(), self.pid)
+            self.unbind(self.pid)
         requests, their_requests = os.pipe()
         their_answers, answers = os.pipe()
         with suppress(OSError):
@@ -162,6 +162,11 @@ class ForkServer:
         with suppress(OSError):
             self._socket.send(b"!")
         return pid, PipeReader(requests), answers
+
+    def unbind(self, pid: int) -> None:
+        """Let it use any core, unless the players have been given theirs."""
+        if self.workspace.config.cores is None:
+            procfs.use_cores_of(os.getpid(), pid)
 
     def expect(self, kind: str, timeout: float = _STEP_TIMEOUT) -> int | None:
         """The number in the next control message, or None if it is not the one expected."""

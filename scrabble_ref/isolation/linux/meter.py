@@ -65,6 +65,10 @@ class Meter:
         """How far the scheduler's clock was behind ours, at about the end of the last lap."""
         self._lag_read_at = -math.inf
 
+    @property
+    def last(self) -> Sample:
+        return self._last
+
     def close(self) -> None:
         self._files.close()
 
@@ -102,8 +106,6 @@ class Meter:
         for tid in tids:
             sample.threads[tid] = thread = procfs.thread(pid, tid, self._files.read)
             sample.memory[pid] = max(thread.memory, sample.memory.get(pid, 0))
-            if thread.running:
-                procfs.refresh_clock(tid)
 
     def lap(self, sample: Sample, *, requested: bool, hindered: bool = False) -> float:
         """The game time since the last lap.
@@ -131,7 +133,12 @@ class Meter:
         self._settled = min(max(awake_until, sample.started), sample.ended)
         if sample.ended - self._lag_read_at > LAG_INTERVAL:
             self._lag, self._lag_read_at = self._read_lag(), sample.ended
-        return cpu + (max(0.0, end - awake_until) if slept and not hindered else 0.0)
+        sleep = max(0.0, end - awake_until) if slept and not hindered else 0.0
+        return self._work(last, sample) + sleep
+
+    def _work(self, last: Sample, sample: Sample) -> float:
+        """The game time for the CPU that was used between two samples."""
+        return sample.cpu - last.cpu
 
     def _time_of_request(self, last: Sample, sample: Sample) -> float:
         """When the player sent the request that the referee has just noticed, or earlier.
@@ -147,12 +154,17 @@ class Meter:
         senders = [task for task in stopped if procfs.is_reading_a_pipe(task)] or stopped
         # A runnable thread may be the sender too. Or it may have been waiting for a core ever
         # since it last ran, which the kernel adds up only once it gets one.
-        times = [procfs.scheduler_time(task) or 0.0 for task in senders + runnable]
+        time = self._first_to_stop(senders + runnable)
+        return self._settled if time is None else min(sample.started, time)
+
+    def _first_to_stop(self, tasks: list[str]) -> float | None:
+        """The earliest of the moments at which these threads last ran, by our clock."""
+        times = [procfs.scheduler_time(task) or 0.0 for task in tasks]
         # The scheduler's clock stops while a virtual machine's host has the core. That may have
         # been after the request, so the present lag alone would make the request seem later.
         if (lag := self._read_lag()) is None or self._lag is None:
-            return self._settled
-        return min(sample.started, min(times, default=0.0) + min(lag, self._lag))
+            return None
+        return min(times, default=0.0) + min(lag, self._lag)
 
     def _read_lag(self) -> float | None:
         # Opened first, or a wait for the GIL would come between the two readings of the present.

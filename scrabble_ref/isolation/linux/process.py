@@ -11,12 +11,14 @@ import re
 import signal
 import time
 from contextlib import suppress
+from functools import partial
 
 from scrabble_ref.core.faults import Origin, PlayerFailed, origin_of
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.game.events import Fault
 from scrabble_ref.isolation import protocol
 from scrabble_ref.isolation.linux import procfs, with_gil
+from scrabble_ref.isolation.linux.cores_meter import CoresMeter
 from scrabble_ref.isolation.linux.fork_server import (
     CHUNK,
     WHEREABOUTS,
@@ -56,15 +58,20 @@ class ForkedProcess(PlayerProcess):
         self._passed_memory_limit = False
         self._playing, self._killing = _thread.allocate_lock(), _thread.allocate_lock()
         os.set_blocking(answers, False)
-        supervisor = server.supervisor.pid
+        self._paused: list[int] = []
+        supervisor, cores = server.supervisor.pid, self.workspace.config.cores
+        meter = Meter if cores is None else partial(CoresMeter, cores)
         if pid == server.pid:
-            self._meter = Meter([supervisor], server.now)
+            self._meter: Meter = meter([supervisor], server.now)
         else:
-            self._meter = Meter([supervisor, server.pid], server.now, player=pid)
+            self._meter = meter([supervisor, server.pid], server.now, player=pid)
             self._playing.acquire()
             _thread.start_new_thread(self._watch_memory, ())  # a Thread is waited for as it starts
 
     def listen(self, timeout: float) -> tuple[Message | None, float]:
+        if self._paused:
+            self._end_pause()
+            self._meter.answered()
         message = self._next_message(timeout)
         sample = self._meter.sample()
         # The player may have sent a request after we stopped reading and before the sample. It
@@ -90,6 +97,24 @@ class ForkedProcess(PlayerProcess):
     def resume(self) -> float:
         return self._meter.resume()
 
+    def pause(self) -> None:
+        last = self._meter.last
+        # A lone thread that waits for its answer is as good as stopped, and is spared the cost.
+        is_still = len(last.threads) == 1 and last.asleep
+        if isinstance(self._meter, CoresMeter) and not (is_still or self._paused):
+            # The first is its process group, which also holds any child that is too new to be seen.
+            self._paused = [-self._pid, *last.memory]
+            procfs.kill(self._paused, "SIGSTOP")
+            self._meter.note_stop()
+
+    def _end_pause(self) -> None:
+        procfs.kill(self._paused, "SIGCONT")
+        self._paused = []
+
+    @property
+    def is_asleep(self) -> bool:
+        return self._meter.last.asleep
+
     def send(self, message: Message) -> None:
         data = protocol.encode(message)
         try:
@@ -101,6 +126,7 @@ class ForkedProcess(PlayerProcess):
             return  # it has gone, and listening will tell why
         finally:
             self._meter.answered()
+            self._end_pause()
         if written < len(data):
             raise broke_protocol("it does not read the referee's answers")
 
@@ -117,7 +143,7 @@ class ForkedProcess(PlayerProcess):
     def dismiss(self) -> None:
         # The race is over, so the players may exit side by side. Freeing their memory is slow.
         if not self._exit_reported:
-            procfs.use_cores_of(os.getpid(), self._pid)
+            self._server.unbind(self._pid)
         super().dismiss()
 
     def end(self) -> None:

@@ -20,6 +20,9 @@ _UNREADABLE = (FileNotFoundError, ProcessLookupError, PermissionError)
 class Thread(NamedTuple):
     running: bool
     """On a core, or waiting for one."""
+    stopped: bool
+    """By a signal."""
+    cpu: float
     queued: float
     """Seconds spent waiting for a core, up to when it last got one."""
     blocks: int
@@ -95,9 +98,17 @@ def thread(pid: int, tid: int, read: Reader = read) -> Thread:
     status = read(f"{pid}/task/{tid}/status")
     memory = (_number(status, b"\nRssAnon:") + _number(status, b"\nRssShmem:")) * 1024
     blocks = _number(status, b"\nvoluntary_ctxt_switches:")
-    schedstat = read(f"{pid}/task/{tid}/schedstat").split()
-    queued = int(schedstat[1]) / 1e9 if schedstat else 0.0
-    return Thread(b"\nState:\tR" in status, queued, blocks, memory)
+    if running := b"\nState:\tR" in status:
+        refresh_clock(tid)
+    cpu, queued, *_ = read(f"{pid}/task/{tid}/schedstat").split() or (b"0", b"0")
+    stopped = b"\nState:\tT" in status
+    return Thread(running, stopped, int(cpu) / 1e9, int(queued) / 1e9, blocks, memory)
+
+
+def core_of(task: str) -> int | None:
+    """The core on which a thread last ran."""
+    fields = read(f"{task}/stat").rpartition(b")")[2].split()
+    return int(fields[36]) if fields else None
 
 
 def _number(status: bytes, label: bytes) -> int:
@@ -179,7 +190,7 @@ def unlinked_bytes(pid: int) -> int:
     return sum(sizes.values())
 
 
-def kill(pids: list[int]) -> None:
+def kill(pids: list[int], name: str = "SIGKILL") -> None:
     for pid in pids:
         with suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
+            os.kill(pid, signal.Signals[name])

@@ -65,10 +65,11 @@ class Support(NamedTuple):
             rules.allow_path(scratch, files & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
             rules.restrict()
 
-    def apply_filter(self) -> int | None:
+    def apply_filter(self, keep_cores: bool = False) -> int | None:
         """To the calling thread. Return its listener, if it has one."""
         return seccomp.restrict(
             listen=self.listens,
             truncation=self.hides_files and self.version < TRUNCATION_SINCE,
             moves=self.denies_moves,
+            keep_cores=keep_cores,
         )

@@ -34,6 +34,7 @@ _REACH_OTHERS = [
     *("msgget", "msgsnd", "msgrcv", "msgctl", "mq_open", "mq_unlink"),
     *("add_key", "request_key", "keyctl"),
 ]
+_SCHEDULE = ["sched_setaffinity", "sched_setscheduler", "sched_setattr", "setpriority"]
 CHANGE_A_PROCESS = {
     **dict.fromkeys(["sched_setparam", "sched_setscheduler", "sched_setattr"], 0),
     **dict.fromkeys(["sched_setaffinity", "prlimit64"], 0),
@@ -71,12 +72,13 @@ _ALLOW, _REFER = _step(_RETURN, 0x7FFF0000), _step(_RETURN, 0x7FC00000)
 _DENY, _ABSENT, _PRETEND = _fail(errno.EPERM), _fail(errno.ENOSYS), _fail(0)
 
 
-def restrict(*, listen: bool, truncation: bool, moves: bool) -> int | None:
+def restrict(*, listen: bool, truncation: bool, moves: bool, keep_cores: bool) -> int | None:
     """Filter the calling thread, and all that it starts. Return the listener, if asked for one.
 
-    `truncation` and `moves` add the rules that make up for an old Landlock. Raises OSError.
+    `truncation` and `moves` add the rules that make up for an old Landlock. With `keep_cores`, the
+    calls that choose a thread's cores or its share of them change nothing. Raises OSError.
     """
-    program = _program(listen) + (_truncation_rules(listen) if truncation else [])
+    program = _program(listen, keep_cores) + (_truncation_rules(listen) if truncation else [])
     if moves and listen:
         program += _for_calls(_MOVE, _REFER)
     return install(program + _ALLOW, listen)
@@ -98,7 +100,7 @@ def install(program: Program, listen: bool) -> int | None:
         return set_filter(_NEW_LISTENER)
 
 
-def _program(listen: bool) -> Program:
+def _program(listen: bool, keep_cores: bool) -> Program:
     return [
         *_step(_LOAD, _ARCHITECTURE),
         *_unless(syscalls.ARCHITECTURE, _ABSENT),  # a 32-bit program numbers its calls differently
@@ -108,6 +110,7 @@ def _program(listen: bool) -> Program:
         # A player's own listener could let through what ours is there to judge.
         *_for_calls(["seccomp"], _argument(1), _when(_IF_ANY_BIT, _NEW_LISTENER, _DENY), _ALLOW),
         *_file_rules(listen),
+        *_for_calls(_SCHEDULE if keep_cores else [], _PRETEND),
         *_process_rules(listen),
         *_for_calls(_REACH_OTHERS, _DENY),
         *_for_calls(

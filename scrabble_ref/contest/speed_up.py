@@ -1,0 +1,120 @@
+"""How much quicker an entry is on several cores than on one, and why it may be no quicker."""
+
+import math
+import re
+import statistics
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from random import Random
+from typing import Literal
+
+from scrabble_ref.entries.imports import scan
+from scrabble_ref.entries.snapshot import Snapshot
+from scrabble_ref.formatting import count, duration
+from scrabble_ref.game.attempts import Attempt, median_time
+
+LEAST_GAIN = 1.2
+RESAMPLES = 200
+
+Cause = Literal["gil", "one_thread", "unknown"]
+Games = Sequence[Sequence[Attempt]]
+
+_CAUSES: dict[Cause, str] = {
+    "gil": "The GIL is the likely reason: it lets only one thread at a time run Python code. Share "
+    "the work among processes, as with ProcessPoolExecutor, or use free-threaded Python.",
+    "one_thread": "It has only one thread, so the other cores have nothing to do.",
+    "unknown": "One thread may do nearly all of the work, or sharing it may cost what it saves.",
+}
+_STARTS_PROCESSES = re.compile(rb"\bProcessPoolExecutor\b|\bos\.fork\b")
+
+
+@dataclass(frozen=True)
+class SpeedUp:
+    """The times are medians for a board. A figure is None if there were too few boards for it."""
+
+    cores: int
+    time: float | None
+    time_on_one_core: float | None
+    ratio: float | None = None
+    low: float | None = None
+    high: float | None = None
+    cause: Cause | None = None
+    """If it shows no gain, the likely reason."""
+
+    def __str__(self) -> str:
+        if self.ratio is None:
+            return "-"
+        interval = "" if self.low is None else f" ({self.low:.2f} to {self.high:.2f})"
+        return f"{self.ratio:.2f}{interval}"
+
+    def explanation(self) -> str:
+        """Nothing, for an entry that gains."""
+        if self.ratio is None:
+            where = count(self.cores, "core") if self.time is None else "one core"
+            return f"It finished no board in time on {where}, so it has no speed-up."
+        return f"It shows no gain. {_CAUSES[self.cause]}" if self.cause else ""
+
+    def times(self) -> str:
+        one, all = (duration(t) if t else "-" for t in (self.time_on_one_core, self.time))
+        return f"{one} on one core, {all} on {self.cores}"
+
+
+def figures_of(found: SpeedUp | None) -> dict[str, object]:
+    """As JSON keys and a spreadsheet's columns. `median_time` is the time on all of the cores."""
+    return {
+        "speed_up": found and found.ratio,
+        "speed_up_low": found and found.low,
+        "speed_up_high": found and found.high,
+        "median_time_one_core": found and found.time_on_one_core,
+        "no_gain_cause": found and found.cause,
+    }
+
+
+def is_under_the_gil(entry: Snapshot) -> bool:
+    """Whether all of an entry's Python has one GIL to share, as far as its files show."""
+    code = [file.content for name, file in entry.files.items() if name.endswith(".py")]
+    imported = {each.top for content in code for each in scan(content).imports}
+    has_processes = imported & {"multiprocessing", "subprocess"} or any(
+        map(_STARTS_PROCESSES.search, code)
+    )
+    return not (sysconfig.get_config_var("Py_GIL_DISABLED") or entry.command or has_processes)
+
+
+def speed_up_of(
+    on_one_core: Games, on_all: Games, cores: int, under_gil: bool, threads: int | None
+) -> SpeedUp:
+    """`threads` are the entry's own, if the race finder could count them."""
+    slow, quick = median_time(chain(*on_one_core)), median_time(chain(*on_all))
+    if not (slow and quick):
+        return SpeedUp(cores, quick, slow)
+    ratio, low, high = slow / quick, None, None
+    sides = [[times for times in map(_times, side) if times] for side in (on_one_core, on_all)]
+    if (games := min(map(len, sides))) > 1:
+        margin = math.exp(_t_value(games - 1) * math.hypot(*map(_standard_error, sides)))
+        low, high = ratio / margin, ratio * margin
+    cause: Cause | None = None
+    if ratio < LEAST_GAIN or (low is not None and low <= 1):
+        cause = "unknown" if not under_gil else "one_thread" if threads == 0 else "gil"
+    return SpeedUp(cores, quick, slow, ratio, low, high, cause)
+
+
+def _times(game: Sequence[Attempt]) -> list[float]:
+    return [attempt.time for attempt in game if attempt.solved and attempt.time]
+
+
+def _standard_error(games: list[list[float]]) -> float:
+    """Of the logarithm of the median, by the bootstrap.
+
+    It draws whole games, as the racks of one share most of their tiles, and the machine's luck.
+    """
+    random, size = Random(0), len(games)
+    draws = (chain(*random.choices(games, k=size)) for _ in range(RESAMPLES))
+    spread = statistics.stdev([math.log(statistics.median(times)) for times in draws])
+    return spread * math.sqrt(size / (size - 1))
+
+
+def _t_value(freedom: int) -> float:
+    """Student's t for a 95% interval, by a series that is within 2% of it."""
+    return 1.96 + 2.37 / freedom + 2.82 / freedom**2 + 2.56 / freedom**3 + 3 / freedom**4

@@ -1,0 +1,75 @@
+"""The meter for `--cores`. It reads each thread's CPU, and lays that out on `IdealCores`."""
+
+import math
+import os
+
+from scrabble_ref.isolation import host
+from scrabble_ref.isolation.linux import procfs
+from scrabble_ref.isolation.linux.ideal_cores import IdealCores, Use
+from scrabble_ref.isolation.linux.meter import Meter, Sample
+from scrabble_ref.isolation.process import Timer
+
+_NEW = procfs.Thread(running=False, stopped=False, cpu=0.0, queued=0.0, blocks=0, memory=0)
+_UNSEEN = 0
+"""In place of a thread's id, for threads that began and ended between two samples."""
+
+
+class CoresMeter(Meter):
+    def __init__(self, cores: int, idle: list[int], now: Timer, player: int | None = None) -> None:
+        super().__init__(idle, now, player)
+        self._cores = IdealCores(cores)
+        self._counted = self._last.cpu
+        """The CPU that has been charged so far."""
+        self._since = self._last.started
+        self._stops = 0
+        self._lags: dict[int, float] = {}
+        """How far each core's scheduler's clock was behind ours, when it was last read."""
+
+    def note_stop(self) -> None:
+        """The referee has stopped the player. The kernel counts that as a wait of each thread."""
+        self._stops += 1
+
+    def resume(self) -> float:
+        if self._owes_answer and len(self._last.threads) <= 1 and not self._stops:
+            self._since = self._now()
+            return 0.0  # should it have run on, the next lap will show that
+        last, self._last = self._last, self.sample()
+        self._last.cpu, self._settled = max(last.cpu, self._last.cpu), self._last.ended
+        return self._work(last, self._last)
+
+    def _work(self, last: Sample, sample: Sample) -> float:
+        uses = {}
+        for tid, thread in sample.threads.items():
+            before = last.threads.get(tid, _NEW)
+            waits = thread.blocks - before.blocks - self._stops
+            if self._stops and thread.stopped and before.running and waits <= 0:
+                sample.threads[tid] = thread = thread._replace(running=True)
+            # Each wait has ended in a wake, but for one that is still going on.
+            wakes = max(waits + thread.running - before.running, 0 if before.running else 1)
+            cpu, queued = thread.cpu - before.cpu, thread.queued - before.queued
+            uses[tid] = Use(max(0.0, cpu), max(0.0, queued), wakes)
+        self._counted += sum(use.cpu for use in uses.values())
+        # What a thread used just before it ended is known only from its process's total.
+        rest = max(0.0, sample.cpu - self._counted)
+        self._counted += rest
+        ended = [tid for tid in last.threads.keys() - uses.keys() if last.threads[tid].running]
+        uses |= {tid: Use(rest / len(ended)) for tid in ended} or {_UNSEEN: Use(rest, wakes=1)}
+        earlier = self._cores.time
+        self._cores.run(uses, real=sample.ended - self._since)
+        self._since, self._stops = sample.started, 0
+        return self._cores.time - earlier
+
+    def _first_to_stop(self, tasks: list[str]) -> float | None:
+        """Each core has a scheduler's clock of its own, which can be read only on that core."""
+        stops = [(procfs.core_of(task), procfs.scheduler_time(task)) for task in tasks]
+        earlier, ours = dict(self._lags), os.sched_getaffinity(0)
+        for core in ours.intersection(core for core, _ in stops):
+            host.stay_on([core])
+            if (lag := self._read_lag()) is not None:
+                self._lags[core] = lag
+        host.stay_on(ours)
+        times = [
+            time + min(earlier[core], self._lags[core]) if time and core in earlier else -math.inf
+            for core, time in stops
+        ]
+        return min(times, default=None)
