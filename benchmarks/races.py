@@ -21,7 +21,8 @@ from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.races.finder import Effort, explore
 
 HERE = Path(__file__).parent
-TUTORIAL = sorted((HERE.parent / "examples" / "threads").glob("*.py"))
+EXAMPLES = HERE.parent / "examples" / "threads"
+TUTORIAL = [EXAMPLES / f"{name}.py" for name in ("event_loop", "manager", "pool", "single")]
 folders = partial(click.argument, "folders", nargs=-1, type=click.Path(exists=True, path_type=Path))
 
 

@@ -63,7 +63,7 @@ def made_up(rules: Rules, seed: int, faulty: bool) -> Iterator[events.Event]:
 def fill(db: Path, names: list[str], rules: Rules, faulty: bool, games: int = GAMES) -> None:
     words, chance = Dictionary.load("english"), random.Random(1)
     settings = Settings(
-        "tournament", rules, words.digest, "en", "process", "cpu", DEFAULT_MEMORY, 2, 1
+        "tournament", rules, words.digest, "en", "process", "cpu", DEFAULT_MEMORY, None, 2, 1
     )
     models = [
         Record.of(Fixture(SEATS, 0), result_of([*made_up(rules, chance.getrandbits(128), faulty)]))

@@ -38,7 +38,7 @@ def store_games(db, games, rules=RULES):
     )
     table = len(games[0][0]) if games else 2
     settings = Settings(
-        "tournament", rules, WORDS.digest, "fr", "process", "cpu", DEFAULT_MEMORY, table, SEED
+        "tournament", rules, WORDS.digest, "fr", "process", "cpu", DEFAULT_MEMORY, None, table, SEED
     )
     with open_store(db, writing=True) as store:
         store.create(settings, WORDS)

@@ -12,7 +12,7 @@ from typing import Literal
 
 from scrabble_ref.entries.imports import scan
 from scrabble_ref.entries.snapshot import Snapshot
-from scrabble_ref.formatting import count, duration
+from scrabble_ref.formatting import count
 from scrabble_ref.game.attempts import Attempt, median_time
 
 LEAST_GAIN = 1.2
@@ -54,11 +54,8 @@ class SpeedUp:
         if self.ratio is None:
             where = count(self.cores, "core") if self.time is None else "one core"
             return f"It finished no board in time on {where}, so it has no speed-up."
-        return f"It shows no gain. {_CAUSES[self.cause]}" if self.cause else ""
-
-    def times(self) -> str:
-        one, all = (duration(t) if t else "-" for t in (self.time_on_one_core, self.time))
-        return f"{one} on one core, {all} on {self.cores}"
+        verdict = "It shows no gain" + " that luck could not explain" * (self.ratio >= LEAST_GAIN)
+        return f"{verdict}. {_CAUSES[self.cause]}" if self.cause else ""
 
 
 def figures_of(found: SpeedUp | None) -> dict[str, object]:

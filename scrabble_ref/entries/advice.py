@@ -56,11 +56,9 @@ _ON_A_TURN = {
 }
 _OF_LETTERS = {"letters", "rack", "size", "length", "get", "add", "toarray", "charat"}
 _BASE_CLASS = "A player subclasses PlayScrabble: from scrabble_ref import PlayScrabble."
-_NO_POOLS = (
-    "A confined player cannot use multiprocessing or ProcessPoolExecutor, whose pools, queues and "
-    "locks need /dev/shm. Use concurrent.futures.ThreadPoolExecutor."
-)
-_NO_MANAGER = "A confined player cannot open the socket that a Manager needs. Use threads."
+_WHAT_WORKS = "The pools, Queue, Pipe, Lock, Event, Value and Array of multiprocessing do work."
+_NO_SHARED_MEMORY = f"A confined player cannot use /dev/shm, as shared_memory does. {_WHAT_WORKS}"
+_NO_MANAGER = f"A confined player cannot open the socket that a Manager needs. {_WHAT_WORKS}"
 _NO_DEBUGGER = (
     "A process has no debugger. To reach one, name the player's .py file, from the folder that "
     "holds it: scrabble-ref play FILE.py --isolation thread"
@@ -109,8 +107,8 @@ def advice_for(error: BaseException) -> str | None:
                 return _for_hidden_import(error)
             case FileNotFoundError(filename=str(name)):
                 return _for_missing_file(name, _owner_of(error))
-            case PermissionError() if _modules_in(error)[-1] == "multiprocessing.synchronize":
-                return _NO_POOLS
+            case PermissionError() if _modules_in(error)[-1] == "multiprocessing.shared_memory":
+                return _NO_SHARED_MEMORY
             # If a Manager's server has started and died, its client sees only the end of a pipe.
             case EOFError() | PermissionError() if "multiprocessing.managers" in _modules_in(error):
                 return _NO_MANAGER if is_an_entrys_process() else None

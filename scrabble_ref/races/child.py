@@ -12,6 +12,7 @@ import sys
 import time
 from _thread import allocate_lock, start_new_thread
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import CodeType
@@ -52,6 +53,11 @@ class _Reporter:
             with self._sending:
                 self._channel.send({"type": "progress", "known": self.known.to_dict(), **where})
 
+    def give_up_at_a_fork(self) -> NoReturn:
+        """The fork would run in real time while this process's clock stood still."""
+        why = "It starts processes, and only threads can be scheduled."
+        self.finish({"type": "done", "known": replace(self.known, inconclusive=why).to_dict()})
+
     def finish(self, message: Message) -> NoReturn:
         with self._sending:
             self._channel.request(message)
@@ -72,6 +78,8 @@ def main(settings: dict[str, Any]) -> NoReturn:
     english = pickle.loads(Path(settings["words"]).read_bytes())
     sys.dont_write_bytecode = True
     sys.unraisablehook = lambda _: None  # of the finalizers that are stopped after each trial
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=reporter.give_up_at_a_fork)
     show_output = _hide_output()
     library.install()
     gc.disable()

@@ -4,6 +4,7 @@ from rich.console import Console
 from rich.text import Text
 
 from scrabble_ref.contest.speed_up import SpeedUp
+from scrabble_ref.formatting import duration
 
 
 def bar(ratio: float | None, ideal: int, width: int = 20) -> Text:
@@ -13,8 +14,10 @@ def bar(ratio: float | None, ideal: int, width: int = 20) -> Text:
 
 
 def show_speed_up(found: SpeedUp, console: Console) -> None:
-    console.print(f"\n  Per board, on other deals for each: {found.times()}", soft_wrap=True)
-    if found.ratio is not None:
+    console.print()
+    if found.time and found.time_on_one_core:
+        one, all = duration(found.time_on_one_core), duration(found.time)
+        console.print(f"  A board takes {one} on one core, and {all} on {found.cores}.")
         for title, ratio, figure in [
             ("Speed-up", found.ratio, str(found)),
             ("Ideal", found.cores, f"{found.cores:.2f}"),

@@ -195,7 +195,7 @@ def test_a_game_that_is_lost_with_its_worker_is_played_again_on_a_new_deal(folde
 
 def settings_for(table):
     return Settings(
-        "tournament", RULES, WORDS.digest, "en", "thread", "wall", DEFAULT_MEMORY, table, 7
+        "tournament", RULES, WORDS.digest, "en", "thread", "wall", DEFAULT_MEMORY, None, table, 7
     )
 
 

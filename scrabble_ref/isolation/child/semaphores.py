@@ -6,8 +6,8 @@ name, and lies in memory that only the player and its forks share: the mapping o
 scratch folder. That file stays open, so a set-up that makes one is repeated for each game, and no
 game finds a lock that an earlier one left held.
 
-Only a fork inherits the mapping, so `fork` is the start method. It is also the one that needs
-neither a socket nor a second set-up.
+Only a fork inherits the mapping, so `fork` stands in for every start method. What is written for
+`spawn`, as on Windows, then works unchanged.
 """
 
 import ctypes
@@ -38,15 +38,16 @@ class _Loader(SourceFileLoader):
         heap, native = map(import_module, ("multiprocessing.heap", "_multiprocessing"))
         heap.Arena._dir_candidates = []  # in place of /dev/shm, it then uses TMPDIR
         vars(native)["SemLock"] = _unnamed(native.SemLock, heap.BufferWrapper)
-        # `set_start_method` may be called only once, and that is left for the player.
-        module.context._default_context._default_context = module.get_context("fork")
+        fork, contexts = module.get_context("fork"), module.context._concrete_contexts
+        contexts |= dict.fromkeys(contexts, fork)
+        module.context._default_context._default_context = fork
 
 
 def _unnamed(named: Any, shared_memory: Any) -> type:
     class SemLock(named):  # type: ignore[misc]
         def __new__(cls, kind: int, value: int, most: int, name: str, is_for_forks: bool) -> Any:
             if not is_for_forks:
-                return named(kind, value, most, name, is_for_forks)  # it is denied, with advice
+                return named(kind, value, most, name, is_for_forks)  # and /dev/shm denies it
             memory = shared_memory(_SEMAPHORE_BYTES)
             address = ctypes.addressof(ctypes.c_char.from_buffer(memory.create_memoryview()))
             if ctypes.CDLL(None).sem_init(ctypes.c_void_p(address), 1, value):

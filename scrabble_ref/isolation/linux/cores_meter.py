@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Container
 
 from scrabble_ref.isolation import host
 from scrabble_ref.isolation.linux import procfs
@@ -22,7 +23,7 @@ class CoresMeter(Meter):
         """The CPU that has been charged so far."""
         self._since = self._last.started
         self._stops = 0
-        self._lags: dict[int, float] = {}
+        self._lags = self._read_lags(os.sched_getaffinity(0))
         """How far each core's scheduler's clock was behind ours, when it was last read."""
 
     def note_stop(self) -> None:
@@ -60,16 +61,23 @@ class CoresMeter(Meter):
         return self._cores.time - earlier
 
     def _first_to_stop(self, tasks: list[str]) -> float | None:
-        """Each core has a scheduler's clock of its own, which can be read only on that core."""
         stops = [(procfs.core_of(task), procfs.scheduler_time(task)) for task in tasks]
-        earlier, ours = dict(self._lags), os.sched_getaffinity(0)
-        for core in ours.intersection(core for core, _ in stops):
-            host.stay_on([core])
-            if (lag := self._read_lag()) is not None:
-                self._lags[core] = lag
-        host.stay_on(ours)
+        # As on one core, the smaller lag is used, as the host may have had the core meanwhile.
+        earlier, later = self._lags, self._read_lags({core for core, _ in stops})
+        self._lags = earlier | later
         times = [
-            time + min(earlier[core], self._lags[core]) if time and core in earlier else -math.inf
+            time + min(earlier.get(core, -math.inf), later[core])
+            if time and core in later
+            else -math.inf
             for core, time in stops
         ]
         return min(times, default=None)
+
+    def _read_lags(self, cores: Container[int | None]) -> dict[int | None, float]:
+        """Each core has a scheduler's clock of its own, which can be read only on that core."""
+        ours, lags = os.sched_getaffinity(0), dict[int | None, float]()
+        for core in filter(cores.__contains__, ours):
+            host.stay_on([core])
+            lags[core] = self._read_lag() or -math.inf
+        host.stay_on(ours)
+        return lags
