@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from scrabble_ref.isolation import host
+from scrabble_ref.isolation import capacity, host
 
 WINDOWS = sys.platform == "win32"
 WINE = WINDOWS and hasattr(ctypes.windll.ntdll, "wine_get_version")
@@ -43,6 +43,10 @@ needs_dask_clock = pytest.mark.skipif(
 )
 IS_UNCONFINED = host.why_files_are_exposed() is not None
 needs_confinement = pytest.mark.skipif(IS_UNCONFINED, reason="needs Landlock and seccomp")
+needs_two_cores = pytest.mark.skipif(
+    host.why_cores_cannot_be_kept() is not None or capacity.cores() < 2,
+    reason="needs two cores, and Linux's seccomp to keep a player to them",
+)
 needs_symlinks = pytest.mark.skipif(not _links_work(), reason="cannot make symbolic links")
 
 OWN_TERMINAL = (

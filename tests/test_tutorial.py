@@ -5,10 +5,12 @@ import pytest
 from scrabble_ref import Dictionary, Referee, Rules
 from scrabble_ref.testing import rehearse
 from tests.commands import ROOT, run
+from tests.platforms import needs_two_cores
 from tests.test_docs import examples
 from tests.toys import gos, of_kind, won_cleanly
 
-PLAYERS = sorted((ROOT / "examples" / "threads").glob("*.py"))
+PARALLEL = ROOT / "examples" / "threads" / "parallel.py"
+PLAYERS = sorted({*PARALLEL.parent.glob("*.py")} - {PARALLEL})
 WORDS = Dictionary(["AAA", "AAAA"])  # so the opening rack has no board
 
 
@@ -18,7 +20,8 @@ def test_the_page_shows_the_example_files_as_they_are():
         for _, code in examples(ROOT / "docs" / "tutorials" / "threads.md")
         if code.startswith("# ")
     }
-    assert shown == {f"# {path.name}\n{path.read_text(encoding='utf-8')}" for path in PLAYERS}
+    files = [*PLAYERS, PARALLEL]
+    assert shown == {f"# {path.name}\n{path.read_text(encoding='utf-8')}" for path in files}
 
 
 @pytest.mark.parametrize("path", PLAYERS, ids=lambda path: path.stem)
@@ -30,6 +33,13 @@ def test_an_example_passes_on_a_rack_with_no_board_and_solves_the_rest(path, mod
     assert [stall.reason for stall in of_kind(result, "stall")] == ["passed"]
     assert gos(result) == [(path.stem, 2), (path.stem, 3)]
     assert of_kind(result, "illegal") == of_kind(result, "output") == []
+
+
+@pytest.mark.parametrize(
+    "mode", [{"isolation": "process"}, pytest.param({"cores": 2}, marks=needs_two_cores)]
+)
+def test_so_does_the_parallel_one_in_a_process(mode):
+    test_an_example_passes_on_a_rack_with_no_board_and_solves_the_rest(PARALLEL, mode)
 
 
 @pytest.mark.parametrize("path", PLAYERS, ids=lambda path: path.stem)

@@ -160,15 +160,19 @@ def test_a_seat_is_true_and_is_no_collection(play):
 
 
 @pytest.mark.skipif(not landlock_support().version, reason="only Landlock denies /dev/shm")
-def test_a_pool_of_processes_in_a_confined_player_is_pointed_to_threads(play):
-    in_game = "import multiprocessing; multiprocessing.Pool(1)"
-    assert "ThreadPoolExecutor" in fault_of(play(playing(in_game), "process"))
-    at_import = "import concurrent.futures; concurrent.futures.ProcessPoolExecutor(1)"
-    with pytest.raises(ScrabbleError, match="ThreadPoolExecutor"):
-        play(f"{at_import}\n{CLASS}", "process")
+def test_shared_memory_in_a_confined_player_is_pointed_to_what_works(play):
+    code = "from multiprocessing import shared_memory; shared_memory.SharedMemory(None, True, 1)"
+    assert "Value and Array" in fault_of(play(playing(code), "process"))
+    with pytest.raises(ScrabbleError, match="Value and Array"):
+        play(f"{code}\n{CLASS}", "process")
 
 
 @needs_confinement
 def test_so_is_a_manager(play):
     fault = fault_of(play(playing("import multiprocessing; multiprocessing.Manager()"), "process"))
     assert "the socket that a Manager needs" in fault
+
+
+def test_a_pool_of_processes_that_breaks_in_a_thread_is_pointed_to_a_process(play):
+    code = "from concurrent.futures.process import BrokenProcessPool as Broken; raise Broken"
+    assert "Add --isolation process" in fault_of(play(playing(code)))

@@ -79,3 +79,12 @@ def test_idle_entries_stay_warm_only_while_memory_allows(used, set_up_again, con
         referee.play([ada, bob])
         assert printed(referee.play([ada, cat])) == "set up cat\n"
         assert ("set up bob" in printed(referee.play([ada, bob]))) == set_up_again
+
+
+def test_no_two_games_share_a_core_and_no_game_has_two_hyperthreads_of_one(tmp_path, monkeypatch):
+    for core in range(7):
+        (folder := tmp_path / f"cpu{core}" / "topology").mkdir(parents=True)
+        (folder / "thread_siblings_list").write_text(f"{core // 2 * 2}-{core // 2 * 2 + 1}\n")
+    monkeypatch.setattr(capacity, "CORES", tmp_path)
+    monkeypatch.setattr(capacity.host, "allowed_cores", lambda: list(range(7)))
+    assert capacity.core_groups(2) == [[0, 2], [4, 6], [1, 3]]

@@ -21,7 +21,7 @@ class CoresMeter(Meter):
         self._cores = IdealCores(cores)
         self._counted = self._last.cpu
         """The CPU that has been charged so far."""
-        self._since = self._last.started
+        self._since = (self._last.started, self._last.ended)
         self._stops = 0
         self._lags = self._read_lags(os.sched_getaffinity(0))
         """How far each core's scheduler's clock was behind ours, when it was last read."""
@@ -32,7 +32,7 @@ class CoresMeter(Meter):
 
     def resume(self) -> float:
         if self._owes_answer and len(self._last.threads) <= 1 and not self._stops:
-            self._since = self._now()
+            self._since = (now := self._now(), now)
             return 0.0  # should it have run on, the next lap will show that
         last, self._last = self._last, self.sample()
         self._last.cpu, self._settled = max(last.cpu, self._last.cpu), self._last.ended
@@ -46,18 +46,21 @@ class CoresMeter(Meter):
             if self._stops and thread.stopped and before.running and waits <= 0:
                 sample.threads[tid] = thread = thread._replace(running=True)
             # Each wait has ended in a wake, but for one that is still going on.
-            wakes = max(waits + thread.running - before.running, 0 if before.running else 1)
+            wakes = waits + thread.running - before.running
+            if not before.running:  # the end of a pause wakes it too, only for it to wait again
+                wakes = max(1, wakes - before.stopped)
             cpu, queued = thread.cpu - before.cpu, thread.queued - before.queued
-            uses[tid] = Use(max(0.0, cpu), max(0.0, queued), wakes)
+            uses[tid] = Use(max(0.0, cpu), max(0.0, queued), max(0, wakes))
         self._counted += sum(use.cpu for use in uses.values())
         # What a thread used just before it ended is known only from its process's total.
         rest = max(0.0, sample.cpu - self._counted)
         self._counted += rest
         ended = [tid for tid in last.threads.keys() - uses.keys() if last.threads[tid].running]
         uses |= {tid: Use(rest / len(ended)) for tid in ended} or {_UNSEEN: Use(rest, wakes=1)}
-        earlier = self._cores.time
-        self._cores.run(uses, real=sample.ended - self._since)
-        self._since, self._stops = sample.started, 0
+        # The referee may have been held up in the middle of either sample.
+        real = max(sample.started - self._since[0], sample.ended - self._since[1])
+        earlier, self._since, self._stops = self._cores.time, (sample.started, sample.ended), 0
+        self._cores.run(uses, real)
         return self._cores.time - earlier
 
     def _first_to_stop(self, tasks: list[str]) -> float | None:

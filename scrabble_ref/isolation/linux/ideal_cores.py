@@ -14,7 +14,8 @@ Here `#` is another program. Each thread has a time of its own, and the player's
   comes after theirs, unless that is longer than it all really took. If it was woken just once, and
   then goes on without waiting, it gets back the time for which it stood in line for a core.
 - Threads that work side by side might have shared the work evenly, had none been held up. So they
-  share one time.
+  share one time. If the one that was held up then works on alone, the work was not shared after
+  all, and it gets its own time back.
 
 Where nothing else runs, these rules give real time. They never give more than the sum of the CPU.
 """
@@ -43,6 +44,8 @@ class _Thread:
     doubt: float = 0.0
     """How much too late `time` may be, since nothing tells just when the thread was woken."""
     queued: float = 0.0
+    taken_on: float = 0.0
+    """The work of others that it has been given by sharing, less its own that they have."""
     core: int = 0
 
 
@@ -67,20 +70,31 @@ class IdealCores:
 
     def _go_on(self, uses: Mapping[int, Use]) -> None:
         """For the threads that have not waited."""
-        cores, threads = self._free_at, {}
-        for tid, use in uses.items():
-            was = self._threads.get(tid, _Thread(self.time))
-            forgiven = min(was.doubt, was.queued + use.queued)
-            threads[tid] = _Thread(was.time - forgiven, was.doubt - forgiven)
+        cores = self._free_at
+        self._threads = threads = {tid: self._threads.get(tid, _Thread(self.time)) for tid in uses}
+        for tid, thread in threads.items():
+            forgiven = min(thread.doubt, thread.queued + uses[tid].queued)
+            thread.time -= forgiven
+            thread.doubt, thread.queued = thread.doubt - forgiven, 0.0
+        self._stop_sharing_if_alone()
         for tid, thread in sorted(threads.items(), key=lambda item: -item[1].time):
             # The core that was the last to be free by its time, or else the first that will be.
             gaps = [(free > thread.time, abs(free - thread.time)) for free in cores]
             thread.core = gaps.index(min(gaps))
             cores[thread.core] = thread.time = max(cores[thread.core], thread.time) + uses[tid].cpu
-        busy = [threads[tid] for tid, use in uses.items() if use.cpu > LEAST_WORK]
-        if len(shared := {thread.core for thread in busy}) > 1:
-            even = fmean(cores[core] for core in shared)
-            for thread in busy:
-                thread.time = cores[thread.core] = even
-        self._threads = threads
+        self._share([threads[tid] for tid, use in uses.items() if use.cpu > LEAST_WORK])
         self.time = max([self.time, *(thread.time for thread in threads.values())])
+
+    def _share(self, busy: list[_Thread]) -> None:
+        clocks = {thread.core: self._free_at[thread.core] for thread in busy}
+        for thread in busy if len(clocks) > 1 else ():
+            thread.time = self._free_at[thread.core] = fmean(clocks.values())
+            if len(clocks) == len(busy):  # or else it was the player's own threads that held it up
+                thread.taken_on += thread.time - clocks[thread.core]
+
+    def _stop_sharing_if_alone(self) -> None:
+        match [thread for thread in self._threads.values() if thread.taken_on]:
+            case [thread] if thread.taken_on > 0:
+                thread.time -= thread.taken_on
+                self._free_at[thread.core] -= thread.taken_on
+                thread.taken_on = 0.0

@@ -1,0 +1,57 @@
+"""A confined player can use multiprocessing, and that opens no way to anything outside it."""
+
+
+from scrabble_ref.entries.entry import entry_for
+from scrabble_ref.races.finder import explore
+from tests.isolation.kit import isolated, printed, write_player
+from tests.platforms import needs_confinement
+from tests.toys import won_cleanly
+
+pytestmark = needs_confinement
+
+SET_UP = """
+import multiprocessing as mp
+from concurrent.futures import ProcessPoolExecutor
+
+def add_one(count, lock, done):
+    for _ in range(500):
+        with lock:
+            count.value += 1
+    done.put(os.getpid())
+"""
+PLAY = """
+with ProcessPoolExecutor(2) as pool:
+    assert list(pool.map(abs, [-1, -2])) == [1, 2]
+for method in ("spawn", "forkserver"):
+    with mp.get_context(method).Pool(1) as pool:
+        assert pool.map(abs, [-1]) == [1]
+shared = count, _, done = mp.Value("i", lock=False), mp.Lock(), mp.Queue()
+for _ in range(2):
+    mp.Process(target=add_one, args=shared).start()
+assert done.get() != done.get() and count.value == 1000
+try:
+    open("/dev/shm/scrabble-ref-test", "x")
+except PermissionError:
+    print("denied")
+"""
+
+
+def test_pools_queues_locks_and_values_work_without_dev_shm(tmp_path):
+    with isolated(final_tiles=2) as referee:
+        result = referee.play([write_player(tmp_path, PLAY, SET_UP)])
+    won_cleanly(result, "ada")
+    assert printed(result).split() == ["denied"]
+
+
+def test_a_lock_from_set_up_that_one_game_leaves_held_is_free_in_the_next(tmp_path):
+    set_up = "import multiprocessing; lock = multiprocessing.Lock()"
+    path = write_player(tmp_path, "assert lock.acquire(block=False)", set_up)
+    with isolated(final_tiles=2) as referee:
+        for _ in range(2):
+            won_cleanly(referee.play([path]), "ada")
+
+
+def test_the_race_finder_says_that_it_cannot_schedule_processes(tmp_path):
+    found = explore(entry_for(write_player(tmp_path, PLAY, SET_UP)))
+    assert (found.findings, found.kinds) == ([], None)
+    assert "starts processes" in found.inconclusive
