@@ -107,10 +107,21 @@ class _Task:
         if self._cpu_clock is not None:
             # A wait that is not reported, as in `time.sleep`, shows in the CPU that goes unused.
             # At a first look, with no time elapsed, the thread may just have been given work.
-            before, self._cpu_used = self._cpu_used, time.clock_gettime(self._cpu_clock)
+            # But it may be a wait for other processes, whose work then counts as its own.
+            before = self._cpu_used
+            self._cpu_used = time.clock_gettime(self._cpu_clock) + _cpu_of_child_processes()
             is_still = elapsed and before == self._cpu_used
             self._still_for = self._still_for + elapsed if is_still else 0.0
         return Activity.ASLEEP if self._still_for > LONG_SLEEP else Activity.WORKING
+
+
+def _cpu_of_child_processes() -> float:
+    """Those of `multiprocessing`. Its `active_children` would race with their owner's `join`."""
+    used = 0.0
+    for child in list(getattr(sys.modules.get("multiprocessing.process"), "_children", ())):
+        with suppress(OSError, ValueError):  # it has ended
+            used += time.clock_gettime(~child.pid << 3 | 2)  # Linux's id for a process's clock
+    return used
 
 
 class PlayerThreads:

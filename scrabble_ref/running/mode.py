@@ -12,6 +12,13 @@ DEFAULT_MEMORY = 1024 * MB
 LEAST_MEMORY = 32 * MB
 
 
+class _Default(str):
+    """A value that can be told from the same one given on purpose."""
+
+
+THREAD_UNLESS_CORES = _Default("thread")
+
+
 class Mode(NamedTuple):
     isolation: str
     clock: str
@@ -24,7 +31,7 @@ def mode_for(
     isolation: str | None, clock: str | None, memory: int | str | None, cores: int | None = None
 ) -> Mode:
     """What the caller asked for, with the defaults filled in, as far as this machine can do it."""
-    if isolation is None:
+    if isolation is None or isolation is THREAD_UNLESS_CORES:
         isolation = "thread" if cores is None else "process"
     if isolation not in ("thread", "process"):
         raise BadSetting("isolation", f"must be 'thread' or 'process', not {isolation!r}.")

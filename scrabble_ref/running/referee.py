@@ -38,7 +38,7 @@ from scrabble_ref.player_threads import wrapped_library
 from scrabble_ref.running.cpu_clock import CpuClock, CpuSubmitter
 from scrabble_ref.running.game_spec import GameSpec
 from scrabble_ref.running.imports import Imports
-from scrabble_ref.running.mode import mode_for
+from scrabble_ref.running.mode import THREAD_UNLESS_CORES, mode_for
 from scrabble_ref.running.pauses import PausableClock, PausableTimer, heartbeat, listening_to_pdb
 from scrabble_ref.running.process_runner import ProcessRunner
 from scrabble_ref.running.thread_clock import ThreadCpuClock
@@ -78,7 +78,7 @@ class Referee:
         dictionary: Dictionary,
         *,
         rules: Rules = Rules(),  # noqa: B008 - Rules is frozen
-        isolation: str | None = None,
+        isolation: str = THREAD_UNLESS_CORES,
         clock: str | None = None,
         memory: int | str | None = None,
         cores: int | None = None,

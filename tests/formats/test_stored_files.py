@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("no_workers")
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=[1, 2, 3, 4, 5])
+@pytest.fixture(params=[1, 2, 3, 4, 5, 6])
 def version(request):
     return request.param
 
@@ -57,7 +57,7 @@ def test_a_database_passes_its_audit_and_can_be_shown(database, tmp_path):
 
 @linux_only  # its games were timed by the CPU clocks of processes
 @pytest.mark.parametrize(
-    ("version", "budgeted"), [*((version, False) for version in range(1, 6)), (1, True)]
+    ("version", "budgeted"), [*((version, False) for version in range(1, 7)), (1, True)]
 )
 def test_a_database_can_be_resumed(database, stored, budgeted):
     more = ["--budget", f"{stored['games'] + 2}games"] if budgeted else ["--games", 2]
@@ -69,7 +69,7 @@ def test_a_database_can_be_resumed(database, stored, budgeted):
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
 def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings(database):
     def columns(db):
         query = "SELECT m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c"
@@ -80,7 +80,7 @@ def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings
         store.migrate()
     with open_store(database) as store:
         assert standings_of(store) == before
-    assert columns(database) == columns(shutil.copy(HERE / "tournament-5.db", f"{database}5"))
+    assert columns(database) == columns(shutil.copy(HERE / "tournament-6.db", f"{database}6"))
 
 
 def test_a_damaged_table_spoils_only_what_needs_it(database):
@@ -116,6 +116,18 @@ def test_a_grading_from_before_the_race_finder_opens_with_its_races_unmeasured(t
     rows = json.loads(run("standings", database, "--json").stdout)["grades"]
     assert {(row["threads"], row["races"]) for row in rows} == {(None, None)}
     assert Path(database).read_bytes() == (HERE / f"grading-{version}.db").read_bytes()
+
+
+def test_a_grading_on_two_cores_opens_whole_and_passes_its_audit(tmp_path):
+    database = shutil.copy(HERE / "grading-6.db", tmp_path)
+    stored = json.loads((HERE / "grading-6.json").read_bytes())
+    now = json.loads(run("standings", database, "--json").stdout)
+    assert (now["cores"], now["games"]) == (2, stored["games"])
+    for old, new in zip(stored["grades"], now["grades"], strict=True):
+        for key in ("speed_up_low", "speed_up_high"):  # logarithms differ in their last digit
+            assert new[key] == pytest.approx(old.pop(key))
+        assert old.items() <= new.items()
+    assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
 def test_a_stored_finding_opens_whole(tmp_path):

@@ -1,14 +1,18 @@
 """A confined player can use multiprocessing, and that opens no way to anything outside it."""
 
+from concurrent.futures import ProcessPoolExecutor
 
+from scrabble_ref import PlayScrabble
 from scrabble_ref.entries.entry import entry_for
+from scrabble_ref.player_threads import LONG_SLEEP
 from scrabble_ref.races.finder import explore
 from tests.isolation.kit import isolated, printed, write_player
 from tests.platforms import needs_confinement
-from tests.toys import won_cleanly
+from tests.toys import line, won_cleanly
 
 pytestmark = needs_confinement
 
+CPU = "__import__('time').process_time()"
 SET_UP = """
 import multiprocessing as mp
 from concurrent.futures import ProcessPoolExecutor
@@ -49,6 +53,24 @@ def test_a_lock_from_set_up_that_one_game_leaves_held_is_free_in_the_next(tmp_pa
     with isolated(final_tiles=2) as referee:
         for _ in range(2):
             won_cleanly(referee.play([path]), "ada")
+
+
+def test_a_pool_has_a_process_for_each_core_that_the_player_may_use(tmp_path):
+    play = "print(len(mp.Pool()._pool), ProcessPoolExecutor()._max_workers)"
+    with isolated(final_tiles=2) as referee:
+        assert printed(referee.play([write_player(tmp_path, play, SET_UP)])).split() == ["1", "1"]
+
+
+def test_a_wait_for_a_tile_is_no_pass_while_a_process_is_working():
+    class Manager(PlayScrabble):
+        def start_competition(self, seat):
+            with ProcessPoolExecutor(1) as pool:
+                job = pool.submit(eval, f"any({CPU} > {2 * LONG_SLEEP} for _ in range(10**9))", {})
+                job.add_done_callback(lambda _: seat.submit(line(seat.tiles)))
+                seat.queue.get()
+
+    with isolated(final_tiles=2) as referee:
+        won_cleanly(referee.play([Manager]), "Manager")
 
 
 def test_the_race_finder_says_that_it_cannot_schedule_processes(tmp_path):

@@ -11,6 +11,7 @@ Only a fork inherits the mapping, so `fork` stands in for every start method. Wh
 """
 
 import ctypes
+import os
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
@@ -41,6 +42,9 @@ class _Loader(SourceFileLoader):
         fork, contexts = module.get_context("fork"), module.context._concrete_contexts
         contexts |= dict.fromkeys(contexts, fork)
         module.context._default_context._default_context = fork
+        # Before Python 3.13, a pool's default size is the number of the whole machine's cores.
+        if not hasattr(os, "process_cpu_count"):
+            os.cpu_count = lambda: len(os.sched_getaffinity(0))
 
 
 def _unnamed(named: Any, shared_memory: Any) -> type:
