@@ -12,6 +12,7 @@ as they are needed, and do nothing extra in any thread but a player's.
 
 import concurrent.futures.thread as thread_pool
 import math
+import os
 import queue
 import sys
 import threading
@@ -27,6 +28,7 @@ from scrabble_ref.core.faults import place_of
 from scrabble_ref.core.function_player import Interrupted
 from scrabble_ref.core.player import GameOver, Link
 from scrabble_ref.entries.advice import advised_fault
+from scrabble_ref.entries.modules import is_an_entrys_process
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.tiles import Draw
 from scrabble_ref.patches import SharedChange, ThreadMark, wrapping
@@ -117,11 +119,20 @@ class _Task:
 
 def _cpu_of_child_processes() -> float:
     """Those of `multiprocessing`. Its `active_children` would race with their owner's `join`."""
-    used = 0.0
-    for child in list(getattr(sys.modules.get("multiprocessing.process"), "_children", ())):
+    used, children = 0.0, getattr(sys.modules.get("multiprocessing.process"), "_children", ())
+    for child in list(children) if children and is_an_entrys_process() else ():
         with suppress(OSError, ValueError):  # it has ended
             used += time.clock_gettime(~child.pid << 3 | 2)  # Linux's id for a process's clock
     return used
+
+
+def _has_child_processes() -> bool:
+    """In a thread, they could be a rival's or the caller's, so none is counted."""
+    with suppress(ChildProcessError):
+        if sys.platform == "linux" and is_an_entrys_process():
+            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)  # it only looks
+            return True
+    return False
 
 
 class PlayerThreads:
@@ -375,7 +386,9 @@ class ThreadAwareLink:
         return self._link.draw
 
     def take(self, timeout: float | None, newest: bool) -> Draw:
-        if not self._threads.started_any:
+        # On the CPU clock a time-out passes in no real time, in which a child would get no further.
+        must_poll = bool(timeout) and _has_child_processes()
+        if not (self._threads.started_any or must_poll):
             return self._link.take(timeout, newest)
         end = time.perf_counter() + (math.inf if timeout is None else timeout)
         # Suppose that A and B both wait for a tile. B finds A idle, A then takes a draw, and B
@@ -384,15 +397,15 @@ class ThreadAwareLink:
             raise queue.Empty
         try:
             self._is_waiting = True
-            return self._wait_for_draw(end, newest)
+            return self._wait_for_draw(end, newest, must_poll)
         finally:
             self._is_waiting = False
             self._turn.release()
 
-    def _wait_for_draw(self, end: float, newest: bool) -> Draw:
+    def _wait_for_draw(self, end: float, newest: bool, must_poll: bool) -> Draw:
         """Poll, because in a process a blocking wait would keep the others from submitting."""
         elapsed = 0.0
-        while (activity := self._threads.others(elapsed)) is not Activity.IDLE:
+        while (activity := self._threads.others(elapsed)) is not Activity.IDLE or must_poll:
             if activity is Activity.ASLEEP and end == math.inf:
                 self._link.pass_round()
             with suppress(queue.Empty):

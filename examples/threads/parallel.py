@@ -1,7 +1,7 @@
 """A pool of processes, which share the search of the word list for the words of each rack."""
 
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, wait
 
 from scrabble_ref import Dictionary, PlayScrabble
 from scrabble_ref.solver import Solver
@@ -34,9 +34,11 @@ class Parallel(PlayScrabble):
                 seat.queue.latest()
 
     def solve(self, seat, pool):
-        words = []
-        for found in pool.map(spelt_by, [seat.tiles] * PARTS, range(PARTS)):
+        jobs = [pool.submit(spelt_by, seat.tiles, part) for part in range(PARTS)]
+        while wait(jobs, timeout=0.002).not_done:
             if not seat.queue.empty():
-                return None  # this cancels the jobs that have not begun
-            words += found
+                for job in jobs:
+                    job.cancel()  # those that have begun are short, so they may finish
+                return None
+        words = [word for job in jobs for word in job.result()]
         return words and Solver(Dictionary(words)).solve(seat.tiles, rules=seat.rules)

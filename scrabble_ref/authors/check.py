@@ -56,6 +56,8 @@ class Assessment:
     games: dict[int, list[Attempt]] = field(default_factory=dict)
     """The games that it played alone, by seed."""
     speed_up: SpeedUp | None = None
+    fault_on_one_core: tuple[events.Fault, int] | None = None
+    """The first, with its game's seed. As in a grade, it spoils only the speed-up."""
     timeout_cause: TimeoutCause | None = None
     lag: float = 0.0
     returns_early: bool = False
@@ -182,8 +184,12 @@ class _Check:
         results = self._contest.play(with_twins(self._alone, settings))
         for result in results:
             spent += result.events[-1].time
-            if settings.measures_speed_up:  # its twin is next. That counts for nothing else.
-                on_one_core.append(attempts_in(next(results), lambda rack: True))
+            if settings.measures_speed_up:
+                twin = next(results)
+                spent += twin.events[-1].time
+                on_one_core.append(attempts_in(twin, lambda rack: True))
+                if fault := twin.faults.get(self._name):
+                    found.fault_on_one_core = found.fault_on_one_core or (fault, twin.seed)
             _note_behaviour(result, found)
             found.games[result.seed] = attempts_in(result, self._is_solvable)
             # Were the budget to cut short an entry that may yet reach `min_solved`, it would be

@@ -211,9 +211,16 @@ def compare(
 
 
 def _deal_command(
-    flags: options.Flags, same_mode: bool, players: Iterable[str], rules: Rules, seed: int
+    flags: options.Flags,
+    same_mode: bool,
+    players: Iterable[str],
+    rules: Rules,
+    seed: int,
+    on_one_core: bool = False,
 ) -> str:
     """The `play` command for the deal of a game in which something went wrong."""
     names = [*word_lists.KEYS, *(["isolation", "clock", "cores"] if same_mode else []), "memory"]
     given = {name: flags[name] for name in names if flags[name] is not None}
-    return for_shell(play_command(players, seed, rules, given))
+    return for_shell(
+        play_command(players, seed, rules, given | ({"cores": 1} if on_one_core else {}))
+    )

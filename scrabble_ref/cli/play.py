@@ -19,7 +19,7 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.seeds import seed_or_new
 from scrabble_ref.player_threads import print_no_reported_errors
 from scrabble_ref.running.game_spec import GameSpec, Side
-from scrabble_ref.running.mode import Mode, mode_for
+from scrabble_ref.running.mode import THREAD_UNLESS_CORES, mode_for
 from scrabble_ref.running.referee import Referee
 from scrabble_ref.saving import save, standard_stream_at
 from scrabble_ref.store.game_log import check_log_path, write_log
@@ -93,14 +93,23 @@ def play(
         check_log_path(log)
     if timeline is not None:
         _check_timeline_path(timeline, log, as_json)
-    mode = mode_for(**{name: flags[name] for name in Mode._fields})
+    isolation = flags["isolation"] or THREAD_UNLESS_CORES
+    mode = mode_for(isolation, flags["clock"], flags["memory"], flags["cores"])
     for entry in entries:
         if mode.isolation == "thread" and is_project(entry) and not is_program(entry):
             note(
                 f"{entry.name} plays in a process, in a copy of its files. For breakpoint(), run "
                 "this in its folder and name its .py file."
             )
-    _play(Referee(dictionary, rules=rules, **mode._asdict()), spec, pace, as_json, log, timeline)
+    _play(
+        Referee(dictionary, rules=rules, **mode._asdict()),
+        spec,
+        pace,
+        as_json,
+        log,
+        timeline,
+        mode.cores,
+    )
 
 
 def _check_timeline_path(path: Path, log: Path | None, as_json: bool) -> None:
@@ -171,6 +180,7 @@ def _play(
     as_json: bool,
     log: Path | None = None,
     timeline: Path | None = None,
+    cores: int | None = None,
 ) -> None:
     print_no_reported_errors()
     show, results = (None, reserve_stdout()) if as_json else (viewer(pace), None)
@@ -186,7 +196,7 @@ def _play(
         if log is not None:
             write_log(result, log)
         if timeline is not None:
-            save(timeline, lanes_page(tracer, result))
+            save(timeline, lanes_page(tracer, result, cores))
             note(f"Wrote the timeline to {timeline}. Open it in a browser.")
     finally:
         if as_json:

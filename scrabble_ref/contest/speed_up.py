@@ -1,7 +1,7 @@
 """How much quicker an entry is on several cores than on one, and why it may be no quicker."""
 
+import ast
 import math
-import re
 import statistics
 import sysconfig
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from itertools import chain
 from random import Random
 from typing import Literal
 
-from scrabble_ref.entries.imports import scan
+from scrabble_ref.entries.imports import parse
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.formatting import count
 from scrabble_ref.game.attempts import Attempt, median_time
@@ -22,12 +22,12 @@ Cause = Literal["gil", "one_thread", "unknown"]
 Games = Sequence[Sequence[Attempt]]
 
 _CAUSES: dict[Cause, str] = {
-    "gil": "The GIL is the likely reason: it lets only one thread at a time run Python code. Share "
-    "the work among processes, as with ProcessPoolExecutor, or use free-threaded Python.",
+    "gil": "The GIL is the likely reason: it lets only one thread at a time run Python code. Work "
+    "of several milliseconds or more can be shared among processes, as with ProcessPoolExecutor.",
     "one_thread": "It has only one thread, so the other cores have nothing to do.",
     "unknown": "One thread may do nearly all of the work, or sharing it may cost what it saves.",
 }
-_STARTS_PROCESSES = re.compile(rb"\bProcessPoolExecutor\b|\bos\.fork\b")
+_PROCESSES = {"multiprocessing", "subprocess", "ProcessPoolExecutor", "fork"}
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,14 @@ class SpeedUp:
         return f"{self.ratio:.2f}{interval}"
 
     def explanation(self) -> str:
-        """Nothing, for an entry that gains."""
+        """Nothing, for an entry that clearly gains."""
         if self.ratio is None:
             where = count(self.cores, "core") if self.time is None else "one core"
-            return f"It finished no board in time on {where}, so it has no speed-up."
-        verdict = "It shows no gain" + " that luck could not explain" * (self.ratio >= LEAST_GAIN)
-        return f"{verdict}. {_CAUSES[self.cause]}" if self.cause else ""
+            return f"It finished no board on {where}, so it has no speed-up."
+        if self.cause:
+            return f"It shows no gain. {_CAUSES[self.cause]}"
+        is_unsure = self.low is None or self.low <= 1
+        return "So few games cannot tell this gain from luck. Play more --games." * is_unsure
 
 
 def figures_of(found: SpeedUp | None) -> dict[str, object]:
@@ -71,12 +73,25 @@ def figures_of(found: SpeedUp | None) -> dict[str, object]:
 
 def is_under_the_gil(entry: Snapshot) -> bool:
     """Whether all of an entry's Python has one GIL to share, as far as its files show."""
-    code = [file.content for name, file in entry.files.items() if name.endswith(".py")]
-    imported = {each.top for content in code for each in scan(content).imports}
-    has_processes = imported & {"multiprocessing", "subprocess"} or any(
-        map(_STARTS_PROCESSES.search, code)
-    )
-    return not (sysconfig.get_config_var("Py_GIL_DISABLED") or entry.command or has_processes)
+    if sysconfig.get_config_var("Py_GIL_DISABLED") or entry.command:
+        return False
+    code = (file.content for name, file in entry.files.items() if name.endswith(".py"))
+    return not any(_starts_processes(tree) for tree in map(parse, code) if tree)
+
+
+def _starts_processes(tree: ast.Module) -> bool:
+    """An import that is not used does not count: it is often left over from an experiment."""
+    imported, used = set(), set()
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import() | ast.ImportFrom():
+                for alias in node.names:
+                    parts = f"{getattr(node, 'module', '')}.{alias.name}".split(".")
+                    if _PROCESSES.intersection(parts):
+                        imported.add(alias.asname or alias.name.partition(".")[0])
+            case ast.Name(id=name) | ast.Attribute(attr=name):
+                used.add(name)
+    return not used.isdisjoint(imported | _PROCESSES)
 
 
 def speed_up_of(
@@ -88,11 +103,15 @@ def speed_up_of(
         return SpeedUp(cores, quick, slow)
     ratio, low, high = slow / quick, None, None
     sides = [[times for times in map(_times, side) if times] for side in (on_one_core, on_all)]
-    if (games := min(map(len, sides))) > 1:
-        margin = math.exp(_t_value(games - 1) * math.hypot(*map(_standard_error, sides)))
+    if min(map(len, sides)) > 1:
+        errors = list(map(_standard_error, sides))
+        # Welch's degrees of freedom, for two samples whose spreads may differ.
+        parts = sum(error**4 / (len(side) - 1) for error, side in zip(errors, sides, strict=True))
+        freedom = math.hypot(*errors) ** 4 / parts if parts else math.inf
+        margin = math.exp(_t_value(freedom) * math.hypot(*errors))
         low, high = ratio / margin, ratio * margin
     cause: Cause | None = None
-    if ratio < LEAST_GAIN or (low is not None and low <= 1):
+    if ratio < LEAST_GAIN:
         cause = "unknown" if not under_gil else "one_thread" if threads == 0 else "gil"
     return SpeedUp(cores, quick, slow, ratio, low, high, cause)
 
@@ -112,6 +131,6 @@ def _standard_error(games: list[list[float]]) -> float:
     return spread * math.sqrt(size / (size - 1))
 
 
-def _t_value(freedom: int) -> float:
+def _t_value(freedom: float) -> float:
     """Student's t for a 95% interval, by a series that is within 2% of it."""
     return 1.96 + 2.37 / freedom + 2.82 / freedom**2 + 2.56 / freedom**3 + 3 / freedom**4

@@ -59,6 +59,7 @@ _BASE_CLASS = "A player subclasses PlayScrabble: from scrabble_ref import PlaySc
 _WHAT_WORKS = "The pools, Queue, Pipe, Lock, Event, Value and Array of multiprocessing do work."
 _NO_SHARED_MEMORY = f"A confined player cannot use /dev/shm, as shared_memory does. {_WHAT_WORKS}"
 _NO_MANAGER = f"A confined player cannot open the socket that a Manager needs. {_WHAT_WORKS}"
+_ALWAYS_FORKS = "A confined player's pools always fork, so leave out max_tasks_per_child."
 _POOL_IN_A_THREAD = (
     "A new process may be unable to import a player that runs in a thread. Add --isolation process."
 )
@@ -115,6 +116,8 @@ def advice_for(error: BaseException) -> str | None:
             # If a Manager's server has started and died, its client sees only the end of a pipe.
             case EOFError() | PermissionError() if "multiprocessing.managers" in _modules_in(error):
                 return _NO_MANAGER if is_an_entrys_process() else None
+            case ValueError() if "max_tasks_per_child is incompatible" in str(error):
+                return _ALWAYS_FORKS if is_an_entrys_process() else None
             case _ if type(error).__name__ == "BrokenProcessPool" and not is_an_entrys_process():
                 return _POOL_IN_A_THREAD
             case _ if _modules_in(error)[-1] in ("bdb", "pdb") and is_an_entrys_process():

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scrabble_ref.isolation import host
+from scrabble_ref.isolation.linux import procfs
 
 MEMBERSHIP = Path("/proc/self/cgroup")
 GROUPS = Path("/sys/fs/cgroup")
@@ -37,12 +38,16 @@ def core_groups(size: int) -> list[list[int]]:
 
     Two hyperthreads of one physical core do far less than two cores. So the first of each physical
     core are shared out before the second, and a game has no such pair if that can be helped.
+
+    The first group is where the system has put this thread, which is as a rule where there is room.
     """
     allowed = host.allowed_cores()
     physical = [_text(CORES / f"cpu{n}/topology/thread_siblings_list") or n for n in allowed]
     ranks = [physical[:place].count(each) for place, each in enumerate(physical)]
     order = [core for _, core in sorted(zip(ranks, allowed, strict=True))]
-    return [order[start : start + size] for start in range(0, len(order) - size + 1, size)]
+    groups = [order[start : start + size] for start in range(0, len(order) - size + 1, size)]
+    here = procfs.core_of("thread-self")
+    return sorted(groups, key=lambda group: here not in group)
 
 
 def cores() -> int:

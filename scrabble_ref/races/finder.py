@@ -113,7 +113,10 @@ def explore(
                 on_output(process.workspace.tidied(process.output.text()))
     is_cut_short = schedule is None and found.schedules < min(FEWEST_SCHEDULES, effort.schedules)
     if is_cut_short and not (found.inconclusive or found.failures or found.is_sequential):
-        why = "Its set-up or its search is so slow that few schedules were tried. Give --schedules."
+        why = (
+            "Its set-up or its search is so slow that few schedules were tried. "
+            "`scrabble-ref races --schedules N` tries more."
+        )
         return replace(found, inconclusive=why)
     return found
 

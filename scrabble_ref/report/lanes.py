@@ -17,10 +17,16 @@ MARGIN = 500_000
 """Microseconds after the game's end that are still drawn. Set-up is not drawn at all."""
 
 
-def lanes_page(tracer: Tracer, result: GameResult) -> bytes:
+def lanes_page(tracer: Tracer, result: GameResult, cores: int | None = None) -> bytes:
+    data = _Drawing(tracer).data(result)
+    if cores:
+        data["notes"].append(
+            f"The players took turns on {count(cores, 'core')}, so pale work may be a rival's "
+            "turn, and not a wait for the GIL. A player's child processes have no lanes."
+        )
     page = Template(asset("lanes.html")).substitute(
         style=asset("report.css") + asset("lanes.css"),
-        data=as_script(_Drawing(tracer).data(result)),
+        data=as_script(data),
         **script_fields(["dom", "lanes", "lanes_controls"]),
     )
     return page.encode("utf-8", "backslashreplace")

@@ -41,6 +41,7 @@ def replays(
             "players": [places[name] for name in result.players],
             "winner": None if result.winner is None else places[result.winner],
             "seed": str(result.seed),  # a number in JavaScript holds only 53 bits
+            **({"note": ", on one core"} if row.fixture.is_on_one_core else {}),
             "command": audience.command(row, result),
             "steps": list(_steps(result.events, result.players, audience)),
         }

@@ -1,6 +1,7 @@
 """One pass over the stored games, which tallies what the report says about each player."""
 
 import json
+import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
@@ -56,7 +57,7 @@ class Outrun:
 
 @dataclass
 class Tally:
-    games: list[tuple[int, int, bool]] = field(default_factory=list)
+    games: list[tuple[float, int, bool]] = field(default_factory=list)
     """Each game's number at its table, its id, and whether this player won."""
     met: Counter[str] = field(default_factory=Counter)
     beat: Counter[str] = field(default_factory=Counter)
@@ -96,9 +97,10 @@ def _add_game(tallies: dict[str, Tally], row: Row, game: Sequence[events.Event])
     assert isinstance(start, events.Started) and isinstance(end, events.Ended)
     if sorted(start.players) != sorted(row.fixture.table):
         raise ValueError("its events are those of another table")
+    number = math.inf if row.fixture.is_on_one_core else row.number  # the last to get a replay
     for name in start.players:
         rivals = [rival for rival in start.players if rival != name]
-        tallies[name].games.append((row.number, row.id, name == end.winner))
+        tallies[name].games.append((number, row.id, name == end.winner))
         tallies[name].met.update(rivals)
         tallies[name].beat.update(rivals if name == end.winner else ())
         tallies[name].lost_to.update(rival for rival in rivals if rival == end.winner)

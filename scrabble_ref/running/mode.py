@@ -28,10 +28,10 @@ class Mode(NamedTuple):
 
 
 def mode_for(
-    isolation: str | None, clock: str | None, memory: int | str | None, cores: int | None = None
+    isolation: str, clock: str | None, memory: int | str | None, cores: int | None = None
 ) -> Mode:
     """What the caller asked for, with the defaults filled in, as far as this machine can do it."""
-    if isolation is None or isolation is THREAD_UNLESS_CORES:
+    if isolation is THREAD_UNLESS_CORES:
         isolation = "thread" if cores is None else "process"
     if isolation not in ("thread", "process"):
         raise BadSetting("isolation", f"must be 'thread' or 'process', not {isolation!r}.")
@@ -55,29 +55,27 @@ def check_cores(cores: int, isolation: str | None, clock: str | None) -> None:
     """Refuse what would not do on any machine."""
     require_count("cores", cores, least=1)
     if isolation == "thread":
-        problem = (
-            "needs each player in a process, and isolation is thread. Leave out one of the two."
-        )
+        problem = "needs each player in a process, so it cannot go with isolation 'thread'."
         raise BadSetting("cores", problem, "isolation")
     if clock == "wall":
-        problem = "has a clock of its own, and clock is wall. Leave out one of the two."
+        problem = "needs the CPU clock, so it cannot go with clock 'wall'."
         raise BadSetting("cores", problem, "clock")
 
 
 def _require_cores(cores: int) -> None:
     if why := host.why_cores_cannot_be_kept():
         problem = f"A player cannot be kept to its cores here, because {why}."
-        way_out = "Use Linux for --cores."
+        way_out = "Use Linux."
     elif cores > (most := capacity.cores()):
         is_limited = most < (os.cpu_count() or most)
         owner = "this process or its container may use" if is_limited else "this machine has"
-        problem = f"--cores asks for {cores:,} cores, and {owner} only {most}."
-        way_out = f"Give --cores {most}, or use a larger machine."
+        problem = f"Each player is to have {cores:,} cores, and {owner} only {most}."
+        way_out = "Ask for fewer, or use a larger machine."
     else:
         return
     raise ScrabbleError(
-        f"{problem} {way_out} To try a player here on whatever cores there are, give --clock wall "
-        "in place of --cores.",
+        f"{problem} {way_out} To try a player here in real time, `play`, `check` and `compare` "
+        "take --clock wall in place of --cores.",
         settings=["cores"],
     )
 

@@ -2,9 +2,9 @@
 
 import queue
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from time import thread_time
 
@@ -158,13 +158,19 @@ class ProcessRunner:
         return self._cpu.quiet() if self._cpu else WALL_CLOCK_QUIET
 
     def _run_to_next_request(self, process: PlayerProcess, answer: Message) -> Message:
-        try:
-            self._take_turn()
+        with self._turn(process):
             used = process.resume()
             if self._cpu:
                 self._cpu.spend_while_waiting(used)
             process.send(answer)
             return self._next_request(process)
+
+    @contextmanager
+    def _turn(self, process: PlayerProcess) -> Iterator[None]:
+        """The player runs only within this, if it has rivals and cores of its own."""
+        self._take_turn()
+        try:
+            yield
         finally:
             self._end_turn(process)
 
@@ -228,9 +234,10 @@ class ProcessRunner:
                     submitter.pass_round()
                 return self._news(timeout=0)
             case "leave" | "raised" if process.is_python:
-                fault = protocol.fault_in(
-                    request if request["type"] == "leave" else _details(process)
-                )
+                if request["type"] == "raised":
+                    with self._turn(process):
+                        request = _details(process)
+                fault = protocol.fault_in(request)
                 submitter.leave(fault and process.explained(fault))
                 submitter.closed.wait()
                 raise GameOver

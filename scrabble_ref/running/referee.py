@@ -31,7 +31,6 @@ from scrabble_ref.game.timeline import DEAL_DELAY
 from scrabble_ref.isolation import capacity, host
 from scrabble_ref.isolation.build import BuildFailed
 from scrabble_ref.isolation.build_cache import BuildCache
-from scrabble_ref.isolation.linux import procfs
 from scrabble_ref.isolation.pool import KEPT_WARM, Pool
 from scrabble_ref.patches import SharedChange
 from scrabble_ref.player_threads import wrapped_library
@@ -256,11 +255,8 @@ class Referee:
         return self._mode.isolation == "thread" and may_share
 
     def _choose_cores(self) -> list[int]:
-        """Where the system has put this thread, which is as a rule where there is room."""
-        if self._mode.clock != "cpu" or not host.is_contest_platform():
-            return []
-        groups, here = capacity.core_groups(self._mode.cores or 1), procfs.core_of("thread-self")
-        return next((group for group in groups if here in group), groups[0])
+        pinned = self._mode.clock == "cpu" and host.is_contest_platform()
+        return capacity.core_groups(self._mode.cores or 1)[0] if pinned else []
 
     def _notice_fork(self) -> None:
         """In a fork of the caller's program, the warm processes are still the parent's.

@@ -21,6 +21,7 @@ from scrabble_ref.views.races import show_finding
 from scrabble_ref.views.speed_up import show_speed_up
 
 BAR = 20
+_MARKS = {True: ("  ok  ", "green"), False: ("  !!  ", "bold red"), None: ("  ??  ", "yellow")}
 
 
 class _Advice(NamedTuple):
@@ -64,19 +65,19 @@ _PROTOCOL = _Advice(
 def show_assessment(
     assessment: Assessment,
     rules: Rules,
-    command: Callable[[int], str],
+    command: Callable[[int, bool], str],
     races_command: Callable[[Finding], str],
     console: Console,
 ) -> None:
-    """`command` gives, for a game's seed, the command that plays its deal again."""
+    """`command` gives, for a game's seed and whether it had one core, what plays its deal again."""
 
-    def say(good: bool, text: str) -> None:
-        mark = ("  ok  ", "green") if good else ("  !!  ", "bold red")
-        console.print(Text.assemble(mark, printable(text)), soft_wrap=True)
+    def say(good: bool | None, text: str) -> None:
+        console.print(Text.assemble(_MARKS[good], printable(text)), soft_wrap=True)
 
-    def say_error(line: str, traceback: str, seed: int) -> None:
+    def say_error(line: str, traceback: str, seed: int, on_one_core: bool = False) -> None:
         say(False, line)
-        details = f"{traceback.rstrip()}\nTo play that deal again: {command(seed)}".strip()
+        again = command(seed, on_one_core)
+        details = f"{traceback.rstrip()}\nTo play that deal again: {again}".strip()
         console.print(Text(indent(printable(details, keep="\n"), " " * 6), "dim"), soft_wrap=True)
 
     advice = _PYTHON if assessment.is_python else _PROTOCOL
@@ -102,10 +103,13 @@ def show_assessment(
         say_error(f"It had a fault: {fault.message}", fault.traceback, assessment.fault_seed)
         if not assessment.is_python and fault.cause == "finished":
             say(False, 'It ended before the game did. Loop until it reads {"type":"over"}.')
+    elif assessment.fault_on_one_core:
+        fault, seed = assessment.fault_on_one_core
+        say_error(f"On one core it had a fault: {fault.message}", fault.traceback, seed, True)
     if raised := assessment.worker_failure:
         say_error(worker_failure(raised), raised.traceback, assessment.worker_failure_seed)
     if assessment.is_python and not (races := assessment.races).is_sequential:
-        say(not (races.failures or races.inconclusive), _about_races(races))
+        say(False if races.failures else None if races.inconclusive else True, _about_races(races))
         for finding in races.findings:
             console.print()
             show_finding(finding, races_command(finding), console, margin=6)

@@ -75,8 +75,11 @@ def _show_speed_ups(grades: Grades, console: Console) -> None:
     if table.row_count:
         console.print()
         console.print(table)
-        key = "A speed-up has its 95% interval. An entry could dawdle on one core, so mark by its "
-        say_line(console, f"{key}time on {grades.cores}.", "dim")
+        key = "A speed-up has its 95% interval. An entry could dawdle on one core, so for speed, "
+        say_line(console, f"{key}mark by its time on {grades.cores}.", "dim")
+        if any(grade.speed_up and grade.speed_up.ratio is None for grade in grades.grades):
+            key = "A dash means no board. A fault on one core is listed, but counts in no column."
+            say_line(console, key, "dim")
         if any(grade.speed_up and grade.speed_up.cause == "gil" for grade in grades.grades):
             say_line(console, "GIL? It shows no gain, and the GIL is the likely reason.", "dim")
 

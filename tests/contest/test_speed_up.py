@@ -61,10 +61,10 @@ def test_the_interval_holds_the_truth_nineteen_times_in_twenty():
 
 def test_too_few_boards_give_no_interval_or_no_ratio():
     found = speed_up_of(games([2]), games([1]), 2, True, 2)
-    assert (str(found), found.low, found.explanation()) == ("2.00", None, "")
+    assert (str(found), found.cause) == ("2.00", None) and "more --games" in found.explanation()
     found = speed_up_of([[Attempt(1, "A", "timeout", True)]], games([1]), 2, True, 2)
     assert (found.ratio, found.time) == (None, 1)
-    assert "no board in time on one core" in found.explanation()
+    assert "no board on one core" in found.explanation()
 
 
 @pytest.mark.parametrize(
@@ -86,8 +86,11 @@ def test_the_gil_is_named_only_for_threads_that_share_it(ratio, under_gil, threa
     ("line", "under_gil"),
     [
         ("from concurrent.futures import ThreadPoolExecutor", HAS_GIL),
-        ("from concurrent.futures import ProcessPoolExecutor", False),
-        ("import multiprocessing", False),
+        ("import multiprocessing, subprocess; from os import fork  # ProcessPoolExecutor", HAS_GIL),
+        ("from concurrent.futures import ProcessPoolExecutor as Pool; Pool()", False),
+        ("from multiprocessing.pool import Pool; Pool()", False),
+        ("import multiprocessing as mp; mp.Pool()", False),
+        ("import os; os.fork()", False),
     ],
 )
 def test_processes_have_a_gil_each(tmp_path, line, under_gil):
@@ -130,6 +133,14 @@ def test_check_reads_the_cores_from_the_contest_and_draws_the_speed_up(tmp_path)
         "players"
     ]
     assert ada["speed_up"] is None
+
+
+@needs_two_cores
+def test_check_shows_a_fault_that_comes_only_on_one_core(tmp_path):
+    hand_in(tmp_path, ada=DAWDLER.replace("1: 0.02, ", ""))
+    command = ["check", "ada.py", *toy_flags(tmp_path), "--games", 1, "--cores", 2]
+    said = run(*command, cwd=tmp_path).stdout
+    assert "!!  On one core it had a fault: KeyError" in said and "--cores 1" in said
 
 
 def test_a_contest_file_cannot_ask_for_cores_in_threads(tmp_path):

@@ -87,4 +87,5 @@ def test_no_two_games_share_a_core_and_no_game_has_two_hyperthreads_of_one(tmp_p
         (folder / "thread_siblings_list").write_text(f"{core // 2 * 2}-{core // 2 * 2 + 1}\n")
     monkeypatch.setattr(capacity, "CORES", tmp_path)
     monkeypatch.setattr(capacity.host, "allowed_cores", lambda: list(range(7)))
-    assert capacity.core_groups(2) == [[0, 2], [4, 6], [1, 3]]
+    monkeypatch.setattr(capacity.procfs, "core_of", lambda task: 6)
+    assert capacity.core_groups(2) == [[4, 6], [0, 2], [1, 3]]

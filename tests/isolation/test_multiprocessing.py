@@ -1,6 +1,9 @@
 """A confined player can use multiprocessing, and that opens no way to anything outside it."""
 
+import queue
+import subprocess
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 
 from scrabble_ref import PlayScrabble
 from scrabble_ref.entries.entry import entry_for
@@ -71,6 +74,22 @@ def test_a_wait_for_a_tile_is_no_pass_while_a_process_is_working():
 
     with isolated(final_tiles=2) as referee:
         won_cleanly(referee.play([Manager]), "Manager")
+
+
+def test_a_child_gets_on_with_its_work_during_a_wait_with_a_time_out():
+    """Were each wait to pass in no real time, there would be time for hundreds."""
+
+    class Poller(PlayScrabble):
+        def start_competition(self, seat):
+            child, waits = subprocess.Popen(["sleep", "0.1"]), 0
+            while child.poll() is None:
+                with suppress(queue.Empty):
+                    waits += 1
+                    seat.queue.get(timeout=0.1)
+            print(waits)
+
+    with isolated(final_tiles=2, round_timeout=1000) as referee:
+        assert 1 <= int(printed(referee.play([Poller]))) < 20
 
 
 def test_the_race_finder_says_that_it_cannot_schedule_processes(tmp_path):

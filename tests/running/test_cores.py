@@ -11,11 +11,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from scrabble_ref import PlayScrabble, Referee, ScrabbleError, player
 from scrabble_ref.isolation import capacity, host
 from scrabble_ref.running.turns import LONGEST_LEAD, Turns
+from tests.isolation.kit import until
 from tests.platforms import needs_two_cores
 from tests.toys import RULES, WORDS, after, burn, gos, line, of_kind, quick
 
@@ -124,6 +126,25 @@ def test_rivals_never_run_at_once_not_even_their_children():
 
 
 @needs_two_cores
+def test_a_rival_that_has_raised_stays_stopped_with_its_child_while_the_game_goes_on():
+    def raises():
+        multiprocessing.Process(target=burn, args=[5]).start()
+        raise ValueError
+
+    def stopped():
+        below = psutil.Process().children(recursive=True)
+        return sum(each.status() == psutil.STATUS_STOPPED for each in below)
+
+    def look(event):
+        if event.kind == "fault":
+            raise LookupError(until(lambda: stopped() >= 2))
+
+    table = [after(raises, "Raiser"), after(lambda: time.sleep(50))]
+    with Referee(WORDS, rules=RULES, cores=2) as referee, pytest.raises(LookupError):
+        referee.play(table, on_event=look)
+
+
+@needs_two_cores
 def test_a_rival_that_sleeps_or_spins_for_ever_holds_nobody_up():
     @player
     def spinner(turn):
@@ -163,7 +184,7 @@ def test_the_turn_goes_to_the_player_that_is_furthest_behind():
         ({"cores": 0}, "cores must be a whole number, 1 or more"),
         ({"cores": "2"}, "cores must be a whole number, 1 or more"),
         ({"cores": 1, "isolation": "thread"}, "needs each player in a process"),
-        ({"cores": 1, "clock": "wall"}, "has a clock of its own"),
+        ({"cores": 1, "clock": "wall"}, "needs the CPU clock"),
     ],
 )
 def test_cores_that_would_do_on_no_machine_are_refused(keywords, message):
@@ -173,7 +194,9 @@ def test_cores_that_would_do_on_no_machine_are_refused(keywords, message):
 
 @needs_two_cores
 def test_so_are_more_cores_than_the_machine_or_its_container_has(monkeypatch):
-    with pytest.raises(ScrabbleError, match=f"asks for 9,999 cores, and .* {capacity.cores()}\\."):
+    with pytest.raises(
+        ScrabbleError, match=f"is to have 9,999 cores, and .* {capacity.cores()}\\."
+    ):
         Referee(WORDS, cores=9999)
     monkeypatch.setattr(capacity, "cores", lambda: 1)
     with pytest.raises(ScrabbleError, match="its container may use only 1"):

@@ -129,6 +129,7 @@ class LocalExecutor:
         self._dictionary = dictionary
         self._snapshots = snapshots
         self._size = size
+        self._groups = capacity.core_groups(settings.cores or 1)
         # A comparison takes results in order, so long batches of other workers would lie waiting.
         self._longest_batch = 1 if settings.kind == "comparison" else _LONGEST_BATCH
         self._run = os.urandom(16).hex()
@@ -164,7 +165,7 @@ class LocalExecutor:
                 yield message
 
     def _start_worker(self, place: int) -> _Worker:
-        settings, groups = self._settings, capacity.core_groups(self._settings.cores or 1)
+        settings, groups = self._settings, self._groups
         # With cores to spare, the system knows better which of them are free. But cores that are
         # given to a player must not be another game's too.
         pin = settings.cores or (self._size >= len(groups) and settings.clock == "cpu")

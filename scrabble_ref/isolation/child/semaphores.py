@@ -3,11 +3,11 @@
 Their locks and queues are built on named semaphores, which are files in /dev/shm. All programs
 share that folder, so a player that could use it could reach its rivals. Here a semaphore has no
 name, and lies in memory that only the player and its forks share: the mapping of a file in its
-scratch folder. That file stays open, so a set-up that makes one is repeated for each game, and no
-game finds a lock that an earlier one left held.
+scratch folder. That file stays open, and a set-up that leaves a file open is not forked, but
+repeated for each game. So no game finds a lock that an earlier one left held.
 
-Only a fork inherits the mapping, so `fork` stands in for every start method. What is written for
-`spawn`, as on Windows, then works unchanged.
+Only a fork inherits the mapping, so `fork` stands in for every start method. Nearly all that is
+written for `spawn`, as on Windows, then works unchanged.
 """
 
 import ctypes
@@ -42,9 +42,8 @@ class _Loader(SourceFileLoader):
         fork, contexts = module.get_context("fork"), module.context._concrete_contexts
         contexts |= dict.fromkeys(contexts, fork)
         module.context._default_context._default_context = fork
-        # Before Python 3.13, a pool's default size is the number of the whole machine's cores.
-        if not hasattr(os, "process_cpu_count"):
-            os.cpu_count = lambda: len(os.sched_getaffinity(0))
+        # A pool with a process for each core of a large machine would pass the player's limits.
+        os.cpu_count = lambda: len(os.sched_getaffinity(0))
 
 
 def _unnamed(named: Any, shared_memory: Any) -> type:

@@ -43,12 +43,13 @@ class CoresMeter(Meter):
         for tid, thread in sample.threads.items():
             before = last.threads.get(tid, _NEW)
             waits = thread.blocks - before.blocks - self._stops
+            # A thread that was only paused at its work goes on from its own time afterwards.
             if self._stops and thread.stopped and before.running and waits <= 0:
                 sample.threads[tid] = thread = thread._replace(running=True)
-            # Each wait has ended in a wake, but for one that is still going on.
-            wakes = waits + thread.running - before.running
+            # Each wait ends in a wake. One may have begun earlier, and one may not be over yet.
+            wakes = waits + (0 if before.running else 1) - (0 if thread.running else 1)
             if not before.running:  # the end of a pause wakes it too, only for it to wait again
-                wakes = max(1, wakes - before.stopped)
+                wakes = max(1, wakes - 1 if before.stopped else wakes)
             cpu, queued = thread.cpu - before.cpu, thread.queued - before.queued
             uses[tid] = Use(max(0.0, cpu), max(0.0, queued), max(0, wakes))
         self._counted += sum(use.cpu for use in uses.values())

@@ -3,10 +3,10 @@
 const GAMES_AT_FIRST = 12;
 const author = report.private ? report.players.findIndex(({ page }) => page) : -1;
 
-function outcome({ players, winner }) {
+function outcome({ players, winner, note = "" }) {
   const others = players.filter((place) => place !== winner).map(nameOf);
-  if (winner === null) return [others.join(" v "), html("span", { class: "soft" }, ", no winner")];
-  return [html("strong", {}, nameOf(winner)), others.length ? ` beat ${others.join(", ")}` : " finished"];
+  if (winner === null) return [others.join(" v "), html("span", { class: "soft" }, `, no winner${note}`)];
+  return [html("strong", {}, nameOf(winner)), others.length ? ` beat ${others.join(", ")}` : ` finished${note}`];
 }
 
 function gameList(games, final) {
