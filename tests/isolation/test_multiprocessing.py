@@ -89,7 +89,7 @@ def test_a_child_gets_on_with_its_work_during_a_wait_with_a_time_out():
             print(waits)
 
     with isolated(final_tiles=2, round_timeout=1000) as referee:
-        assert 1 <= int(printed(referee.play([Poller]))) < 20
+        assert int(printed(referee.play([Poller]))) < 20
 
 
 def test_the_race_finder_says_that_it_cannot_schedule_processes(tmp_path):

@@ -16,6 +16,7 @@ import pytest
 
 from scrabble_ref import PlayScrabble, Referee, ScrabbleError, player
 from scrabble_ref.isolation import capacity, host
+from scrabble_ref.isolation.linux import procfs
 from scrabble_ref.running.turns import LONGEST_LEAD, Turns
 from tests.isolation.kit import until
 from tests.platforms import needs_two_cores
@@ -133,7 +134,7 @@ def test_a_rival_that_has_raised_stays_stopped_with_its_child_while_the_game_goe
 
     def stopped():
         below = psutil.Process().children(recursive=True)
-        return sum(each.status() == psutil.STATUS_STOPPED for each in below)
+        return sum(procfs.thread(each.pid, each.pid).stopped for each in below)
 
     def look(event):
         if event.kind == "fault":
