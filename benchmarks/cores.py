@@ -27,11 +27,15 @@ PIECES = 24
 HAS_GIL = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 
-def with_no_referee(split, work, cores):
-    """The real time of as many racks as a game has."""
+def with_no_referee(split, work, cores, pinned=False):
+    """The real time of as many racks as a game has.
+
+    Linux sometimes leaves two threads on one core while another is idle. `pinned` rules that out.
+    """
     allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:cores])
-    with ThreadPoolExecutor(2) as pool:
+    os.sched_setaffinity(0, free := sorted(allowed)[:cores])
+    pin = (lambda: os.sched_setaffinity(0, [free.pop()])) if pinned else None
+    with ThreadPoolExecutor(2, initializer=pin) as pool:
         times = [seconds(lambda: split(work, PIECES, pool)) for _ in range(9)]
     os.sched_setaffinity(0, allowed)
     return times
@@ -46,7 +50,9 @@ def speed_ups(split, work, games):
             cores: stack.enter_context(Referee(TOY_WORDS, rules=TOY_RULES, cores=cores))
             for cores in (1, 2)
         }
+        pinned = []
         for _ in range(games):
+            pinned += with_no_referee(split, work, 2, pinned=True)
             for load in (0, 1):
                 with burners(load):
                     for cores, referee in referees.items():
@@ -59,7 +65,8 @@ def speed_ups(split, work, games):
         target, met = "0.8-1.2", 0.8 <= idle.ratio <= 1.2
     else:
         target, met = "1.5, bare +-15%", idle.ratio >= 1.5 and abs(idle.ratio / plain - 1) <= 0.15
-    report(f"Speed-up: {name}", f"{idle}, bare {plain:.2f}", target, met)
+    best = real[1, 0] / statistics.median(pinned)
+    report(f"Speed-up: {name}", f"{idle}, bare {plain:.2f}, pinned {best:.2f}", target, met)
     charged, took = busy.time / idle.time - 1, real[2, 1] / real[2, 0] - 1
     report("  beside a burner", f"{busy.ratio:.2f}; charged {charged:+.0%}, real time {took:+.0%}")
 
@@ -100,7 +107,7 @@ def main(games: int) -> None:
     sys.setswitchinterval(0.0005)  # as in a player's process
     for work in (hashing, counting):
         for split in (two_halves, many_pieces, one_thread):
-            speed_ups(split, work, max(2, games // 100))
+            speed_ups(split, work, max(2, games // 40))
     races(games)
     the_example(max(2, games // 20))
 

@@ -17,7 +17,8 @@ Here `#` is another program. Each thread has a time of its own, and the player's
   share one time. If the one that was held up then works on alone, the work was not shared after
   all, and it gets its own time back.
 
-Where nothing else runs, these rules give real time. They never give more than the sum of the CPU.
+Where no thread waits for a core, these rules give real time. They never give more than the sum of
+the CPU.
 """
 
 from collections.abc import Mapping
