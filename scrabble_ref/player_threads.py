@@ -12,7 +12,6 @@ as they are needed, and do nothing extra in any thread but a player's.
 
 import concurrent.futures.thread as thread_pool
 import math
-import os
 import queue
 import sys
 import threading
@@ -28,7 +27,6 @@ from scrabble_ref.core.faults import place_of
 from scrabble_ref.core.function_player import Interrupted
 from scrabble_ref.core.player import GameOver, Link
 from scrabble_ref.entries.advice import advised_fault
-from scrabble_ref.entries.modules import is_an_entrys_process
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.tiles import Draw
 from scrabble_ref.patches import SharedChange, ThreadMark, wrapping
@@ -111,28 +109,10 @@ class _Task:
             # At a first look, with no time elapsed, the thread may just have been given work.
             # But it may be a wait for other processes, whose work then counts as its own.
             before = self._cpu_used
-            self._cpu_used = time.clock_gettime(self._cpu_clock) + _cpu_of_child_processes()
+            self._cpu_used = time.clock_gettime(self._cpu_clock) + self.owner.cpu_of_children()
             is_still = elapsed and before == self._cpu_used
             self._still_for = self._still_for + elapsed if is_still else 0.0
         return Activity.ASLEEP if self._still_for > LONG_SLEEP else Activity.WORKING
-
-
-def _cpu_of_child_processes() -> float:
-    """Those of `multiprocessing`. Its `active_children` would race with their owner's `join`."""
-    used, children = 0.0, getattr(sys.modules.get("multiprocessing.process"), "_children", ())
-    for child in list(children) if children and is_an_entrys_process() else ():
-        with suppress(OSError, ValueError):  # it has ended
-            used += time.clock_gettime(~child.pid << 3 | 2)  # Linux's id for a process's clock
-    return used
-
-
-def _has_child_processes() -> bool:
-    """In a thread, they could be a rival's or the caller's, so none is counted."""
-    with suppress(ChildProcessError):
-        if sys.platform == "linux" and is_an_entrys_process():
-            os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)  # it only looks
-            return True
-    return False
 
 
 class PlayerThreads:
@@ -148,6 +128,8 @@ class PlayerThreads:
         """Set it for `deadlocked_for`. Otherwise a lone thread need not report its waits."""
         self.around_task: Callable[[], AbstractContextManager[None]] = nullcontext
         """Entered by each thread that the player starts, and each job. The CPU clock times them."""
+        self.cpu_of_children: Callable[[], float] = lambda: 0.0
+        """Of its child processes. It is set where the player has a process to itself."""
         self._on_start = on_start
         self._lock = threading.RLock()  # a finalizer that waits may run while this is held
         self._tasks: set[_Task] = set()
@@ -373,10 +355,12 @@ class ThreadAwareLink:
         link: Link,
         threads: PlayerThreads,
         time_to_next_look: Callable[[], float] = lambda: POLL_INTERVAL,
+        has_children: Callable[[], bool] = lambda: False,
     ) -> None:
         self._link = link
         self.empty, self.submit, self.pass_round = link.empty, link.submit, link.pass_round
         self._time_to_next_look = time_to_next_look
+        self._has_children = has_children
         self._threads = threads
         self._turn = threading.Semaphore()
         self._is_waiting = False
@@ -387,7 +371,7 @@ class ThreadAwareLink:
 
     def take(self, timeout: float | None, newest: bool) -> Draw:
         # On the CPU clock a time-out passes in no real time, in which a child would get no further.
-        must_poll = bool(timeout) and _has_child_processes()
+        must_poll = bool(timeout) and self._has_children()
         if not (self._threads.started_any or must_poll):
             return self._link.take(timeout, newest)
         end = time.perf_counter() + (math.inf if timeout is None else timeout)

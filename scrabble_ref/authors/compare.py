@@ -17,7 +17,7 @@ from scrabble_ref.contest.intake import take_in
 from scrabble_ref.contest.terms import Machines, Terms
 from scrabble_ref.entries.entry import entry_for
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.game.attempts import Attempt, attempts_in
+from scrabble_ref.game.attempts import Attempt, attempts_in, board_times
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.store.fixture import Fixture
@@ -55,8 +55,7 @@ class Side:
 
     @property
     def last_round_times(self) -> list[float]:
-        last = (game[-1] for game in self.alone)
-        return [attempt.time for attempt in last if attempt.solved and attempt.time is not None]
+        return board_times(game[-1] for game in self.alone)
 
     @property
     def last_round_time(self) -> float | None:

@@ -135,13 +135,11 @@ def grades_of(store: Store) -> Grades:
 
 def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
     name, alone = entry.name, list(chain(*tally.alone[entry.name]))
-    found, speed_up, cores = tally.explorations.get(name), None, tally.settings.cores
-    if cores and tally.settings.measures_speed_up and entry.set_aside is None:
-        sides, threads = (
-            (tally.on_one_core[name], tally.alone[name]),
-            found.threads if found else None,
-        )
-        speed_up = speed_up_of(*sides, cores, name in plan.under_gil, threads)
+    found = tally.explorations.get(name)
+    threads, speed_up, settings = found.threads if found else None, None, tally.settings
+    if settings.cores and settings.measures_speed_up and entry.set_aside is None:
+        sides = (tally.on_one_core[name], tally.alone[name])
+        speed_up = speed_up_of(*sides, settings.cores, name in plan.under_gil, threads)
     return Grade(
         name=name,
         solved=solved_share(alone) if entry.set_aside is None else 0.0,
@@ -154,7 +152,7 @@ def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
         illegal_racks=sum(attempt.was_illegal for attempt in alone),
         games=tally.games(name),
         uses_solver=entry.uses_solver,
-        threads=found.threads if found else None,
+        threads=threads,
         races=found.kinds if found else None,
         races_inconclusive=found.inconclusive if found else None,
         speed_up=speed_up,
@@ -181,7 +179,7 @@ def wilson_interval(wins: int, games: int) -> tuple[float, float]:
 
 def _warnings(playing: list[str], plan: GradingPlan, tally: _Tally) -> list[str]:
     warnings = []
-    sides = [tally.alone, *([tally.on_one_core] * tally.settings.measures_speed_up)]
+    sides = [tally.alone, tally.on_one_core] if tally.settings.measures_speed_up else [tally.alone]
     if short := [name for name in playing if any(len(side[name]) < plan.games for side in sides)]:
         warnings.append(
             "This grading is not finished, so these have not met all the racks: "

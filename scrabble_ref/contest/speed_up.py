@@ -13,7 +13,7 @@ from typing import Literal
 from scrabble_ref.entries.imports import parse
 from scrabble_ref.entries.snapshot import Snapshot
 from scrabble_ref.formatting import count
-from scrabble_ref.game.attempts import Attempt, median_time
+from scrabble_ref.game.attempts import Attempt, board_times, median_time
 
 LEAST_GAIN = 1.2
 RESAMPLES = 200
@@ -42,6 +42,10 @@ class SpeedUp:
     high: float | None = None
     cause: Cause | None = None
     """If it shows no gain, the likely reason."""
+
+    @property
+    def share_of_ideal(self) -> float:
+        return (self.ratio or 0) / self.cores
 
     def __str__(self) -> str:
         if self.ratio is None:
@@ -102,7 +106,7 @@ def speed_up_of(
     if not (slow and quick):
         return SpeedUp(cores, quick, slow)
     ratio, low, high = slow / quick, None, None
-    sides = [[times for times in map(_times, side) if times] for side in (on_one_core, on_all)]
+    sides = [[times for times in map(board_times, side) if times] for side in (on_one_core, on_all)]
     if min(map(len, sides)) > 1:
         errors = list(map(_standard_error, sides))
         # Welch's degrees of freedom, for two samples whose spreads may differ.
@@ -114,10 +118,6 @@ def speed_up_of(
     if ratio < LEAST_GAIN:
         cause = "unknown" if not under_gil else "one_thread" if threads == 0 else "gil"
     return SpeedUp(cores, quick, slow, ratio, low, high, cause)
-
-
-def _times(game: Sequence[Attempt]) -> list[float]:
-    return [attempt.time for attempt in game if attempt.solved and attempt.time]
 
 
 def _standard_error(games: list[list[float]]) -> float:

@@ -57,7 +57,10 @@ def solved_share(attempts: Iterable[Attempt]) -> float | None:
     return sum(solved) / len(solved) if solved else None
 
 
+def board_times(attempts: Iterable[Attempt]) -> list[float]:
+    """Seconds to a board, for the racks that were solved in time."""
+    return [attempt.time for attempt in attempts if attempt.solved and attempt.time is not None]
+
+
 def median_time(attempts: Iterable[Attempt]) -> float | None:
-    """Seconds to a board, over the racks that were solved in time."""
-    times = [attempt.time for attempt in attempts if attempt.solved and attempt.time is not None]
-    return statistics.median(times) if times else None
+    return statistics.median(times) if (times := board_times(attempts)) else None

@@ -19,6 +19,7 @@ from scrabble_ref.isolation.linux.sandbox import SIGNALS_SINCE, TCP_SINCE, Suppo
 COARSEST_STEP = 0.00005
 """A CPU clock that moves in larger steps than this cannot order the boards of good players."""
 _FEWEST_OPEN_FILES = 64
+_NO_FILTER = "the seccomp filter does not work on this machine"
 
 SHORTAGES = {
     errno.EMFILE: "Raise the limit, as with `ulimit -n 1024`.",
@@ -71,10 +72,8 @@ def why_files_are_exposed() -> str | None:
 
     Otherwise a clause to follow "Entries cannot be kept from your files here, because".
     """
-    if sys.platform != "linux":
-        return "this system is not Linux"
     if not is_contest_platform():
-        return "this system lacks Linux's fork, /proc or fine CPU clocks"
+        return _what_the_system_lacks()
     support = landlock_support()
     if support.refusal:
         return "this machine refuses Landlock"
@@ -83,19 +82,21 @@ def why_files_are_exposed() -> str | None:
     if not support.hides_files:
         return "this kernel has no Landlock"
     if not (support.filters and support.stops_truncation):
-        return "the seccomp filter does not work on this machine"
+        return _NO_FILTER
     return None
 
 
 def why_cores_cannot_be_kept() -> str | None:
     """None if a player can be timed on some cores, and kept from the others."""
+    if not is_contest_platform() or not procfs.thread(os.getpid(), os.getpid()).cpu:
+        return _what_the_system_lacks()
+    return None if landlock_support().filters else _NO_FILTER
+
+
+def _what_the_system_lacks() -> str:
     if sys.platform != "linux":
         return "this system is not Linux"
-    if not is_contest_platform() or not procfs.thread(os.getpid(), os.getpid()).cpu:
-        return "this system lacks Linux's fork, /proc or fine CPU clocks"
-    return (
-        None if landlock_support().filters else "the seccomp filter does not work on this machine"
-    )
+    return "this system lacks Linux's fork, /proc or fine CPU clocks"
 
 
 def warning() -> str | None:

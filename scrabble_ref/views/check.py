@@ -20,7 +20,6 @@ from scrabble_ref.views.profile import profile_as_json, show_profile
 from scrabble_ref.views.races import show_finding
 from scrabble_ref.views.speed_up import show_speed_up
 
-BAR = 20
 _MARKS = {True: ("  ok  ", "green"), False: ("  !!  ", "bold red"), None: ("  ??  ", "yellow")}
 
 
@@ -222,15 +221,14 @@ def _against_the_minimum(assessment: Assessment, minimum: float) -> str:
 def _show_sizes(assessment: Assessment, console: Console) -> None:
     games = count(len(assessment.games), "game")
     console.print(f"\n  Alone, in {games}, not counting racks that have no board:")
-    console.print(f"  Tiles  {'Solved':{BAR + 14}}Per board", style="bold")
+    console.print(f"  Tiles  {'Solved':{terminal.BAR + 14}}Per board", style="bold")
     for size in _sizes(assessment):
         possible, solved = size.dealt - size.impossible, size.solved
-        filled = round(BAR * solved / possible) if possible else 0
         share = f"{solved / possible:.0%}" if possible else "-"
         took = "-" if size.median_time is None else duration(size.median_time)
         figures = f" {share:>4} {f'{solved}/{possible}':>7} {took:>9}"
-        bar = (("#" * filled, "green"), ("." * (BAR - filled), "dim"))
-        console.print(Text.assemble(f"  {size.tiles:5}  ", *bar, figures))
+        bar = terminal.bar(solved / possible if possible else 0)
+        console.print(Text.assemble(f"  {size.tiles:5}  ", bar, figures))
 
 
 class _RackSize(NamedTuple):

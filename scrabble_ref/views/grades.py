@@ -11,8 +11,8 @@ from scrabble_ref.contest.grades import Grade, Grades
 from scrabble_ref.contest.standings import SetAside
 from scrabble_ref.formatting import count, duration, percent, printable, some_of
 from scrabble_ref.races.findings import ADVICE
-from scrabble_ref.views.speed_up import bar
 from scrabble_ref.views.standings import SOLVER, empty_table, say_line, show_problems
+from scrabble_ref.views.terminal import bar
 
 
 def show_grades(book: Gradebook, console: Console, *, all_faults: bool = False) -> None:
@@ -70,7 +70,7 @@ def _show_speed_ups(grades: Grades, console: Console) -> None:
     for grade in grades.grades:
         if found := grade.speed_up:
             times = [duration(t) if t else "-" for t in (found.time_on_one_core, found.time)]
-            drawn = bar(found.ratio, found.cores, width=10) + " GIL?" * (found.cause == "gil")
+            drawn = bar(found.share_of_ideal, width=10) + " GIL?" * (found.cause == "gil")
             table.add_row(Text(printable(grade.name), "bold"), *times, str(found), drawn)
     if table.row_count:
         console.print()

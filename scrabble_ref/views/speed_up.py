@@ -5,12 +5,7 @@ from rich.text import Text
 
 from scrabble_ref.contest.speed_up import SpeedUp
 from scrabble_ref.formatting import duration
-
-
-def bar(ratio: float | None, ideal: int, width: int = 20) -> Text:
-    """A whole bar is the ideal."""
-    filled = min(width, round(width * (ratio or 0) / ideal))
-    return Text.assemble(("#" * filled, "green"), ("." * (width - filled), "dim"))
+from scrabble_ref.views.terminal import bar
 
 
 def show_speed_up(found: SpeedUp, console: Console) -> None:
@@ -18,10 +13,7 @@ def show_speed_up(found: SpeedUp, console: Console) -> None:
     if found.time and found.time_on_one_core:
         one, all = duration(found.time_on_one_core), duration(found.time)
         console.print(f"  A board takes {one} on one core, and {all} on {found.cores}.")
-        for title, ratio, figure in [
-            ("Speed-up", found.ratio, str(found)),
-            ("Ideal", found.cores, f"{found.cores:.2f}"),
-        ]:
-            console.print(Text.assemble(f"  {title:10}", bar(ratio, found.cores), f" {figure}"))
+        console.print(Text.assemble("  Speed-up  ", bar(found.share_of_ideal), f" {found}"))
+        console.print(Text.assemble("  Ideal     ", bar(1), f" {found.cores:.2f}"))
     if explanation := found.explanation():
         console.print(f"  {explanation}", soft_wrap=True)

@@ -15,6 +15,8 @@ OLD_TILE = "black on #b8b2a3"
 NEW_TILE = "bold underline black on #ffd54a"
 WRONG_TILE = "bold white on #c62828"
 
+BAR = 20
+
 
 def console_for(*, stderr: bool = False) -> Console:
     """Markup is off, so that a name like `[red]` stays text. Piped lines are never wrapped."""
@@ -72,3 +74,8 @@ def printed_output(output: str, margin: int) -> Text:
     """What an entry printed before it failed, to go under the reason."""
     lines = printable(output, keep="\n\t")
     return Text(indent(f"It printed:\n{indent(lines, '  ')}", " " * margin), "dim")
+
+
+def bar(share: float, width: int = BAR) -> Text:
+    filled = min(width, round(width * share))
+    return Text.assemble(("#" * filled, "green"), ("." * (width - filled), "dim"))

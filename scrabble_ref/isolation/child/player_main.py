@@ -29,7 +29,7 @@ from scrabble_ref.entries.loader import LoadError, load_alone, warning_about
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.isolation import protocol
-from scrabble_ref.isolation.child import standstill, warm_up
+from scrabble_ref.isolation.child import children, standstill, warm_up
 from scrabble_ref.isolation.child.interrupts import HAS_SIGNALS, Interrupter
 from scrabble_ref.isolation.child.link import Channel, RemoteLink
 from scrabble_ref.isolation.streams import take_standard_streams
@@ -98,6 +98,7 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
 
             tracer = Tracer()
         threads = PlayerThreads()
+        threads.cpu_of_children = children.cpu_time
         for signalled in (False, True) * 6:  # so that every fork inherits code that runs fast
             warm_up.play_dummy_game(dictionary, signalled)
         if entry.profiled:
@@ -142,7 +143,7 @@ def _play(prepared: Prepared, channel: Channel, hello: protocol.Message | None) 
     hello = hello or channel.receive()
     rules = Rules(**hello["rules"])
     link = RemoteLink(channel, rules, signalled, "cpu_clock" in hello)
-    front = ThreadAwareLink(link, threads, link.time_to_next_look)
+    front = ThreadAwareLink(link, threads, link.time_to_next_look, children.exist)
     seat = Seat(front, dictionary, rules, Random(int(hello["seed"], 16)))
 
     def enter(stage: str, profile: object = None) -> None:

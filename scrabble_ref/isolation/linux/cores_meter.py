@@ -77,6 +77,9 @@ class CoresMeter(Meter):
         ]
         return min(times, default=None)
 
+    def _keep_lag_fresh(self, now: float) -> None:
+        """To move from core to core is slow, so the lags are read only when they are used."""
+
     def _read_lags(self, cores: Container[int | None]) -> dict[int | None, float]:
         """Each core has a scheduler's clock of its own, which can be read only on that core."""
         ours, lags = os.sched_getaffinity(0), dict[int | None, float]()

@@ -131,8 +131,7 @@ class Meter:
         self._was_sleeping, self._owes_answer = slept and not requested, requested
         # The player ran on while it was sampled. What was counted of that is not sleep next time.
         self._settled = min(max(awake_until, sample.started), sample.ended)
-        if sample.ended - self._lag_read_at > LAG_INTERVAL:
-            self._lag, self._lag_read_at = self._read_lag(), sample.ended
+        self._keep_lag_fresh(sample.ended)
         sleep = max(0.0, end - awake_until) if slept and not hindered else 0.0
         return self._work(last, sample) + sleep
 
@@ -165,6 +164,10 @@ class Meter:
         if (lag := self._read_lag()) is None or self._lag is None:
             return None
         return min(times, default=0.0) + min(lag, self._lag)
+
+    def _keep_lag_fresh(self, now: float) -> None:
+        if now - self._lag_read_at > LAG_INTERVAL:
+            self._lag, self._lag_read_at = self._read_lag(), now
 
     def _read_lag(self) -> float | None:
         # Opened first, or a wait for the GIL would come between the two readings of the present.
