@@ -28,11 +28,16 @@ def percent(share: float) -> str:
     return f"{math.floor(round(share * 1000, 6)) / 10:.1f}%"
 
 
+def number(points: float | None) -> str:
+    """To two decimals, with none that is not needed."""
+    return "?" if points is None else f"{points:.2f}".rstrip("0").rstrip(".")
+
+
 def some_of(names: Iterable[str], most: int = 10) -> str:
     listed = list(names)
     more = len(listed) - most
     return ", ".join(listed[:most]) + f" and {more:,} more" * (more > 0)
 
 
-def count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
+def count(things: int, thing: str) -> str:
+    return f"{things:,} {thing}{'' if things == 1 else 's'}"

@@ -7,7 +7,7 @@ written. What cannot be read for certain is refused, with its row as a spreadshe
 import codecs
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from scrabble_ref.errors import ScrabbleError
@@ -43,19 +43,31 @@ class Line:
 
 
 class NoHeader(ScrabbleError):
-    """No row has all the headings that were asked for."""
+    """No row is the header that was asked for."""
+
+
+def has_headings(*headings: str) -> Callable[[Line], bool]:
+    """Give them in lower case."""
+    return lambda line: {value.lower() for value in line.values()}.issuperset(headings)
 
 
 class Sheet:
-    def __init__(self, data: bytes, label: str, headings: Collection[str]) -> None:
-        """The header is the first row with all the `headings`, which are in lower case."""
+    def __init__(
+        self,
+        data: bytes,
+        label: str,
+        is_header: Callable[[Line], object],
+        has_full_rows: bool = False,
+    ) -> None:
+        """A program writes every cell of a row. People may leave out the last ones."""
         if len(data) > MOST_BYTES:
             raise ScrabbleError(f"{label} is too large: it may hold {MOST_BYTES // 2**20} MB.")
         self._label = label
         text, self._encoding = _decoded(data)
         self._mark = _BOM * text.startswith(_BOM)
         self._was_ascii = data.isascii()
-        self._separator, self._lines, self.header = self._split(text.removeprefix(_BOM), headings)
+        self._separator, self._lines, self.header = self._split(text.removeprefix(_BOM), is_header)
+        self._fewest_separators = max(2, (len(self.header.cells) - 1) * has_full_rows)
         self._places = {h.lower(): n for n, h in reversed([*enumerate(self.header.values())])}
         self.rows = [line for line in self._lines[self.header.number :] if any(line.values())]
         """Those below the header that are not blank."""
@@ -72,9 +84,9 @@ class Sheet:
             return
         if heading not in self._places:
             self._places[heading] = self._width
-            self._write(self.header, self._width, heading)
+            self.write(self.header, self._width, heading)
             self._width += 1
-        self._write(row, self._places[heading], value)
+        self.write(row, self._places[heading], value)
 
     def add_row(self) -> Line:
         last = self._lines[-1]
@@ -89,7 +101,7 @@ class Sheet:
         mark = _BOM if self._was_ascii and not text.isascii() else self._mark
         return (mark + text).encode(self._encoding, "replace")
 
-    def _write(self, line: Line, place: int, value: str) -> None:
+    def write(self, line: Line, place: int, value: str) -> None:
         if self._encoding == _LEGACY and not _CERTAIN.issuperset(value):
             raise ScrabbleError(
                 f"{self._label}, row {line.number}: {value} cannot be written for certain in the "
@@ -101,17 +113,19 @@ class Sheet:
         line.cells += [""] * (place + 1 - len(line.cells))
         line.cells[place] = cell
 
-    def _split(self, text: str, headings: Collection[str]) -> tuple[str, list[Line], Line]:
+    def _split(
+        self, text: str, is_header: Callable[[Line], object]
+    ) -> tuple[str, list[Line], Line]:
         for separator in ",;\t":
             lines = self._lines_in(text, separator)
             above = []
             for line in lines:
                 above.append(line)
-                if {value.lower() for value in line.values()}.issuperset(headings):
+                if is_header(line):
                     return separator, [*above, *lines], line
         if "\0" in text:
             raise ScrabbleError(f"{self._label}, row 1, is in no known encoding. {_SAVE_AS_UTF8}")
-        raise NoHeader(f"No row of {self._label} has the headings {', '.join(headings)}.")
+        raise NoHeader(f"{self._label} does not have the headings that it needs.")
 
     def _lines_in(self, text: str, separator: str) -> Iterator[Line]:
         end = rf"{separator}|\r\n?|\n|\Z"
@@ -155,7 +169,8 @@ class Sheet:
         # A stray quote further down may have closed it. In a sentence, a space follows a comma.
         is_spaced = any(heading.startswith(" ") for heading in self.header.cells)
         separator = self._separator + "(?! )" * (not is_spaced)
-        if any(len(re.findall(separator, row)) >= 2 for row in cell.splitlines()[1:]):
+        rows = cell.splitlines()[1:]
+        if any(len(re.findall(separator, row)) >= self._fewest_separators for row in rows):
             raise ScrabbleError(
                 f"{where}: a quote takes in lines that look like rows. Close it or remove it. If "
                 "the cell is meant to have several lines, join them."

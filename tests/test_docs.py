@@ -11,6 +11,7 @@ import re
 import runpy
 import shlex
 import shutil
+import zipfile
 from functools import partial
 
 import pytest
@@ -141,9 +142,12 @@ def test_the_course_goes_as_the_tutorial_promises(follow, downloads):
     assert {entry.name for entry in (downloads / "week1").iterdir()} == {one, two, three}
     assert {entry.name for entry in (downloads / "week2").iterdir()} == {one, three}
 
-    grades = {row["real_name"]: row for row in rows_of(downloads / "grades1.csv")}
-    assert [grades[name]["games"] for name in ("Student One", "Student Two")] == ["5", "5"]
-    assert "forbids the solver" in grades["Student Three"]["set_aside"]
+    stored = json.loads(run("standings", downloads / "grades1.db", "--json").stdout)
+    grades = {row["name"]: row for row in stored["grades"]}
+    assert [grades[name]["games"] for name in (one, two)] == [5, 5]
+    assert "forbids the solver" in grades[three]["set_aside"]
+    marks = [row["Grade"] for row in rows_of(downloads / "upload1" / "grades.csv")]
+    assert marks == [*(f"{round(20 * grades[n]['solved'], 2):g}" for n in (one, two)), "0", ""]
 
     first_week = racks_dealt(downloads / "grades1.db", one)
     assert first_week == racks_dealt(downloads / "grades1.db", two)
@@ -155,9 +159,8 @@ def test_the_course_goes_as_the_tutorial_promises(follow, downloads):
     assert one in public
     assert "Student" not in public
 
-    reports = {
-        file.stem: file.read_text(encoding="utf-8") for file in downloads.glob("feedback1/*")
-    }
+    with zipfile.ZipFile(downloads / "upload1" / "feedback.zip") as archive:
+        reports = {alias[n.split("_")[0]]: archive.read(n).decode() for n in archive.namelist()}
     assert set(reports) == {one, two, three}
     for entry, report in reports.items():
         assert [name for name in reports if name in report] == [entry]

@@ -119,7 +119,8 @@ def json_keys(folder):
 
 @pytest.fixture(scope="module")
 def surface(tmp_path_factory):
-    contest = (f"contest.toml {key}" for key in contest_file.KEYS)
+    points = (f"points {key}" for key in contest_file.POINTS_KEYS)
+    contest = (f"contest.toml {key}" for key in (*contest_file.KEYS, *points))
     return {*python_names(), *flags(), *contest, *json_keys(tmp_path_factory.mktemp("surface"))}
 
 

@@ -4,10 +4,13 @@ The entry first plays alone, which shows how many racks it solves and how fast. 
 is never dealt a tile in the middle of a search. So it then plays a few games against a rival that
 calls go at once, which shows whether it notices new tiles. If it ran out of time, one deal is
 played again with more, which shows why. The race finder also makes a short run. With several
-cores, it plays as many games on one, for its speed-up.
+cores, it plays as many games on one, for its speed-up. It also meets any rival that carries
+points, for its mark.
 """
 
 import itertools
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -15,12 +18,14 @@ from scrabble_ref.authors.timeouts import TimeoutCause, cause_of_timeouts
 from scrabble_ref.contest.contest import Contest
 from scrabble_ref.contest.executors.jobs import JobRunner
 from scrabble_ref.contest.intake import refuse_a_download, take_in
+from scrabble_ref.contest.marks import Against, Evidence, Mark, mark_of
 from scrabble_ref.contest.speed_up import SpeedUp, is_under_the_gil, speed_up_of
 from scrabble_ref.contest.terms import Machines, Terms
 from scrabble_ref.core.function_player import FunctionPlayer, Turn
 from scrabble_ref.entries.entry import Entry, PlayerSpec, entries_for
 from scrabble_ref.entries.files import real_files
 from scrabble_ref.entries.refusal import Refusal
+from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game import events
 from scrabble_ref.game.attempts import Attempt, attempts_in, solved_share
 from scrabble_ref.game.board import Board
@@ -34,6 +39,7 @@ from scrabble_ref.running.game_spec import GameSpec
 from scrabble_ref.solver import Solver
 from scrabble_ref.solver.solvable import solvability
 from scrabble_ref.store.fixture import SHARED_BY_ALL_TABLES, Fixture, with_twins
+from scrabble_ref.store.points import DEFAULT_POINTS, Points
 
 GAMES = 20
 GAMES_WITH_RIVAL = 3
@@ -49,6 +55,7 @@ class Assessment:
     name: str
     set_aside: Refusal | None = None
     min_solved: float | None = None
+    points: Points = DEFAULT_POINTS
     is_python: bool = True
     neighbours: list[str] = field(default_factory=list)
     """Files beside a single file that it needs, and would not have in a folder of entries."""
@@ -70,6 +77,7 @@ class Assessment:
     """The first exception in a thread of its own."""
     worker_failure_seed: int = 0
     races: Exploration = field(default_factory=Exploration)
+    against: dict[str, Against] = field(default_factory=dict)
     profile: Profile | None = None
     wants_profile: bool = False
     profiled_fault: events.Fault | None = None
@@ -78,6 +86,11 @@ class Assessment:
     @property
     def attempts(self) -> list[Attempt]:
         return list(itertools.chain(*self.games.values()))
+
+    @property
+    def mark(self) -> Mark:
+        evidence = Evidence(self.set_aside is not None, self.attempts, self.races, self.against)
+        return mark_of(evidence, self.points)
 
     @property
     def timeouts(self) -> int:
@@ -124,35 +137,49 @@ def assessments(
     games: int = GAMES,
     min_solved: float | None = None,
     profile: bool = False,
+    points: Points = DEFAULT_POINTS,
+    rivals: Sequence[PlayerSpec] = (),
+    counts: bool = False,
 ) -> Iterator[Assessment]:
-    """Each player's, as soon as it is known. With no seed, every check has the same deals."""
+    """Each player's, as soon as it is known. With no seed, every check has the same deals.
+
+    But if its mark `counts`, the deals are secret, and even a slow entry plays all its games.
+    """
     for player in players:
         refuse_a_download(player)
-    terms = replace(terms, seed=terms.seed or 0)
-    pacer = Entry("pacer", player=FunctionPlayer(_quick_rival, Solver))
+    terms = terms if counts else replace(terms, seed=terms.seed or 0)
+    others = [*entries_for(rivals), Entry("pacer", player=FunctionPlayer(_quick_rival, Solver))]
     is_solvable = solvability(terms.dictionary, terms.rules)
-    for intake in [take_in([entry], terms.policy, [pacer]) for entry in entries_for(players)]:
-        check = _Check(Contest("check", 1, intake, terms, Machines(workers=1)), games, is_solvable)
-        yield check.run(min_solved, profile)
+    for intake in [take_in([entry], terms.policy, others) for entry in entries_for(players)]:
+        contest = Contest("check", 1, intake, terms, Machines(workers=1))
+        check = _Check(contest, games, is_solvable, math.inf if counts else TIME_BUDGET)
+        yield check.run(min_solved, points, profile)
 
 
 class _Check:
     """One entry's. Its games are played in this process, so that threads can use the debugger."""
 
-    def __init__(self, contest: Contest, games: int, is_solvable: Callable[[str], bool]) -> None:
+    def __init__(
+        self, contest: Contest, games: int, is_solvable: Callable[[str], bool], budget: float
+    ) -> None:
+        self._budget = budget
         self._contest = contest
         self._is_solvable = is_solvable
         self._rules = contest.settings.rules
-        self._pacer, self._name = contest.entries
+        *self._rivals, self._pacer, self._name = contest.entries
         self._alone = [Fixture((self._name,), n, SHARED_BY_ALL_TABLES) for n in range(games)]
         self._snapshots = contest.intake.snapshots
         self._runner = JobRunner(contest.settings, contest.terms.dictionary, self._snapshots)
 
-    def run(self, min_solved: float | None, profile: bool) -> Assessment:
+    def run(self, min_solved: float | None, points: Points, profile: bool) -> Assessment:
         with self._contest.started(proven=[self._pacer], executor=self._runner):
+            for rival in self._rivals:
+                if refusal := self._contest.entries[rival].set_aside:
+                    raise ScrabbleError(f"{rival} cannot play: {refusal.message}")
             set_aside = self._contest.entries[self._name].set_aside
             entry = self._snapshots.get(self._name)
-            found = Assessment(self._name, set_aside, min_solved, not (entry and entry.command))
+            is_python = not (entry and entry.command)
+            found = Assessment(self._name, set_aside, min_solved, points, is_python)
             if set_aside is None:
                 self._assess(found, profile)
         return found
@@ -162,7 +189,10 @@ class _Check:
         found.wants_profile = profile
         if entry.path is not None and entry.path.name:
             found.neighbours = sorted(real_files(entry.files).keys() - {entry.path.name})
-        [(_, found.races)] = self._contest.explore([self._name], SHORT_RUN)
+        effort = (
+            Effort() if found.points.concurrency else SHORT_RUN
+        )  # points rest on what `grade` runs
+        [(_, found.races)] = self._contest.explore([self._name], effort)
         # In a process, a signal ends even a deadlock, so a game would not show it.
         found.stops = not found.races.can_deadlock
         self._play_alone(found)
@@ -171,6 +201,7 @@ class _Check:
             _note_behaviour(result, found)
         if found.setup_time > self._rules.setup_time:
             found.lag = 0.0  # tiles waited because it started late, not out of neglect
+        self._play_rivals(found)
         if found.timeouts:
             self._runner.referee.close()  # it must not remember the deal that it gets again
             found.timeout_cause = cause_of_timeouts(
@@ -195,12 +226,23 @@ class _Check:
             # Were the budget to cut short an entry that may yet reach `min_solved`, it would be
             # judged on fewer racks than a quick one, and on how many would depend on the machine.
             to_come = (len(self._alone) - len(found.games)) * len(rack_sizes(self._rules))
-            if spent > TIME_BUDGET and (found.min_solved is None or not found.could_be_ok(to_come)):
+            if spent > self._budget and (
+                found.min_solved is None or not found.could_be_ok(to_come)
+            ):
                 break
         if settings.cores and settings.measures_speed_up:
             sides = (on_one_core, list(found.games.values()))
             under_gil = is_under_the_gil(self._snapshots[self._name])
             found.speed_up = speed_up_of(*sides, settings.cores, under_gil, found.races.threads)
+
+    def _play_rivals(self, found: Assessment) -> None:
+        for rival in self._rivals:
+            games = [Fixture((self._name, rival), number) for number in range(len(self._alone))]
+            winners = Counter(
+                game.winner for game in _within(self._budget, self._contest.play(games))
+            )
+            own_name = self._contest.intake.rivals[rival]
+            found.against[own_name] = Against.of(self._name, own_name, winners)
 
     def _profile(self, entry: Entry, found: Assessment) -> None:
         """Play the deals again, as the profiler slows a player too much to measure all else."""

@@ -10,7 +10,7 @@ import sys
 
 import click
 
-from scrabble_ref.cli import authors, collect, contests, play, results, words
+from scrabble_ref.cli import authors, collect, contests, hand_back, play, results, words
 from scrabble_ref.cli.contest_file import reading_the_contest
 from scrabble_ref.cli.output import WarningHandler, note
 from scrabble_ref.errors import ScrabbleError
@@ -59,6 +59,7 @@ for command in (
     words.words,
     collect.collect,
     contests.grade,
+    hand_back.hand_back,
     contests.tournament,
     results.standings,
     results.report,

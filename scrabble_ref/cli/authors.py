@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -60,6 +61,16 @@ def _share(context: click.Context, option: click.Parameter, text: str | None) ->
     raise click.BadParameter(f"give a share from 0 to 1, such as 0.8 or 80%, not {text!r}.")
 
 
+def _results_file(_: click.Context, __: click.Parameter, text: str | None) -> Path | None:
+    """It is written before anything else can go wrong, such as reading the contest file."""
+    if text is None:
+        return None
+    from scrabble_ref.views.gradescope import reserve_results
+
+    reserve_results(Path(text))
+    return Path(text)
+
+
 @click.command()
 @click.argument("players", nargs=-1, required=True, metavar="PLAYER...")
 @click.option(
@@ -69,7 +80,11 @@ def _share(context: click.Context, option: click.Parameter, text: str | None) ->
     metavar="N",
     help=f"Games to play alone. Default: {GAMES}.",
 )
-@click.option("--seed", default=0, help="The same seed deals the same tiles. Default: 0.")
+@click.option(
+    "--seed",
+    type=int,
+    help="The same seed deals the same tiles. Default: 0, or with --gradescope a random one.",
+)
 @click.option(
     "--min-solved",
     callback=_share,
@@ -78,6 +93,12 @@ def _share(context: click.Context, option: click.Parameter, text: str | None) ->
     "racks that have a board. Write it as 0.8 or 80%.",
 )
 @click.option("--profile", is_flag=True, help="Show where a Python player's time goes.")
+@click.option(
+    "--gradescope",
+    callback=_results_file,
+    metavar="FILE",
+    help="Mark one player on secret deals, and write the results.json that Gradescope reads.",
+)
 @options.game_options()
 @options.json_option
 def check(
@@ -85,6 +106,7 @@ def check(
     games: int,
     min_solved: float | None,
     profile: bool,
+    gradescope: Path | None,
     as_json: bool,
     **flags: Any,
 ) -> None:
@@ -94,21 +116,32 @@ def check(
     tournament would refuse one of them, or if one falls short of --min-solved.
     """
     from scrabble_ref.views.check import assessment_as_json, show_assessment, why_no_profile
+    from scrabble_ref.views.gradescope import explaining_failure, write_results
     from scrabble_ref.views.terminal import console_for
 
-    terms = terms_from(flags, options.word_list(flags).load())
     checked: list[Assessment] = []
     print_no_reported_errors()
     console, results = console_for(), reserve_stdout()
-    found = assessments(players, terms, games=games, min_solved=min_solved, profile=profile)
-    for spec, assessment in zip(players, found, strict=True):
-        if not as_json:
-            click.echo("\n" * bool(checked), results, nl=False)
+    with explaining_failure(gradescope):
+        if gradescope and players[1:]:
+            raise ScrabbleError("--gradescope marks one player. Give the submission's folder.")
+        terms = terms_from(flags, options.word_list(flags).load())
+        plan: options.Flags = {"games": games, "min_solved": min_solved, "profile": profile}
+        if file := flags["contest_file"]:
+            plan |= {"points": file.points, "rivals": file.rivals()}
+        found = assessments(players, terms, **plan, counts=gradescope is not None)
+        for spec, assessment in zip(players, found, strict=True):
             command = partial(_deal_command, flags, assessment.needs_process, [spec], terms.rules)
-            show_assessment(assessment, terms.rules, command, partial(races_command, spec), console)
-        elif why := why_no_profile(assessment):
-            warn(f"There is no profile of {assessment.name}. {why}")
-        checked.append(assessment)
+            races = partial(races_command, spec)
+            show = partial(show_assessment, assessment, terms.rules, command, races)
+            if gradescope:
+                write_results(gradescope, assessment, terms.rules, show)
+            if not as_json:
+                click.echo("\n" * bool(checked), results, nl=False)
+                show(console)
+            elif why := why_no_profile(assessment):
+                warn(f"There is no profile of {assessment.name}. {why}")
+            checked.append(assessment)
     if as_json:
         say_json({"players": list(map(assessment_as_json, checked))}, results)
     sys.exit(0 if all(assessment.ok for assessment in checked) else 1)

@@ -12,6 +12,7 @@ from scrabble_ref.contest.stored import SettingsChanged
 from scrabble_ref.contest.terms import TOURNAMENT_RULES
 from scrabble_ref.entries.policy import NO_POLICY
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.store.points import DEFAULT_POINTS
 
 _AS_IN_A_TOURNAMENT: Flags = {
     "deal": TOURNAMENT_RULES.deal,
@@ -22,7 +23,10 @@ _AS_IN_A_TOURNAMENT: Flags = {
 
 
 def reading_the_contest(command: click.Command) -> click.Command:
-    """If the command takes any shared flags, make it read the file, and pass it a `policy`."""
+    """If the command takes any shared flags, make it read the file, and pass it a `policy`.
+
+    It also gets the `contest_file`, or None.
+    """
     run = command.callback
     if run is None or not any(option.name == "language" for option in command.params):
         return command
@@ -32,14 +36,14 @@ def reading_the_contest(command: click.Command) -> click.Command:
             raise ScrabbleError("Give either --contest or --no-contest.")
         path = None if no_contest else find_contest(contest)
         if path is None:
-            return run(**flags, policy=NO_POLICY)
+            return run(**flags, policy=NO_POLICY, contest_file=None)
         source_of = click.get_current_context().get_parameter_source
         typed = {n: flags[n] for n in flags if source_of(n) is click.ParameterSource.COMMANDLINE}
         file = read_contest(path)
         values = _values_for(flags, typed, file)
         _announce(file, flags, values)
         try:
-            return run(**flags | values, policy=file.policy)
+            return run(**flags | values, policy=file.policy, contest_file=file)
         except ScrabbleError as error:
             raise ScrabbleError(f"{error}{_part_played(file, values, error)}") from None
 
@@ -77,7 +81,7 @@ def _announce(file: ContestFile, flags: Flags, values: Flags) -> None:
     if is_play and values.get("isolation") == "process":
         text += " Players run in processes. For breakpoint(), add --isolation thread."
     note(text)
-    if not file.values and file.policy == NO_POLICY:
+    if not file.values and file.policy == NO_POLICY and file.points is DEFAULT_POINTS:
         note(f"Warning: {file.path} sets nothing. If it should, fetch it again.")
 
 

@@ -1,6 +1,7 @@
 """The commands that run a stored contest: `tournament` and `grade`."""
 
 import sys
+import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -107,6 +108,16 @@ def tournament(players: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     _report(storage, flags["report"])
 
 
+def _decisions(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, bool]:
+    decisions = {}
+    for text in texts:
+        name, _equals, answer = unicodedata.normalize("NFC", text).rpartition("=")
+        if not name or answer.lower() not in ("yes", "no"):
+            raise click.BadParameter(f"write an entry's name and =yes or =no, not {text!r}.")
+        decisions[name] = answer.lower() == "yes"
+    return decisions
+
+
 @click.command()
 @click.argument("players", nargs=-1, required=True, metavar="FOLDER...")
 @click.option(
@@ -121,6 +132,14 @@ def tournament(players: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     metavar="PLAYER",
     help="Each entry also plays against this player. May be repeated.",
 )
+@click.option(
+    "--concurrency",
+    "decisions",
+    multiple=True,
+    callback=_decisions,
+    metavar="NAME=yes|no",
+    help="Give or refuse this entry the points for concurrency, whatever the race finder says.",
+)
 @options.roster_option
 @_run_options
 @options.game_options()
@@ -129,7 +148,7 @@ def tournament(players: tuple[str, ...], as_json: bool, **flags: Any) -> None:
 def grade(
     players: tuple[str, ...], roster: str | None, csv: bool, as_json: bool, **flags: Any
 ) -> None:
-    """Measure each entry alone, on the same secret deals, and print the grades.
+    """Measure each entry alone, on the same secret deals, and print the grades and marks.
 
     Each .py file, sub-folder or zip in a FOLDER is one entry, and single players may be named
     too. To resume, or to add a late entry or a rival, run the command again with the same --db.
@@ -138,10 +157,10 @@ def grade(
     people = None if roster is None else read_roster(Path(roster))
     # A marathon's racks are those of a table of two, as in `check`.
     terms, storage = _terms_and_storage(flags, "grades", table=2)
-    machines, plan = (
-        Machines(**given_for(Machines, flags)),
-        {n: flags[n] for n in ("games", "against")},
-    )
+    machines = Machines(**given_for(Machines, flags))
+    plan = {name: flags[name] for name in ("games", "against", "decisions")}
+    if file := flags["contest_file"]:
+        plan |= {"points": file.points, "against": file.rivals(flags["against"])}
     grades = _run(
         lambda storage: Grading(players, terms, machines, storage, **plan),
         storage,

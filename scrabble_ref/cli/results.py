@@ -9,6 +9,7 @@ import click
 from scrabble_ref.cli import options
 from scrabble_ref.cli.output import note, say, say_grades, say_json, say_standings
 from scrabble_ref.collect.roster import read_roster
+from scrabble_ref.contest.contest_file import warn_of_other_points
 from scrabble_ref.contest.gradebook import Gradebook
 from scrabble_ref.contest.grades import grades_of
 from scrabble_ref.contest.standings import standings_of
@@ -33,6 +34,7 @@ def standings(db: str, faults: bool, roster: str | None, csv: bool, as_json: boo
     with open_store(db) as store:
         if store.settings.kind == "grading":
             people = None if roster is None else read_roster(Path(roster))
+            warn_of_other_points(store)
             book = Gradebook(grades_of(store), people)
             say_grades(book, as_json=as_json, as_csv=csv, all_faults=faults)
         elif roster is None:
@@ -80,6 +82,8 @@ def report(db: str, output: str | None, player: tuple[str, ...], each: str | Non
     else:
         write_report(db, output, *authors)
         note(f"The report is in {output}")
+    with open_store(db) as store:
+        warn_of_other_points(store)
 
 
 @click.command()

@@ -16,7 +16,7 @@ from scrabble_ref.collect.matching import (
     is_split_group,
     is_spoiled,
 )
-from scrabble_ref.collect.roster import BLIND, Roster, Row, row_numbers
+from scrabble_ref.collect.roster import BLIND, MEMBERS, Roster, Row, row_numbers
 from scrabble_ref.collect.sites.site import HandIn, Site
 from scrabble_ref.entries.files import portable
 from scrabble_ref.formatting import some_of
@@ -82,6 +82,8 @@ class Enrolment:
         if not self._site.ids_last:
             self._fill_name(row, hand_in)
         row["name"] = row.name or hand_in.name
+        if hand_in.members:
+            row[MEMBERS] = " & ".join(hand_in.members)
         if hand_in.late is not None:
             _say(row, "late", "yes" if hand_in.late else "no")
 

@@ -44,10 +44,20 @@ class BadName(ScrabbleError):
     """One of a hand-in's files has a name that cannot be written here."""
 
 
+class Origin(NamedTuple):
+    """What holds of a hand-in for one assignment only, so that the roster cannot keep it."""
+
+    participant: str = ""
+    """The `id_hash` of its id on Moodle, which the next assignment replaces."""
+    group: str = ""
+    """The same for all the members of a group, if each has an entry with the group's files."""
+
+
 class _Record(NamedTuple):
     owner: str
     """A hash of the id, by which an entry is found again when the roster renames it."""
     files: dict[str, str]
+    origin: Origin
 
 
 class EntryFolder:
@@ -68,17 +78,17 @@ class EntryFolder:
     def holds(self, entry: str, id: str) -> bool:
         """Whether the entry here was collected for that id."""
         record = self.collected.get(self.present.get(entry.casefold(), ""))
-        return record is not None and record.owner == _owner(id)
+        return record is not None and record.owner == id_hash(id)
 
     def follow_renames(self, ids: dict[str, list[str]]) -> dict[str, str]:
         """Plan to rename the entries that `ids` names anew. Return the old name of each."""
-        self._owners = {entry: set(map(_owner, filter(None, ids[entry]))) for entry in ids}
+        self._owners = {entry: set(map(id_hash, filter(None, ids[entry]))) for entry in ids}
         known, everybody = {entry.casefold() for entry in ids}, set().union(*self._owners.values())
         unknown = {r.owner: n for n, r in self.collected.items() if n.casefold() not in known}
         for entry, known_as in ids.items():
             old = self.present.get(entry.casefold())
             for id in filter(None, reversed(known_as)):
-                old = old or unknown.pop(_owner(id), None)
+                old = old or unknown.pop(id_hash(id), None)
             if old in self.collected:
                 owner = self.collected[old].owner
                 if owner in everybody and owner not in self._owners[entry]:
@@ -87,8 +97,9 @@ class EntryFolder:
                     self._moves[entry] = old
         return self._moves
 
-    def prepare(self, entry: str, id: str, files: Files) -> Change:
-        new = _Record(_owner(id), {path: _hash(file.content) for path, file in files.items()})
+    def prepare(self, entry: str, id: str, files: Files, origin: Origin) -> Change:
+        hashes = {path: _hash(file.content) for path, file in files.items()}
+        new = _Record(id_hash(id), hashes, origin)
         name = self._moves.get(entry) or self.present.get(entry.casefold())
         if name and name not in self.collected:
             raise _in_the_way(self._path / name, "was not written by collect")
@@ -127,8 +138,8 @@ class EntryFolder:
             (self._path / old_name).rename(self._path / entry)
             self.collected[entry] = self.collected.pop(old_name)
         for entry, new in self._writes.items():
-            if (old := self.collected.get(entry)) and old.owner != new.owner:
-                _write_record(self._waiting, old._replace(owner=new.owner))
+            if (old := self.collected.get(entry)) and old != new._replace(files=old.files):
+                _write_record(self._waiting, new._replace(files=old.files))
                 (self._waiting / RECORD).replace(self._path / entry / RECORD)
 
     def write(self) -> None:
@@ -228,20 +239,28 @@ def _hashes_in(root: Path) -> Iterator[tuple[str, str]]:
                 yield path.relative_to(root).as_posix(), _hash(path.read_bytes())
 
 
+def origin_of(entry: Path) -> Origin:
+    record = _read_record(entry)
+    return record.origin if record else Origin()
+
+
 def _read_record(entry: Path) -> _Record | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         record = json.loads((entry / RECORD).read_bytes())
         if record["version"] == VERSION and not entry.is_symlink():
-            return _Record(str(record["owner"]), dict(record["files"]))
+            origin = Origin(*(str(record.get(name, "")) for name in Origin._fields))
+            return _Record(str(record["owner"]), dict(record["files"]), origin)
     return None
 
 
 def _write_record(entry: Path, record: _Record) -> None:
-    text = json.dumps({"version": VERSION, **record._asdict()}, indent=1)
+    origin = {name: value for name, value in record.origin._asdict().items() if value}
+    fields = {"version": VERSION, "owner": record.owner, "files": record.files, **origin}
+    text = json.dumps(fields, indent=1)
     (entry / RECORD).write_text(text, encoding="utf-8")
 
 
-def _owner(id: str) -> str:
+def id_hash(id: str) -> str:
     return _hash(id.encode(errors="replace"))
 
 

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from difflib import SequenceMatcher
+from typing import TypeVar
 
 from scrabble_ref.collect.folder import EntryFolder
 from scrabble_ref.collect.names import holds_name, words_of
@@ -29,6 +30,7 @@ _COMMON_WORD = 50
 _NO_CHANCE = 3
 """So many people do not have the same number in two lists by chance."""
 
+T = TypeVar("T")
 _Rule = Callable[[HandIn], Iterable[Row]]
 
 
@@ -39,12 +41,12 @@ class Matching:
         self._hand_ins, self._roster, self._site, self._folder = hand_ins, roster, site, folder
         self.rows: dict[HandIn, Row] = {}
         self._taken: set[Row] = set()
-        self._by_site_id = _index(roster.rows, lambda row: [row[site.column].casefold()])
-        self._by_id = _index(roster.rows, lambda row: [row.id.casefold()])
-        self._by_word = _index(roster.rows, lambda row: words_of(_name(row)))
+        self._by_site_id = index_by(roster.rows, lambda row: [row[site.column].casefold()])
+        self._by_id = index_by(roster.rows, lambda row: [row.id.casefold()])
+        self._by_word = index_by(roster.rows, lambda row: words_of(_name(row)))
         self.alike = _alike_rows(hand_ins, [row for row in roster.rows if not row.is_blind])
         self._claims = Counter(row for rows in self.alike.values() for row in rows)
-        self._uses = Counter(_exact(hand_in.name) for hand_in in hand_ins)
+        self._uses = Counter(exact_name(hand_in.name) for hand_in in hand_ins)
         self._names = Counter(row.name for row in roster.rows)
 
         self._apply(lambda h: self._named(h, self._with_site_id(h)))
@@ -220,15 +222,15 @@ class Matching:
         if self._site.joins_names:  # so `yangwei` might be Yang Wei as well as Wei Yang
             rows = [r for r in alike if _folded(hand_in.name) in _surname_first(r.name)]
             return rows if len(alike) == 1 and self._claims[alike[0]] == 1 else []
-        name = _exact(hand_in.name)
-        rows = [row for row in alike if name in (_exact(row.name), _exact(row[SPELLING]))]
+        name = exact_name(hand_in.name)
+        rows = [row for row in alike if name in (exact_name(row.name), exact_name(row[SPELLING]))]
         if not rows and len(alike) == 1 and self._claims[alike[0]] == 1:
             rows = [row for row in alike if self._is_that_name(row, name)]
         return rows if len(rows) == 1 and self._uses[name] == 1 else []
 
     def _is_that_name(self, row: Row, name: str) -> bool:
         """`Birch, Bo` is Bo Birch. Version 1 also let the teacher put case and accents right."""
-        written = _exact(" ".join(reversed(row.name.split(",", 1))))
+        written = exact_name(" ".join(reversed(row.name.split(",", 1))))
         is_version_1 = bool(row.entry) and not row[self._site.column]
         return written == name or (is_version_1 and words_of(written) == words_of(name))
 
@@ -262,10 +264,10 @@ def is_split_group(row: Row, hand_in: HandIn) -> bool:
 
 
 def is_spelt_alike(row: Row, name: str) -> bool:
-    return _exact(row.name) == _exact(name)
+    return exact_name(row.name) == exact_name(name)
 
 
-def _index(rows: list[Row], keys_of: Callable[[Row], Iterable[str]]) -> dict[str, list[Row]]:
+def index_by(rows: Iterable[T], keys_of: Callable[[T], Iterable[str]]) -> dict[str, list[T]]:
     index = defaultdict(list)
     for row in rows:
         for key in set(keys_of(row)) - {""}:
@@ -275,7 +277,7 @@ def _index(rows: list[Row], keys_of: Callable[[Row], Iterable[str]]) -> dict[str
 
 def _alike_rows(hand_ins: list[HandIn], rows: list[Row]) -> dict[HandIn, list[Row]]:
     """Those with the same name but for its case, its accents and the order of its words."""
-    index = _index(rows, lambda row: _spellings(_name(row)) | _spellings(row[SPELLING]))
+    index = index_by(rows, lambda row: _spellings(_name(row)) | _spellings(row[SPELLING]))
     # A spreadsheet writes ? for a letter that its encoding does not have.
     lossy = {
         row: re.compile(r"[^\0-\x7f]".join(map(re.escape, row.name.split("?"))))
@@ -301,7 +303,7 @@ def _spellings(name: str) -> set[str]:
     return {"".join(order) or name for order in orders}
 
 
-def _exact(name: str) -> str:
+def exact_name(name: str) -> str:
     """But for the signs that a site takes out of a file's name."""
     plain = unicodedata.normalize("NFC", ungarbled(name)).replace("_", " ")
     return " ".join(re.sub(r"""[&<>"`|':\\/]""", "", plain).split())

@@ -19,6 +19,8 @@ ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d?", re.IGNORECASE)
 """A spreadsheet makes 1.23457E+11 of 123456789012."""
 
 BLIND = "blind"
+MEMBERS = "members"
+"""The heading for the ids of a group's members, in the row of the group's entry."""
 
 _EMPTY = "entry,id,name,late\r\n".encode("utf-8-sig")
 
@@ -62,7 +64,7 @@ class Roster:
         is_blank = not data.strip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")  # but for a byte order mark
         try:
             self._sheet = sheets.Sheet(
-                _EMPTY if is_blank else data, str(path), ("entry", "id", "name")
+                _EMPTY if is_blank else data, str(path), sheets.has_headings("entry", "id", "name")
             )
         except sheets.NoHeader:
             raise ScrabbleError(
@@ -119,7 +121,8 @@ class Roster:
             ):
                 raise ScrabbleError(
                     f"{self.path}: rows {first} and {row.number} both have the entry {row.entry}. "
-                    "Give each its own name, or empty the cell to get a new alias."
+                    "Give each its own name, or empty the cell to get a new alias. A group has one "
+                    f"row, with its members' ids in a column {MEMBERS}."
                 )
 
 

@@ -1,12 +1,15 @@
 """Reading `contest.toml`, in which an organiser gives a contest's rules, words, limits and policy.
 
 Its keys are the names of the flags that the commands share, and `TYPES` checks the values of both.
+Its one section, `[points]`, says what each part of a mark is worth.
 """
 
 import difflib
 import logging
 import os
 import re
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -16,11 +19,14 @@ import click
 from scrabble_ref.contest import word_lists
 from scrabble_ref.contest.terms import rules_from
 from scrabble_ref.decoding import decode, parse_toml, read_file_past
+from scrabble_ref.entries.entry import bundled_players, entry_for
 from scrabble_ref.entries.policy import Policy
 from scrabble_ref.errors import BadSetting, ScrabbleError
 from scrabble_ref.game.presets import PRESETS
 from scrabble_ref.running.mode import check_cores, memory_in_bytes
+from scrabble_ref.store.database import Store
 from scrabble_ref.store.database_file import is_database
+from scrabble_ref.store.points import DEFAULT_POINTS, Points
 from scrabble_ref.words.languages import LANGUAGES
 
 NAME = "contest.toml"
@@ -43,6 +49,7 @@ TYPES: dict[str, click.ParamType[Any]] = {
     "cores": click.IntRange(min=1),
 }
 _POLICY = [field.name for field in fields(Policy)]
+_ENDINGS = (".py", ".zip", "")
 _SET_BY_A_PRESET = {"start_tiles", "final_tiles", "tiles_per_go"}
 
 _log = logging.getLogger("scrabble_ref")
@@ -53,7 +60,8 @@ def key_for(name: str) -> str:
     return name.replace("_", "-")
 
 
-KEYS = ["version", *map(key_for, [*TYPES, *_POLICY])]
+KEYS = ["version", *map(key_for, [*TYPES, *_POLICY]), "points"]
+POINTS_KEYS = [key_for(field.name) for field in fields(Points)]
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,15 @@ class ContestFile:
     values: dict[str, Any]
     """Only those that the file gives, by keyword. Paths start at the current folder."""
     policy: Policy
+    points: Points
+
+    def rivals(self, given: Sequence[str] = ()) -> list[str]:
+        """Those `given`, and any other with points that is bundled or lies beside the file."""
+        found, named = list(given), {entry_for(rival).name for rival in given}
+        for name in (name for name in self.points.against if name not in named):
+            beside = (str(self.path.parent.absolute() / f"{name}{end}") for end in _ENDINGS)
+            found += [name] if name in bundled_players() else [*filter(os.path.exists, beside)][:1]
+        return found
 
     def replaced_by(self, given: dict[str, Any]) -> set[str]:
         """The keywords that `given` overrides, also those that would undo or spoil one of them."""
@@ -101,6 +118,7 @@ def read_contest(path: Path) -> ContestFile:
     try:
         table = _table_in(path)
         _check_version(table.pop("version", VERSION))
+        points = _points_from(table.pop("points")) if "points" in table else DEFAULT_POINTS
         for key, value in table.items():
             _check_key(key, value)
         given = {key.replace("-", "_"): value for key, value in table.items()}
@@ -111,11 +129,29 @@ def read_contest(path: Path) -> ContestFile:
         memory_in_bytes(values.get("memory"))
         if "cores" in values:
             check_cores(values["cores"], values.get("isolation"), values.get("clock"))
-        return ContestFile(path, values, Policy(**{n: given[n] for n in given if n in _POLICY}))
+        policy = Policy(**{name: given[name] for name in given if name in _POLICY})
+        return ContestFile(path, values, policy, points)
     except BadSetting as error:
         raise ScrabbleError(f"{path}: {key_for(error.name)} {error.problem}") from None
     except ScrabbleError as error:
         raise ScrabbleError(f"{path}: {error}") from None
+
+
+def other_points_here(store: Store) -> str | None:
+    """The file may have been changed for this grading or for the next, and only its owner knows."""
+    stored = store.grading_plan().points
+    if (path := find_contest()) is None or (points := read_contest(path).points) == stored:
+        return None
+    return (
+        f"{store.path} was graded with the points {stored}, but {path} now has {points}. To "
+        "change the marks, run `grade` again with that --db, which replays no game."
+    )
+
+
+def warn_of_other_points(store: Store) -> None:
+    with suppress(ScrabbleError):  # what is stored can be read whatever is wrong with the file
+        if store.settings.kind == "grading" and (warning := other_points_here(store)):
+            _log.warning(warning)
 
 
 def _table_in(path: Path) -> dict[str, Any]:
@@ -151,8 +187,11 @@ def _check_key(key: str, value: object) -> None:
     plain = key_for(key.lower()).strip("- ")
     if isinstance(value, dict):
         raise ScrabbleError(
-            f"it has a section, [{key}]. Write every key at the top, under no heading."
+            f"it has a section, [{key}], and the only one is [points]. Write every other key at "
+            "the top, under no heading."
         )
+    if plain in POINTS_KEYS:
+        raise ScrabbleError(f"{key} belongs under the heading [points], at the end of the file.")
     if plain == "seed":
         raise ScrabbleError(
             "it must not hold a seed. Everyone reads this file, and whoever knows the seed can "
@@ -168,6 +207,32 @@ def _check_key(key: str, value: object) -> None:
         f"there is no key {key}. The keys are {', '.join(KEYS)}. "
         "Give any other flag on the command line."
     )
+
+
+def _points_from(table: object) -> Points:
+    if not isinstance(table, dict):
+        raise ScrabbleError("points is a heading. Write [points], and under it solved = 20.")
+    for key in table:
+        if key in KEYS:
+            raise ScrabbleError(f"{key} is under the heading [points]. Move it above that line.")
+        if key not in POINTS_KEYS:
+            raise ScrabbleError(f"[points] has no key {key}. It has {', '.join(POINTS_KEYS)}.")
+    rivals = table.pop("against", {})
+    if not isinstance(rivals, dict) or any(
+        isinstance(worth, dict) or re.search(r"[./\\]|^$", name) for name, worth in rivals.items()
+    ):
+        raise ScrabbleError(
+            "against needs a rival's name, with no folder or ending, as in against.greedy = 10."
+        )
+    own = {key.replace("-", "_"): _number(key, value) for key, value in table.items()}
+    return Points(**own, against={n: _number(f"against.{n}", rivals[n]) for n in rivals})
+
+
+def _number(key: str, value: object) -> float:
+    try:
+        return float(str(value))
+    except ValueError:
+        raise ScrabbleError(f"under [points], {key} takes a number, not {value!r}.") from None
 
 
 def _converted(name: str, value: object, folder: Path) -> Any:

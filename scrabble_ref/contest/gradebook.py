@@ -10,12 +10,14 @@ from dataclasses import asdict, fields
 from typing import Any
 
 from scrabble_ref.collect.roster import Roster, Row
-from scrabble_ref.contest.grades import Against, Grade, Grades
+from scrabble_ref.contest.grades import Grade, Grades
+from scrabble_ref.contest.marks import Against, Evidence, Mark, mark_of
 from scrabble_ref.contest.speed_up import figures_of
 
 NO_ENTRY = "No entry was handed in."
 
-_FIGURES = [each.name for each in fields(Grade) if each.name not in ("name", "speed_up", "against")]
+_APART = ("name", "speed_up", "against", "mark")
+_FIGURES = [field.name for field in fields(Grade) if field.name not in _APART]
 _AGAINST = [field.name for field in fields(Against) if field.name != "rival"]
 
 
@@ -32,10 +34,12 @@ class Gradebook:
 
     def to_dict(self) -> dict[str, Any]:
         plain: dict[str, Any] = asdict(self.grades) | {"seed": str(self.grades.seed)}
-        del plain["rivals"]  # each grade's `against` names them
+        for key in ("rivals", "points", "unfinished"):  # the grades and the warnings say the same
+            del plain[key]
+        plain["out_of"] = self.grades.points.total
         for row, grade in zip(plain["grades"], self.grades.grades, strict=True):
             row["set_aside"] = grade.set_aside and str(grade.set_aside)
-            row |= figures_of(grade.speed_up)
+            row |= figures_of(grade.speed_up) | grade.mark.to_dict()
         if self.roster is not None:
             plain["grades"] = [
                 {"name": row["name"], **_who(self.people[row["name"]]), **row}
@@ -49,9 +53,11 @@ class Gradebook:
         columns = ["name", *(_who(None) if self.roster else ()), *_FIGURES]
         columns += figures_of(None) if self.grades.cores else ()
         columns += [f"{figure}_vs_{rival}" for rival in self.grades.rivals for figure in _AGAINST]
+        columns += _points_of(mark_of(Evidence(), self.grades.points))
         yield list(columns)
         for grade in self.grades.grades:
             cells = vars(grade) | _who(self.people[grade.name]) | figures_of(grade.speed_up)
+            cells |= _points_of(grade.mark)
             # The traceback and the output are too long for a cell.
             cells["set_aside"] = grade.set_aside and grade.set_aside.message
             cells["races"] = " ".join(grade.races or ())
@@ -79,6 +85,11 @@ class Gradebook:
                 "for a number and change it. Import the file with the id column as text."
             )
         return warnings
+
+
+def _points_of(mark: Mark) -> dict[str, float | None]:
+    parts = {f"points_{part.name.replace(' ', '_', 1)}": part.points for part in mark.parts}
+    return {"mark": mark.points, **parts}
 
 
 def _who(row: Row | None) -> dict[str, Any]:

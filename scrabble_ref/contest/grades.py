@@ -1,10 +1,12 @@
 """The grades, worked out from a store with the measurements of `scrabble-ref check`."""
 
-import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
+from scrabble_ref.command_lines import for_shell
+from scrabble_ref.contest.marks import CONCURRENCY, Against, Evidence, Mark, mark_of
 from scrabble_ref.contest.play_command import FaultReport, PlayCommands
 from scrabble_ref.contest.speed_up import SpeedUp, speed_up_of
 from scrabble_ref.contest.standings import replay_warnings
@@ -14,30 +16,13 @@ from scrabble_ref.game.attempts import Attempt, attempts_in, median_time, solved
 from scrabble_ref.solver.solvable import solvability
 from scrabble_ref.store.database import Row, Store, StoredEntry
 from scrabble_ref.store.fixture import GradingPlan, Table
+from scrabble_ref.store.points import Points
 from scrabble_ref.store.record import Summary
 
 
 @dataclass(frozen=True)
-class Against:
-    """An entry's games against one rival. The rates are of the games that had a winner."""
-
-    rival: str
-    win_rate: float | None
-    low: float | None
-    high: float | None
-    wins: int
-    losses: int
-    no_winner: int
-
-    def __str__(self) -> str:
-        if self.win_rate is None:
-            return "no winner" if self.no_winner else "-"
-        return f"{self.win_rate:.0%} ({self.low:.0%} to {self.high:.0%})"
-
-
-@dataclass(frozen=True)
 class Grade:
-    """All but `against` comes from the games alone, so a new rival changes none of it."""
+    """All but the last two come from the games alone, so a new rival changes none of them."""
 
     name: str
     solved: float | None
@@ -61,6 +46,12 @@ class Grade:
     speed_up: SpeedUp | None
     """With two cores or more. No other figure counts the games on one core."""
     against: list[Against]
+    mark: Mark
+
+    @property
+    def needs_decision(self) -> bool:
+        is_open = any(part.name == CONCURRENCY for part in self.mark.open_parts)
+        return is_open and self.races_inconclusive is not None
 
 
 @dataclass(frozen=True)
@@ -69,10 +60,13 @@ class Grades:
     deals: int
     cores: int | None
     rivals: list[str]
+    points: Points
     grades: list[Grade]
     """By name. A grading ranks nobody."""
     fault_reports: list[FaultReport] = field(repr=False)
     warnings: list[str]
+    unfinished: list[str]
+    """Those of the warnings that say what is still to be played."""
     seed: int
     db: str | None
 
@@ -119,15 +113,19 @@ def grades_of(store: Store) -> Grades:
     entries = [entry for entry in store.entries().values() if entry.name not in plan.rivals]
     entries.sort(key=lambda entry: (entry.name.casefold(), entry.name))
     playing = [entry.name for entry in entries if entry.set_aside is None]
+    grades = [_grade(entry, plan, tally) for entry in entries]
+    unfinished = list(_unfinished(playing, plan, tally))
     return Grades(
         games=sum(winners.total() for winners in tally.winners.values())
         + sum(map(len, tally.on_one_core.values())),
         deals=plan.games,
         cores=store.settings.cores,
         rivals=list(plan.rivals.values()),
-        grades=[_grade(entry, plan, tally) for entry in entries],
+        points=plan.points,
+        grades=grades,
         fault_reports=tally.faults,
-        warnings=[*_warnings(playing, plan, tally), *replay_warnings(store)],
+        warnings=[*unfinished, *_warnings(grades, plan, tally), *replay_warnings(store)],
+        unfinished=unfinished,
         seed=store.settings.seed,
         db=None if store.path is None else str(store.path),
     )
@@ -140,6 +138,14 @@ def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
     if settings.cores and settings.measures_speed_up and entry.set_aside is None:
         sides = (tally.on_one_core[name], tally.alone[name])
         speed_up = speed_up_of(*sides, settings.cores, name in plan.under_gil, threads)
+    against = {r: Against.of(name, own, tally.winners[name, r]) for r, own in plan.rivals.items()}
+    evidence = Evidence(
+        is_set_aside=entry.set_aside is not None,
+        alone=alone if tally.games(name) >= plan.games else None,
+        races=found,
+        against={a.rival: a for r, a in against.items() if tally.games(name, r) >= plan.games},
+        decision=plan.decisions.get(name),
+    )
     return Grade(
         name=name,
         solved=solved_share(alone) if entry.set_aside is None else 0.0,
@@ -156,44 +162,42 @@ def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
         races=found.kinds if found else None,
         races_inconclusive=found.inconclusive if found else None,
         speed_up=speed_up,
-        against=[
-            _against(name, own, tally.winners[name, rival]) for rival, own in plan.rivals.items()
-        ],
+        against=list(against.values()),
+        mark=mark_of(evidence, plan.points),
     )
 
 
-def _against(name: str, rival: str, winners: Counter[str | None]) -> Against:
-    wins, decided = winners[name], winners.total() - winners[None]
-    rate, low, high = (wins / decided, *wilson_interval(wins, decided)) if decided else (None,) * 3
-    return Against(rival, rate, low, high, wins, decided - wins, winners[None])
-
-
-def wilson_interval(wins: int, games: int) -> tuple[float, float]:
-    """The 95% Wilson score interval, which stays honest for few games and for a rate of 0 or 1."""
-    z = 1.96
-    middle = wins + z**2 / 2
-    margin = z * math.sqrt(wins * (games - wins) / games + z**2 / 4)
-    low, high = (round((middle + side) / (games + z**2), 9) for side in (-margin, margin))
-    return low + 0.0, high  # the sum turns -0.0 into 0.0
-
-
-def _warnings(playing: list[str], plan: GradingPlan, tally: _Tally) -> list[str]:
-    warnings = []
+def _unfinished(playing: list[str], plan: GradingPlan, tally: _Tally) -> Iterator[str]:
     sides = [tally.alone, tally.on_one_core] if tally.settings.measures_speed_up else [tally.alone]
-    if short := [name for name in playing if any(len(side[name]) < plan.games for side in sides)]:
-        warnings.append(
+    games = plan.games or 1  # a run may have been killed before it stored its plan
+    if short := [name for name in playing if any(len(side[name]) < games for side in sides)]:
+        yield (
             "This grading is not finished, so these have not met all the racks: "
+            f"{some_of(short, 5)}. Run its command again to resume."
+        )
+    elif plan.points.concurrency and (short := sorted({*playing} - tally.explorations.keys())):
+        yield (
+            "This grading is not finished, so these have not been searched for races: "
             f"{some_of(short, 5)}. Run its command again to resume."
         )
     for rival, own_name in plan.rivals.items():
         if short := [name for name in playing if tally.games(name, rival) < plan.games]:
-            warnings.append(
+            yield (
                 f"Games against {own_name} are still to be played by "
                 f"{some_of(short, 5)}. Run the grading again with that --against."
             )
+
+
+def _warnings(grades: list[Grade], plan: GradingPlan, tally: _Tally) -> Iterator[str]:
+    for rival, own_name in plan.rivals.items():
         if faults := sum(fault.name == rival for fault in tally.faults):
-            warnings.append(
+            yield (
                 f"The rival {own_name} had a fault in {faults:,} of its games, "
                 "which flatters the win rates against it."
             )
-    return warnings
+    if names := [grade.name for grade in grades if grade.needs_decision]:
+        yield (
+            f"The race finder could not tell whether these earn the points for concurrency, so "
+            f"they have no mark yet: {', '.join(names)}. Read their code, and run the grading "
+            f"again with {for_shell(['--concurrency', f'{names[0]}=yes'])} or =no, once for each."
+        )

@@ -7,8 +7,10 @@ with the same schedules as `scrabble-ref races`.
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 
+from scrabble_ref.collect.folder import origin_of
 from scrabble_ref.contest.contest import Contest
 from scrabble_ref.contest.grades import Grades, grades_of
 from scrabble_ref.contest.intake import take_in
@@ -22,6 +24,7 @@ from scrabble_ref.errors import ScrabbleError, require_count
 from scrabble_ref.races.finder import Effort, without_running
 from scrabble_ref.store.database import Store
 from scrabble_ref.store.fixture import Fixture, GradingPlan
+from scrabble_ref.store.points import Points
 
 GAMES = 20
 
@@ -38,17 +41,26 @@ class Grading:
         *,
         games: int | None = None,
         against: Sequence[PlayerSpec] = (),
+        points: Points | None = None,
+        decisions: Mapping[str, bool] = {},
     ) -> None:
-        """With no `games`, a stored grading keeps its number."""
+        """With no `games` or no `points`, a stored grading keeps its own.
+
+        `decisions` give or refuse entries the points for concurrency, until they are changed.
+        """
         if games is not None:
             require_count("games", games, least=1)
-        self._games = games
+        self._games, self._points = games, points
         intake = take_in(players, terms.policy, entries_for(dict.fromkeys(against)), storage.exists)
         if len(intake.entries) == len(intake.rivals):
             raise ScrabbleError(
                 f"There is no entry in {', '.join(map(str, players))}. Each .py file, sub-folder "
                 "or zip in a folder is one entry."
             )
+        for name in decisions:
+            if name not in intake.snapshots.keys() - intake.rivals.keys():
+                raise ScrabbleError(f"--concurrency {name}: no entry of that name can play.")
+        self._decisions = decisions
         self._contest = Contest("grading", 1, intake, terms, machines)
         self._stored = StoredContest(self._contest, storage)
         self._run: Run | None = None
@@ -67,17 +79,50 @@ class Grading:
             earlier = GradingPlan(0, {}) if store.is_new else store.grading_plan()
             today = GradingPlan(self._games_after(earlier), self._contest.intake.rivals)
             self._check_size(today)
+            points = self._points_after(earlier)
             with self._stored.start(store) as run:
                 # A rival that is not named today keeps the games that it has played.
                 entered, named = store.entries(), {**earlier.rivals, **today.rivals}
                 rivals = {name: own for name, own in named.items() if name in entered}
-                under_gil = self._under_gil(earlier)
-                store.set_grading_plan(GradingPlan(today.games, rivals, under_gil))
+                explored = store.explorations()  # an entry that has changed has lost its own
+                plan = self._with_origins(earlier)._replace(
+                    games=today.games,
+                    rivals=rivals,
+                    under_gil=self._under_gil(earlier),
+                    points=points,
+                    decisions={n: d for n, d in earlier.decisions.items() if n in explored},
+                )
+                store.set_grading_plan(plan)
                 fixtures = _still_to_play(today, run.names, store)
                 self._run, self._to_play = run, len(fixtures)
                 run.play(fixtures, on_game)
                 self._explore([name for name in run.names if name not in rivals], store)
+            store.set_grading_plan(plan._replace(decisions={**plan.decisions, **self._decisions}))
             return grades_of(store)
+
+    def _points_after(self, earlier: GradingPlan) -> Points:
+        points = self._points or earlier.points
+        rivals = {*earlier.rivals.values(), *self._contest.intake.rivals.values()}
+        if missing := sorted(points.against.keys() - rivals):
+            raise ScrabbleError(
+                f"There are points against {missing[0]}, and no such rival. Put {missing[0]}.py "
+                "beside the contest file, or give it with --against."
+            )
+        if self._decisions and not points.concurrency:
+            raise ScrabbleError("--concurrency decides nothing, as [points] gives none for it.")
+        if earlier.games and points != earlier.points:
+            _log.warning(f"The points were {earlier.points}, and are now {points}.")
+        return points
+
+    def _with_origins(self, plan: GradingPlan) -> GradingPlan:
+        entries = self._contest.intake.entries
+        found = {name: origin_of(Path(entry.source)) for name, entry in entries.items()}
+        participants = {name: o.participant for name, o in found.items() if o.participant}
+        groups = {**plan.groups, **{name: origin.group for name, origin in found.items()}}
+        return plan._replace(
+            participants={**plan.participants, **participants},
+            groups={name: group for name, group in groups.items() if group},
+        )
 
     def _under_gil(self, earlier: GradingPlan) -> list[str]:
         if not self._contest.settings.measures_speed_up:

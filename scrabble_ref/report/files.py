@@ -89,13 +89,17 @@ def _free_paths(reports: "Reports", authors: Collection[str], folder: Path) -> d
                 f"{path} was not written by `report --each`, or has been changed since, so "
                 "nothing was written. Move it, or name another folder."
             )
+    make_folder(folder)
+    return paths
+
+
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ScrabbleError(
             f"The folder {folder} cannot be made: {error.strerror}. Name another."
         ) from None
-    return paths
 
 
 def file_names(names: Collection[str]) -> dict[str, str]:

@@ -1,9 +1,10 @@
 """What a grading's report has in place of standings. The players' pages and replays are the same.
 
-A grade is its author's business, so a private report holds nobody else's.
+A grade is its author's business, so a private report holds nobody else's, no other name, and no
+figure of the whole class.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from scrabble_ref.contest.grades import Grade, grades_of
@@ -22,7 +23,7 @@ class GradesOverview:
         self.results = grades_of(store)
         self.authors = [grade.name for grade in self.results.grades]
         self._rivals = store.grading_plan().rivals
-        self._explorations = store.explorations()
+        self._explorations, self._replayed = store.explorations(), store.replayed()
 
     def _shown_to(self, author: str | None) -> list[Grade]:
         return [grade for grade in self.results.grades if author in (None, grade.name)]
@@ -33,16 +34,25 @@ class GradesOverview:
     def players(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
         """What the page's script is told of each player. The rivals come last."""
         figures = {g.name: _figures(g) for g in self._shown_to(author) if g.set_aside is None}
+        players = {name: {"figures": figures[name], **_totals(tallies[name])} for name in figures}
         for rival in self._rivals:
-            tally = tallies[rival]
-            figures[rival] = [("Wins", f"{tally.beat.total():,}", f"of {len(tally.games):,}")]
-        return {name: {"figures": figures[name], **_totals(tallies[name])} for name in figures}
+            totals = _totals(tallies[rival]) if author is None else _against(tallies[author], rival)
+            wins = ("Wins", f"{totals['wins']:,}", f"of {totals['games']:,}")
+            players[rival] = {"figures": [wins], **totals}
+        return players
 
     def front(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
         """What page/grades.html needs."""
         races = None if author is None else self._explorations.get(author)
         rows = self._shown_to(author)
-        return {"rows": rows, "percent": percent, "races": races, "table_of": Table}
+        notes = self.results.warnings if author is None else list(self._notes_for(rows[0]))
+        return {"rows": rows, "percent": percent, "races": races, "table_of": Table, "notes": notes}
+
+    def _notes_for(self, grade: Grade) -> Iterator[str]:
+        if grade.set_aside is None and grade.games < self.results.deals:
+            yield "This grading is not finished: your player has not met all the racks."
+        if grade.name in self._replayed:
+            yield "The organiser struck out its earlier games, with no change to its files."
 
 
 def _figures(grade: Grade) -> list[Figure]:
@@ -54,6 +64,12 @@ def _figures(grade: Grade) -> list[Figure]:
         ("Timeouts", f"{grade.timeouts:,}", "racks, alone"),
         ("Faults", f"{grade.faults:,}", f"in {count(grade.games, 'game')} alone"),
     ]
+
+
+def _against(author: Tally, rival: str) -> dict[str, int]:
+    """The rival's totals in its games against one author."""
+    games, wins = author.met[rival], author.lost_to[rival]
+    return {"games": games, "wins": wins, "no_winner": games - wins - author.beat[rival]}
 
 
 def _totals(tally: Tally) -> dict[str, int]:

@@ -17,7 +17,7 @@ from scrabble_ref.contest.play_command import PlayCommands
 from scrabble_ref.contest.standings import Standing, standings_of
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.formatting import count, duration, printable
+from scrabble_ref.formatting import count, duration, number, printable
 from scrabble_ref.report import players
 from scrabble_ref.report.assets import asset, script_fields
 from scrabble_ref.report.grades import GradesOverview
@@ -61,7 +61,7 @@ class Reports:
         is_grading = store.settings.kind == "grading"
         self._overview = GradesOverview(store) if is_grading else _Overview(store)
         self._commands, self._search = PlayCommands(store), players.Search(store)
-        self.authors = self._overview.authors
+        self.authors, self.results = self._overview.authors, self._overview.results
 
     def check_author(self, author: str) -> None:
         if author not in self.authors:
@@ -90,7 +90,7 @@ class Reports:
         data: dict[str, Any] = {
             "private": author is not None,
             "played": overview.results.games if author is None else len(tallies[author].games),
-            "times": self._times,
+            "times": [] if author is not None and store.settings.kind == "grading" else self._times,
             "players": [
                 {**row, "name": printable(name), "page": pages.get(name)}
                 for name, row in names.items()
@@ -140,7 +140,8 @@ class _Overview:
 
     def front(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
         rows = self.results.standings
-        return {"rows": rows, "scale": Scale.of(rows), "grid": _grid(self._names, tallies, author)}
+        grid = _grid(self._names, tallies, author)
+        return {"rows": rows, "scale": Scale.of(rows), "grid": grid, "notes": self.results.warnings}
 
 
 def _player(row: Standing) -> dict[str, Any]:
@@ -159,7 +160,7 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(printable=printable, duration=duration, count=count)
+    environment.filters.update(printable=printable, duration=duration, count=count, number=number)
     return environment.get_template("report.html")
 
 

@@ -305,12 +305,13 @@ class Store:
         rows = self._all("its plan", "SELECT value FROM settings WHERE name = 'grading_plan'")
         with self.reading("its plan", of_games=False):
             plan = json.loads(rows[0][0]) if rows else {"games": 0, "rivals": {}}
-            fields = [plan["games"], plan["rivals"], plan.get("under_gil", [])]
+            plan = GradingPlan._field_defaults | plan
+            fields = [plan[name] for name in GradingPlan._fields]
             return msgspec.convert(fields, GradingPlan)
 
     def set_grading_plan(self, plan: GradingPlan) -> None:
         query = "INSERT OR REPLACE INTO settings VALUES ('grading_plan', ?)"
-        self._run(query, [as_json(plan._asdict())])
+        self._run(query, [as_json(msgspec.to_builtins(plan._asdict()))])
 
     def _explored(self) -> set[str]:
         return {name for [name] in self._all("its races", "SELECT name FROM explorations")}

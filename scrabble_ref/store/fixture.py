@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from scrabble_ref.game.seeds import derive
+from scrabble_ref.store.points import DEFAULT_POINTS, Points
 from scrabble_ref.store.settings import Settings
 
 Table = tuple[str, ...]
@@ -82,6 +83,12 @@ class GradingPlan(NamedTuple):
     """Each rival's own name, by the name that it has in the games."""
     under_gil: Sequence[str] = ()
     """With a speed-up to explain, the entries whose threads would share one GIL."""
+    points: Points = DEFAULT_POINTS
+    decisions: Mapping[str, bool] = {}
+    """The entries to which the organiser has given, or refused, the points for concurrency."""
+    participants: Mapping[str, str] = {}
+    groups: Mapping[str, str] = {}
+    """These two keep what `collect` noted of each entry. See `collect.folder.Origin`."""
 
     def fixtures(self, name: str, settings: Settings) -> list[Fixture]:
         """The entry is first at its table, so its name does not decide which seat it gets."""

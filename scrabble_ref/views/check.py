@@ -9,6 +9,7 @@ from rich.text import Text
 
 from scrabble_ref.authors.check import Assessment
 from scrabble_ref.authors.timeouts import TimeoutCause
+from scrabble_ref.contest.marks import Mark
 from scrabble_ref.contest.speed_up import figures_of
 from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.game.attempts import median_time, solved_share
@@ -87,6 +88,7 @@ def show_assessment(
             console.print(terminal.printed_output(refusal.output, margin=6), soft_wrap=True)
         if not assessment.is_python and refusal.cause == "slow_setup":
             say(False, f'The referee read no "ready" from it. {_FLUSH}')
+        _show_mark(assessment.mark, console)
         return
     for good, text in _remarks(assessment, rules, advice):
         say(good, text)
@@ -120,9 +122,18 @@ def show_assessment(
     if why := why_no_profile(assessment):
         console.print()
         say(False, f"There is no profile. {why}")
+    _show_mark(assessment.mark, console)
     if assessment.min_solved is not None:
         console.print()
         say(assessment.ok, _against_the_minimum(assessment, assessment.min_solved))
+
+
+def _show_mark(mark: Mark, console: Console) -> None:
+    console.print(Text(f"\n  Mark on these deals: {mark}", "bold"))
+    width = max(len(printable(part.title)) for part in mark.parts)
+    for part in mark.parts:
+        line = f"  {printable(part.title):{width}}  {part!s:>12}  {printable(part.feedback)}"
+        console.print(line, soft_wrap=True)
 
 
 def _about_races(races: Exploration) -> str:
@@ -275,4 +286,6 @@ def assessment_as_json(assessment: Assessment) -> dict[str, Any]:
         "ok": assessment.ok,
         "set_aside": assessment.set_aside and str(assessment.set_aside),
         **({} if assessment.set_aside else played),
+        **assessment.mark.to_dict(),
+        "out_of": assessment.points.total,
     }

@@ -9,7 +9,7 @@ from rich.text import Text
 from scrabble_ref.contest.gradebook import Gradebook
 from scrabble_ref.contest.grades import Grade, Grades
 from scrabble_ref.contest.standings import SetAside
-from scrabble_ref.formatting import count, duration, percent, printable, some_of
+from scrabble_ref.formatting import count, duration, number, percent, printable, some_of
 from scrabble_ref.races.findings import ADVICE
 from scrabble_ref.views.standings import SOLVER, empty_table, say_line, show_problems
 from scrabble_ref.views.terminal import bar
@@ -24,9 +24,11 @@ def show_grades(book: Gradebook, console: Console, *, all_faults: bool = False) 
         say("A win rate is of the games that had a winner, and has its 95% interval.", "dim")
     _show_speed_ups(grades, console)
     _show_threads([grade for grade in grades.grades if grade.set_aside is None], console)
+    _show_parts(grades, console)
     if any(grade.uses_solver for grade in grades.grades):
         say(f"{SOLVER} imports scrabble_ref.solver", "dim")
     say(f"{count(grades.deals, 'deal')} for each entry", "dim")
+    say(f"A mark is out of {number(grades.points.total)}: {grades.points}", "dim")
     aside = [SetAside(g.name, g.set_aside) for g in grades.grades if g.set_aside is not None]
     show_problems(aside, grades.fault_reports, grades.db, console, all_faults=all_faults)
 
@@ -35,7 +37,7 @@ def _table(book: Gradebook, console: Console) -> Table:
     table = empty_table(console)
     for title in ["Entry", *(["Id", "Name"] if book.roster else [])]:
         table.add_column(title, overflow="fold")
-    for title in ("Solved", "Racks", "Per board", "Timeouts", "Illegal", "Faults"):
+    for title in ("Mark", "Solved", "Racks", "Per board", "Timeouts", "Illegal", "Faults"):
         table.add_column(title, justify="right", no_wrap=True)
     for grade in book.grades.grades:
         row = book.people[grade.name]
@@ -43,6 +45,7 @@ def _table(book: Gradebook, console: Console) -> Table:
         table.add_row(
             Text(printable(grade.name) + f" {SOLVER}" * grade.uses_solver, "bold"),
             *(Text(printable(cell)) for cell in who),
+            Text(number(grade.mark.points), "bold"),
             *_figures(grade),
         )
     return table
@@ -59,6 +62,23 @@ def _figures(grade: Grade) -> list[Text | str]:
         f"{grade.illegal_racks}",
         Text(f"{grade.faults}", "red" if grade.faults else ""),
     ]
+
+
+def _show_parts(grades: Grades, console: Console) -> None:
+    if not (grades.grades and grades.grades[0].mark.parts[1:]):
+        return
+    table = empty_table(console)
+    table.add_column("Points of", overflow="fold")
+    for title in [*(part.title for part in grades.grades[0].mark.parts), "Mark"]:
+        table.add_column(Text(printable(title)), justify="right", overflow="fold")
+    for grade in grades.grades:
+        points = [*(part.points for part in grade.mark.parts), grade.mark.points]
+        table.add_row(Text(printable(grade.name), "bold"), *map(number, points))
+    console.print()
+    console.print(table)
+    for grade in grades.grades:
+        if grade.needs_decision:
+            say_line(console, f"? {grade.name} is for you to decide. {grade.races_inconclusive}")
 
 
 def _show_speed_ups(grades: Grades, console: Console) -> None:

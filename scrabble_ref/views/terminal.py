@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection
 from textwrap import indent
+from typing import TextIO
 
 from rich.console import Console
 from rich.text import Text
@@ -18,12 +19,13 @@ WRONG_TILE = "bold white on #c62828"
 BAR = 20
 
 
-def console_for(*, stderr: bool = False) -> Console:
+def console_for(file: TextIO | None = None, *, stderr: bool = False) -> Console:
     """Markup is off, so that a name like `[red]` stays text. Piped lines are never wrapped."""
-    stream = sys.stderr if stderr else sys.stdout
+    stream = file or (sys.stderr if stderr else sys.stdout)
     return Console(
         file=stream,
         width=None if stream.isatty() else 500,
+        force_terminal=False if file else None,
         markup=False,
         emoji=False,
         highlight=False,

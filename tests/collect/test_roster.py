@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from scrabble_ref.collect.aliases import ADJECTIVES, NOUNS, new_alias
-from scrabble_ref.sheets import Sheet
+from scrabble_ref.sheets import Sheet, has_headings
 from tests.classroom import toy_flags
 from tests.collect.kit import (
     PLAYER,
@@ -67,11 +67,11 @@ def test_a_roster_keeps_every_byte_of_the_teachers(separator, end, encoding):
 def test_any_cell_is_read_back_as_it_was_written():
     rng = random.Random(1)
     for separator in ",;\t":
-        sheet = Sheet(f"a{separator}b".encode(), "sheet", ["a", "b"])
+        sheet = Sheet(f"a{separator}b".encode(), "sheet", has_headings("a", "b"))
         values = [f"{rng.choice('x=@')}{''.join(rng.choices(SIGNS, k=4))}y" for _ in range(100)]
         for value in values:
             sheet.put(sheet.add_row(), "c", value)
-        again = Sheet(sheet.to_bytes(), "sheet", ["a", "b"])
+        again = Sheet(sheet.to_bytes(), "sheet", has_headings("a", "b"))
         assert [again.get(row, "c") for row in again.rows] == values
 
 

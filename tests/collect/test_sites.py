@@ -428,4 +428,4 @@ def test_two_of_brightspaces_assignments_in_one_download_are_refused():
 
 def test_a_sheet_of_scores_that_is_empty_is_named():
     files = {C50("scores.csv"): "", C50("cs1-w1-ada/player.py"): PLAYER}
-    assert "scores.csv has the headings username" in collect(files, status=2).stderr
+    assert "scores.csv has the heading username" in collect(files, status=2).stderr

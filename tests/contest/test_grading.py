@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from scrabble_ref import Dictionary, Rules, ScrabbleError
-from scrabble_ref.contest.grades import wilson_interval
+from scrabble_ref.contest.marks import wilson_interval
 from scrabble_ref.entries.policy import Policy
 from scrabble_ref.game.events import Dealt
 from scrabble_ref.store.database import open_store
@@ -126,9 +126,9 @@ def test_the_csv_is_safe_in_a_spreadsheet(course):
 
 def test_standings_shows_the_grades(course):
     lines = [" ".join(line.split()) for line in run("standings", course.db).stdout.splitlines()]
-    assert "idle 0.0% 0/4 - 0 0 0" in lines
+    assert "idle 0 0.0% 0/4 - 0 0 0" in lines
     assert {"idle no winner", "zoë 100% (34% to 100%)"} <= set(lines)
-    assert "broken set aside" in lines
+    assert "broken 0 set aside" in lines
     assert any("own secret" in line for line in lines)
 
 

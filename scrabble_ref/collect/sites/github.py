@@ -6,7 +6,7 @@ import re
 from scrabble_ref.collect.export import Uploads
 from scrabble_ref.collect.sites.site import THE_SITES, HandIn, Matches, Site, bytes_of
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.sheets import NoHeader, Sheet
+from scrabble_ref.sheets import NoHeader, Sheet, has_headings
 
 _SCORES = "scores.csv"
 _RESULTS = ("result.json", "results.json")
@@ -27,9 +27,11 @@ def _classroom_50(matches: Matches, uploads: Uploads) -> list[HandIn]:
     if _SCORES not in uploads:
         return hand_ins
     try:
-        scores = Sheet(bytes_of(uploads[_SCORES]), _SCORES, ["username"])
-    except NoHeader as error:
-        raise ScrabbleError(f"{error} Download it again, or delete it.") from None
+        scores = Sheet(bytes_of(uploads[_SCORES]), _SCORES, has_headings("username"))
+    except NoHeader:
+        raise ScrabbleError(
+            f"No row of {_SCORES} has the heading username. Download it again, or delete it."
+        ) from None
     rows = {scores.get(row, "username").lower(): row for row in reversed(scores.rows)}
     for hand_in in hand_ins:
         if row := rows.get(hand_in.id.lower()):

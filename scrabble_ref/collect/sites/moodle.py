@@ -46,7 +46,7 @@ def _old_teams(hand_ins: list[HandIn]) -> list[HandIn]:
             ):
                 return []
     for name, (first, *others) in teams.items():
-        first.name = name
+        first.name, first.members = name, [member.id for member in (first, *others)]
         for other in others:
             copies = (file.path for file in other.files.values())
             first.left_out |= other.left_out | dict.fromkeys(copies, "it is a copy of its team's")

@@ -34,6 +34,8 @@ class HandIn:
     """The reason for each of its other paths in the download."""
     partners: list["HandIn"] = field(default_factory=list, repr=False)
     """The other members of its group, if each has a copy of the same files."""
+    members: list[str] = field(default_factory=list)
+    """The ids of all the members, if their copies have been made into this one hand-in."""
     first_repository: "HandIn | None" = field(default=None, repr=False)
     """The hand-in whose author may have made this one too."""
     problem: str | None = None

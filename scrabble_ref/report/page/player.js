@@ -55,8 +55,9 @@ function timesSection({ times, outrun }) {
     summary,
     html("div", { class: "card" }, drawTimes(times, report.times, width),
       html("details", { class: "scroll" }, html("summary", {}, "The figures"), timesTable(times))),
-    html("p", { class: "key" }, "Dots are its medians, with a bar up to the 90th percentile. The dashed line " +
-      "is the median of all players. Only finished boards count, so a slow player's times are its lucky ones."),
+    html("p", { class: "key" }, "Dots are its medians, with a bar up to the 90th percentile. " +
+      (report.times.length ? "The dashed line is the median of all players. " : "") +
+      "Only finished boards count, so a slow player's times are its lucky ones."),
   );
 }
 

@@ -1,0 +1,214 @@
+"""Writing `grades.csv` and `feedback.zip`, and what there is to tell the teacher.
+
+Everything is checked before either file is written. The zip's comment has a checksum of each. That
+tells our own files, which a second run may replace, from any that the teacher has since edited.
+"""
+
+import hashlib
+import io
+import os
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from scrabble_ref import sheets
+from scrabble_ref.collect.roster import read_roster
+from scrabble_ref.contest.contest_file import other_points_here
+from scrabble_ref.contest.gradebook import Gradebook
+from scrabble_ref.contest.grades import Grades
+from scrabble_ref.decoding import read_file_past
+from scrabble_ref.entries.files import portable
+from scrabble_ref.entries.unpack import ZIP_DAMAGE
+from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.formatting import count, number
+from scrabble_ref.hand_back.recipients import Recipients
+from scrabble_ref.hand_back.site_sheet import SiteSheet, Student
+from scrabble_ref.report.files import LONGEST_NAME, make_folder
+from scrabble_ref.report.render import Reports
+from scrabble_ref.saving import check_writable, save
+from scrabble_ref.spreadsheets import csv_of
+from scrabble_ref.store.database import Store, open_store
+
+MARKS = "grades.csv"
+FEEDBACK = "feedback.zip"
+REPORT = "report.html"
+
+
+@dataclass
+class Summary:
+    lines: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def hand_back(
+    db: str, roster: Path, folder: Path, gradebook: Path | None, into: str | None, in_contest: bool
+) -> Summary:
+    """If `in_contest`, the points must be those of any `contest.toml` in the current folder."""
+    people = read_roster(roster)
+    sheet = None if gradebook is None else SiteSheet(gradebook, into)
+    with open_store(db) as store:
+        reports, grades = _finished(store, in_contest)
+        to = Recipients(Gradebook(grades, people), store, sheet)
+        if sheet:
+            sheet.require_maximum(grades.points.total)
+        replaced = list(_fill(sheet, to)) if sheet else []
+        marks = sheet.to_bytes() if sheet else csv_of(_plain_table(to))
+        _require_room(folder, marks)
+        folders = _folders(to, is_moodle=sheet is None or sheet.is_moodle)
+        feedback = _zipped(reports, folders, marks)
+    save(folder / MARKS, marks)
+    save(folder / FEEDBACK, feedback)
+    lines = _lines(to, sheet, replaced, folder, grades.points.total, len(folders))
+    return Summary(
+        list(lines), [*people.warnings(), *_warnings(to, sheet, roster), *grades.warnings]
+    )
+
+
+def _finished(store: Store, in_contest: bool) -> tuple[Reports, Grades]:
+    if store.settings.kind != "grading":
+        raise ScrabbleError(
+            f"{store.path} holds a tournament, which gives no marks. Name the --db of `grade`."
+        )
+    if in_contest and (other := other_points_here(store)):
+        raise ScrabbleError(f"{other} To hand them back as they are, add --no-contest.")
+    reports = Reports(store)
+    grades = reports.results
+    assert isinstance(grades, Grades)
+    if grades.unfinished:
+        raise ScrabbleError(grades.unfinished[0])
+    return reports, grades
+
+
+def _fill(sheet: SiteSheet, to: Recipients) -> Iterator[str]:
+    """Yield each mark that is replaced."""
+    for student, grade in to.grades.items():
+        if grade.mark.points is not None and (old := sheet.fill(student, grade.mark.points)):
+            yield f"{student}: {old} is now {number(grade.mark.points)}"
+
+
+def _plain_table(to: Recipients) -> Iterator[list[object]]:
+    rows: list[tuple[str, str, float | None]] = [(s.id, s.name, None) for s in to.absent]
+    rows += [(s.id, s.name or grade.name, grade.mark.points) for s, grade in to.grades.items()]
+    rows += [("", grade.name, grade.mark.points) for grade in to.not_in_roster]
+    yield ["id", "name", "mark"]
+    yield from map(list, sorted(rows, key=lambda row: (row[1].casefold(), row[0])))
+
+
+def _folders(to: Recipients, is_moodle: bool) -> dict[str, str]:
+    """The entry whose report each folder holds. Moodle passes over a name with no `_` in it."""
+    folders: dict[str, str] = {}
+    taken = set[str]()
+    strays = ((Student("", ""), grade) for grade in to.not_in_roster)
+    for student, grade in (*to.grades.items(), *to.not_in_sheet, *strays):
+        name, id = (
+            _harmless(student.name) or _harmless(grade.name) or "student",
+            _harmless(student.id),
+        )
+        folder = f"{name} ({id})" if id else name
+        if is_moodle and re.fullmatch("[0-9]{1,20}", student.site_id):
+            folder = f"{name}_{student.site_id}_assignsubmission_file"
+        while folder.casefold() in taken:  # Windows and macOS ignore case
+            folder += "+"
+        taken.add(folder.casefold())
+        folders[folder] = grade.name
+    return folders
+
+
+def _harmless(name: str) -> str:
+    words = re.sub(r"[^\w\u0300-\u1dff.,'’()@+-]|_|\.{2,}", " ", name).split()
+    short = " ".join(words)[:LONGEST_NAME].strip(" .-+@")
+    return portable(short).replace("_", "~")
+
+
+def _zipped(reports: Reports, folders: dict[str, str], marks: bytes) -> bytes:
+    by_entry = defaultdict(list)
+    for folder, entry in sorted(folders.items()):
+        by_entry[entry].append(folder)
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for entry, own in by_entry.items():
+            page = reports.render(entry).encode("utf-8", "backslashreplace")
+            for folder in own:
+                archive.writestr(f"{folder}/{REPORT}", page)
+        archive.comment = _checksum(marks) + _checksum_of_files(archive)
+    return data.getvalue()
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(data).hexdigest()[:16].encode()
+
+
+def _checksum_of_files(archive: zipfile.ZipFile) -> bytes:
+    return _checksum(ascii([(file.filename, file.CRC) for file in archive.infolist()]).encode())
+
+
+def _require_room(folder: Path, marks: bytes) -> None:
+    ours, comment = set(), b""
+    with suppress(*ZIP_DAMAGE), zipfile.ZipFile(folder / FEEDBACK) as archive:
+        if (comment := archive.comment).endswith(_checksum_of_files(archive)):
+            ours.add(FEEDBACK)
+    with suppress(OSError):
+        old = read_file_past(2 * sheets.MOST_BYTES, folder / MARKS)
+        if old == marks or comment.startswith(_checksum(old)):
+            ours.add(MARKS)
+    for name in sorted({MARKS, FEEDBACK} - ours):
+        if os.path.lexists(folder / name):
+            raise ScrabbleError(
+                f"{folder / name} was not written by `hand-back`, or has been changed since, so "
+                "nothing was written. Move it, or name another folder."
+            )
+    make_folder(folder)
+    for name in (MARKS, FEEDBACK):
+        check_writable(folder / name)
+
+
+def _lines(
+    to: Recipients,
+    sheet: SiteSheet | None,
+    replaced: list[str],
+    folder: Path,
+    out_of: float,
+    reports: int,
+) -> Iterator[str]:
+    members = defaultdict(list)
+    for student, grade in to.grades.items():
+        members[grade.name].append(student)
+    groups = (f"{entry}: {'; '.join(map(str, all))}" for entry, all in members.items() if all[1:])
+    undecided = [f"{s}: {g.name}" for s, g in to.grades.items() if g.mark.points is None]
+    yield from _listed("Groups, whose members share a mark", groups)
+    yield from _listed("Late, with no points taken off", to.late)
+    yield from _listed("Handed in nothing that was graded, so left as they were", to.absent)
+    yield from _listed(
+        "Could not play, so given 0", (s for s in to.grades if to.grades[s].set_aside)
+    )
+    yield from _listed("With no mark yet, so left as they were", undecided)
+    yield from _listed("Marks replaced", replaced)
+    filled = len(to.grades) - len(undecided)
+    rows = count(len(to.grades) + len(to.absent), "row")
+    where = f" in {sheet.site.name}'s column {sheet.column.heading}" if sheet else ""
+    yield f"{folder / MARKS}: filled {filled:,} of {rows}{where}, out of {number(out_of)}."
+    yield f"{folder / FEEDBACK}: {count(reports, 'private report')}."
+    if sheet and sheet.is_moodle:
+        yield "Upload the worksheet first, or Moodle takes its rows for out of date."
+    elif not sheet and any(student.site_id for student in to.grades):
+        yield "If groups handed these in, add --gradebook, as only the worksheet has their members."
+
+
+def _listed(title: str, things: Iterable[object]) -> Iterator[str]:
+    if lines := sorted(map(str, things), key=str.casefold):
+        yield from (f"{title}:", *(f"  {line}" for line in lines))
+
+
+def _warnings(to: Recipients, sheet: SiteSheet | None, roster: Path) -> Iterator[str]:
+    if to.not_in_roster:
+        entries = ", ".join(grade.name for grade in to.not_in_roster)
+        yield f"Graded, but not in {roster}, so nobody gets their marks: {entries}."
+    if sheet and to.not_in_sheet:
+        who = "; ".join(f"{s or g.name}, with {number(g.mark.points)}" for s, g in to.not_in_sheet)
+        yield f"Graded, but not found by id in {sheet.path}, so their marks are not in it: {who}."
+    if sheet and not sheet.column.maximum:
+        yield f"{sheet.path} does not give the maximum of {sheet.column.title}, so check it."
