@@ -105,8 +105,8 @@ def _folders(to: Recipients, is_moodle: bool) -> dict[str, str]:
     strays = ((Student("", ""), grade) for grade in to.not_in_roster)
     for student, grade in (*to.grades.items(), *to.not_in_sheet, *strays):
         name, id = (
-            _harmless(student.name) or _harmless(grade.name) or "student",
-            _harmless(student.id),
+            harmless(student.name) or harmless(grade.name) or "student",
+            harmless(student.id),
         )
         folder = f"{name} ({id})" if id else name
         if is_moodle and re.fullmatch("[0-9]{1,20}", student.site_id):
@@ -118,7 +118,8 @@ def _folders(to: Recipients, is_moodle: bool) -> dict[str, str]:
     return folders
 
 
-def _harmless(name: str) -> str:
+def harmless(name: str) -> str:
+    """As part of a folder's name. It has no `_`, at which Moodle splits a name."""
     words = re.sub(r"[^\w\u0300-\u1dff.,'’()@+-]|_|\.{2,}", " ", name).split()
     short = " ".join(words)[:LONGEST_NAME].strip(" .-+@")
     return portable(short).replace("_", "~")
