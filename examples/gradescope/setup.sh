@@ -17,4 +17,4 @@ fi
 # Name here too any other packages that entries may import.
 venv/bin/pip install --quiet source/scrabble_ref-*.whl
 # A mistake in the contest file stops the build, and not a student's first submission.
-venv/bin/scrabble-ref check novice --games 1 --contest source/contest.toml
+venv/bin/scrabble-ref check novice --games 1 --contest source/contest.toml --gradescope trial.json

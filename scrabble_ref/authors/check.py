@@ -148,7 +148,10 @@ def assessments(
     for player in players:
         refuse_a_download(player)
     terms = terms if counts else replace(terms, seed=terms.seed or 0)
-    others = [*entries_for(rivals), Entry("pacer", player=FunctionPlayer(_quick_rival, Solver))]
+    others = entries_for(rivals)
+    if counts:
+        points.require_rivals([rival.name for rival in others])
+    others.append(Entry("pacer", player=FunctionPlayer(_quick_rival, Solver)))
     is_solvable = solvability(terms.dictionary, terms.rules)
     for intake in [take_in([entry], terms.policy, others) for entry in entries_for(players)]:
         contest = Contest("check", 1, intake, terms, Machines(workers=1))

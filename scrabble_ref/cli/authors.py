@@ -96,6 +96,7 @@ def _results_file(_: click.Context, __: click.Parameter, text: str | None) -> Pa
 @click.option(
     "--gradescope",
     callback=_results_file,
+    is_eager=True,
     metavar="FILE",
     help="Mark one player on secret deals, and write the results.json that Gradescope reads.",
 )

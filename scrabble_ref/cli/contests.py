@@ -30,6 +30,8 @@ from scrabble_ref.store.database_file import new_database
 
 Result = TypeVar("Result", covariant=True)
 
+_ANSWERS = {"yes": True, "no": False, "auto": None}
+
 _run_options = options.together(
     click.option(
         "--db",
@@ -108,13 +110,15 @@ def tournament(players: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     _report(storage, flags["report"])
 
 
-def _decisions(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) -> dict[str, bool]:
+def _decisions(
+    _: click.Context, __: click.Parameter, texts: tuple[str, ...]
+) -> dict[str, bool | None]:
     decisions = {}
     for text in texts:
         name, _equals, answer = unicodedata.normalize("NFC", text).rpartition("=")
-        if not name or answer.lower() not in ("yes", "no"):
-            raise click.BadParameter(f"write an entry's name and =yes or =no, not {text!r}.")
-        decisions[name] = answer.lower() == "yes"
+        if not name or answer.lower() not in _ANSWERS:
+            raise click.BadParameter(f"write an entry's name and =yes, =no or =auto, not {text!r}.")
+        decisions[name] = _ANSWERS[answer.lower()]
     return decisions
 
 
@@ -137,7 +141,7 @@ def _decisions(_: click.Context, __: click.Parameter, texts: tuple[str, ...]) ->
     "decisions",
     multiple=True,
     callback=_decisions,
-    metavar="NAME=yes|no",
+    metavar="NAME=yes|no|auto",
     help="Give or refuse this entry the points for concurrency, whatever the race finder says.",
 )
 @options.roster_option
@@ -167,6 +171,9 @@ def grade(
         announce=flags["db"] is None,
     )
     say_grades(Gradebook(grades, people), as_json=as_json, as_csv=csv)
+    if roster is not None:
+        command = ["scrabble-ref", "hand-back", str(storage.db), "--roster", roster, "-o", "upload"]
+        note(f"To hand the marks back: {for_shell(command)} --gradebook SHEET")
     _report(storage, flags["report"])
 
 

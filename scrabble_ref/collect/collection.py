@@ -10,14 +10,7 @@ from typing import NamedTuple
 from scrabble_ref.collect.contents import Contents, contents_of
 from scrabble_ref.collect.enrolment import Enrolment
 from scrabble_ref.collect.export import Export, open_export
-from scrabble_ref.collect.folder import (
-    BadName,
-    Change,
-    EntryFolder,
-    Origin,
-    entry_folder,
-    id_hash,
-)
+from scrabble_ref.collect.folder import BadName, Change, EntryFolder, entry_folder
 from scrabble_ref.collect.roster import Row, roster_to_fill
 from scrabble_ref.collect.sites import Layout, hand_ins_in
 from scrabble_ref.collect.sites.site import HIDDEN, THE_SITES, HandIn, Site
@@ -128,12 +121,11 @@ def _prepare(
         people = [] if real_names else [hand_in, *hand_in.partners]
         authors = list({(who.name, who.id) for h in people for who in (h, rows[h])})
         contents = contents_of(hand_in, found.site, authors)
-        origin = _origin(hand_in, found.site)
         try:
-            change = folder.prepare(row.entry, hand_in.id, contents.files, origin)
+            change = folder.prepare(row.entry, hand_in, contents.files)
         except BadName as problem:
             contents.give_up(str(problem))
-            change = folder.prepare(row.entry, hand_in.id, contents.files, origin)
+            change = folder.prepare(row.entry, hand_in, contents.files)
         files = sorted(real_files(contents.files))
         found.entries.append(Collected(row.entry, change, files, hand_in.late, contents.reason))
         _account_for(contents, found)
@@ -158,14 +150,6 @@ def _prepare(
         "A zip was left closed in {}, as it cannot be unpacked or holds a second player.", closed
     )
     found.warn("Added by somebody else, and kept beside the new hand-in: {}.", folder.kept)
-
-
-def _origin(hand_in: HandIn, site: Site) -> Origin:
-    members = sorted(member.id for member in (hand_in, *hand_in.partners))
-    return Origin(
-        participant="" if site.ids_last else id_hash(hand_in.id),
-        group=id_hash(" ".join(members)) if hand_in.partners else "",
-    )
 
 
 def _account_for(contents: Contents, found: Collection) -> None:

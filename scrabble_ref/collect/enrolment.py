@@ -16,7 +16,7 @@ from scrabble_ref.collect.matching import (
     is_split_group,
     is_spoiled,
 )
-from scrabble_ref.collect.roster import BLIND, MEMBERS, Roster, Row, row_numbers
+from scrabble_ref.collect.roster import BLIND, MEMBERS, UNCONFIRMED, Roster, Row, row_numbers
 from scrabble_ref.collect.sites.site import HandIn, Site
 from scrabble_ref.entries.files import portable
 from scrabble_ref.formatting import some_of
@@ -66,9 +66,14 @@ class Enrolment:
                 f"taken it for a number. It is as {self._site.name} has it again."
             )
         self.warnings += [*self._questions(), *self._kept_names(real_names)]
+        self.warnings += filter(None, [self._roster.question_about_members()])
 
     def _fill_row(self, row: Row, hand_in: HandIn) -> None:
         column = self._site.column
+        if hand_in.members:
+            row[MEMBERS] = " & ".join(hand_in.members)
+        elif row[MEMBERS] and row[column] and not self._folder.has(row.entry):
+            row[MEMBERS] = f"{UNCONFIRMED} {row[MEMBERS].lstrip(UNCONFIRMED).strip()}"
         if is_split_group(row, hand_in):
             row["id"], row["name"] = hand_in.id, hand_in.name
         if self._site.ids_last:
@@ -82,8 +87,6 @@ class Enrolment:
         if not self._site.ids_last:
             self._fill_name(row, hand_in)
         row["name"] = row.name or hand_in.name
-        if hand_in.members:
-            row[MEMBERS] = " & ".join(hand_in.members)
         if hand_in.late is not None:
             _say(row, "late", "yes" if hand_in.late else "no")
 

@@ -19,7 +19,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Literal, NamedTuple
 
+from scrabble_ref.collect.sites.site import HandIn
 from scrabble_ref.entries.files import EMPTY, Files, is_clutter
+from scrabble_ref.entries.origin import Origin, id_hash
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.saving import locked
 
@@ -44,20 +46,12 @@ class BadName(ScrabbleError):
     """One of a hand-in's files has a name that cannot be written here."""
 
 
-class Origin(NamedTuple):
-    """What holds of a hand-in for one assignment only, so that the roster cannot keep it."""
-
-    participant: str = ""
-    """The `id_hash` of its id on Moodle, which the next assignment replaces."""
-    group: str = ""
-    """The same for all the members of a group, if each has an entry with the group's files."""
-
-
 class _Record(NamedTuple):
     owner: str
     """A hash of the id, by which an entry is found again when the roster renames it."""
     files: dict[str, str]
-    origin: Origin
+    group: str
+    late: bool | None
 
 
 class EntryFolder:
@@ -97,9 +91,11 @@ class EntryFolder:
                     self._moves[entry] = old
         return self._moves
 
-    def prepare(self, entry: str, id: str, files: Files, origin: Origin) -> Change:
+    def prepare(self, entry: str, hand_in: HandIn, files: Files) -> Change:
         hashes = {path: _hash(file.content) for path, file in files.items()}
-        new = _Record(id_hash(id), hashes, origin)
+        members = sorted(member.id for member in (hand_in, *hand_in.partners))
+        group = id_hash(" ".join(members)) if hand_in.partners else ""
+        new = _Record(id_hash(hand_in.id), hashes, group, hand_in.late)
         name = self._moves.get(entry) or self.present.get(entry.casefold())
         if name and name not in self.collected:
             raise _in_the_way(self._path / name, "was not written by collect")
@@ -239,29 +235,27 @@ def _hashes_in(root: Path) -> Iterator[tuple[str, str]]:
                 yield path.relative_to(root).as_posix(), _hash(path.read_bytes())
 
 
-def origin_of(entry: Path) -> Origin:
-    record = _read_record(entry)
-    return record.origin if record else Origin()
+def origin_of(entry: Path) -> Origin | None:
+    """None if `collect` did not write it."""
+    if (record := _read_record(entry)) is None:
+        return None
+    content = _hash(json.dumps(record.files, sort_keys=True).encode())
+    return Origin(record.owner, content, record.group, record.late)
 
 
 def _read_record(entry: Path) -> _Record | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
         record = json.loads((entry / RECORD).read_bytes())
         if record["version"] == VERSION and not entry.is_symlink():
-            origin = Origin(*(str(record.get(name, "")) for name in Origin._fields))
-            return _Record(str(record["owner"]), dict(record["files"]), origin)
+            group, late = str(record.get("group", "")), record.get("late")
+            late = None if late is None else bool(late)
+            return _Record(str(record["owner"]), dict(record["files"]), group, late)
     return None
 
 
 def _write_record(entry: Path, record: _Record) -> None:
-    origin = {name: value for name, value in record.origin._asdict().items() if value}
-    fields = {"version": VERSION, "owner": record.owner, "files": record.files, **origin}
-    text = json.dumps(fields, indent=1)
+    text = json.dumps({"version": VERSION, **record._asdict()}, indent=1)
     (entry / RECORD).write_text(text, encoding="utf-8")
-
-
-def id_hash(id: str) -> str:
-    return _hash(id.encode(errors="replace"))
 
 
 def _hash(content: bytes) -> str:

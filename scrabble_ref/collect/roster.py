@@ -21,6 +21,8 @@ ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d\d?", re.IGNORECASE)
 BLIND = "blind"
 MEMBERS = "members"
 """The heading for the ids of a group's members, in the row of the group's entry."""
+UNCONFIRMED = "?"
+"""It is put before members that were named for an earlier assignment."""
 
 _EMPTY = "entry,id,name,late\r\n".encode("utf-8-sig")
 
@@ -101,6 +103,14 @@ class Roster:
             ]:
                 places = some_of(f"{same[0][column]} in {row_numbers(same)}" for same in repeated)
                 yield f"{self.path} repeats the {column} {places}. Give each person their own."
+
+    def question_about_members(self) -> str:
+        rows = [row for row in self.rows if row[MEMBERS].startswith(UNCONFIRMED)]
+        return bool(rows) * (
+            f"{self.path}, {row_numbers(rows)}: the {MEMBERS} were named for an earlier "
+            f"assignment. If the same group handed this one in, delete the {UNCONFIRMED} before "
+            "them. If not, empty the cell."
+        )
 
     def _check(self) -> None:
         seen: dict[str, int] = {}

@@ -34,7 +34,7 @@ class Gradebook:
 
     def to_dict(self) -> dict[str, Any]:
         plain: dict[str, Any] = asdict(self.grades) | {"seed": str(self.grades.seed)}
-        for key in ("rivals", "points", "unfinished"):  # the grades and the warnings say the same
+        for key in ("rivals", "points", "unfinished", "marked_as"):  # the rest tells of these
             del plain[key]
         plain["out_of"] = self.grades.points.total
         for row, grade in zip(plain["grades"], self.grades.grades, strict=True):

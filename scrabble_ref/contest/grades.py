@@ -1,8 +1,8 @@
 """The grades, worked out from a store with the measurements of `scrabble-ref check`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from scrabble_ref.command_lines import for_shell
@@ -67,6 +67,8 @@ class Grades:
     warnings: list[str]
     unfinished: list[str]
     """Those of the warnings that say what is still to be played."""
+    marked_as: dict[str, str]
+    """For each entry, the one whose games decide its mark."""
     seed: int
     db: str | None
 
@@ -113,7 +115,9 @@ def grades_of(store: Store) -> Grades:
     entries = [entry for entry in store.entries().values() if entry.name not in plan.rivals]
     entries.sort(key=lambda entry: (entry.name.casefold(), entry.name))
     playing = [entry.name for entry in entries if entry.set_aside is None]
-    grades = [_grade(entry, plan, tally) for entry in entries]
+    own = {entry.name: _grade(entry, plan, tally) for entry in entries}
+    marked = marked_as({entry.name: entry for entry in entries}, plan)
+    grades = [replace(grade, mark=own[marked[name]].mark) for name, grade in own.items()]
     unfinished = list(_unfinished(playing, plan, tally))
     return Grades(
         games=sum(winners.total() for winners in tally.winners.values())
@@ -126,9 +130,19 @@ def grades_of(store: Store) -> Grades:
         fault_reports=tally.faults,
         warnings=[*unfinished, *_warnings(grades, plan, tally), *replay_warnings(store)],
         unfinished=unfinished,
+        marked_as=marked,
         seed=store.settings.seed,
         db=None if store.path is None else str(store.path),
     )
+
+
+def marked_as(entries: Mapping[str, StoredEntry], plan: GradingPlan) -> dict[str, str]:
+    """If a group's members have a copy each, one stands for all, or luck would set them apart."""
+    marked, firsts = {}, dict[tuple[str, str], str]()
+    for name in sorted(entries):
+        group = plan.origins[name].group if name in plan.origins else ""
+        marked[name] = firsts.setdefault((group, entries[name].digest), name) if group else name
+    return marked
 
 
 def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
@@ -139,12 +153,13 @@ def _grade(entry: StoredEntry, plan: GradingPlan, tally: _Tally) -> Grade:
         sides = (tally.on_one_core[name], tally.alone[name])
         speed_up = speed_up_of(*sides, settings.cores, name in plan.under_gil, threads)
     against = {r: Against.of(name, own, tally.winners[name, r]) for r, own in plan.rivals.items()}
+    digest, decision = plan.decisions.get(name, (None, None))
     evidence = Evidence(
         is_set_aside=entry.set_aside is not None,
         alone=alone if tally.games(name) >= plan.games else None,
         races=found,
         against={a.rival: a for r, a in against.items() if tally.games(name, r) >= plan.games},
-        decision=plan.decisions.get(name),
+        decision=decision if digest == entry.digest else None,
     )
     return Grade(
         name=name,
@@ -173,7 +188,7 @@ def _unfinished(playing: list[str], plan: GradingPlan, tally: _Tally) -> Iterato
     if short := [name for name in playing if any(len(side[name]) < games for side in sides)]:
         yield (
             "This grading is not finished, so these have not met all the racks: "
-            f"{some_of(short, 5)}. Run its command again to resume."
+            f"{some_of(short, 5)}. Run its command again to resume, with them among the entries."
         )
     elif plan.points.concurrency and (short := sorted({*playing} - tally.explorations.keys())):
         yield (
@@ -195,6 +210,8 @@ def _warnings(grades: list[Grade], plan: GradingPlan, tally: _Tally) -> Iterator
                 f"The rival {own_name} had a fault in {faults:,} of its games, "
                 "which flatters the win rates against it."
             )
+    if any(grade.games >= plan.games > 0 and not grade.solvable_racks for grade in grades):
+        yield "No rack had a board, so there is nothing to mark. Give more --games, or more words."
     if names := [grade.name for grade in grades if grade.needs_decision]:
         yield (
             f"The race finder could not tell whether these earn the points for concurrency, so "

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from scrabble_ref.collect.folder import origin_of
 from scrabble_ref.contest.contest import Contest
-from scrabble_ref.contest.grades import Grades, grades_of
+from scrabble_ref.contest.grades import Grades, grades_of, marked_as
 from scrabble_ref.contest.intake import take_in
 from scrabble_ref.contest.run import OnGame, Run
 from scrabble_ref.contest.schedule import MOST_GAMES
@@ -20,9 +20,10 @@ from scrabble_ref.contest.speed_up import is_under_the_gil
 from scrabble_ref.contest.stored import StoredContest
 from scrabble_ref.contest.terms import Machines, Storage, Terms
 from scrabble_ref.entries.entry import PlayerSpec, entries_for
+from scrabble_ref.entries.origin import Origin
 from scrabble_ref.errors import ScrabbleError, require_count
 from scrabble_ref.races.finder import Effort, without_running
-from scrabble_ref.store.database import Store
+from scrabble_ref.store.database import Store, StoredEntry
 from scrabble_ref.store.fixture import Fixture, GradingPlan
 from scrabble_ref.store.points import Points
 
@@ -42,11 +43,11 @@ class Grading:
         games: int | None = None,
         against: Sequence[PlayerSpec] = (),
         points: Points | None = None,
-        decisions: Mapping[str, bool] = {},
+        decisions: Mapping[str, bool | None] = {},
     ) -> None:
         """With no `games` or no `points`, a stored grading keeps its own.
 
-        `decisions` give or refuse entries the points for concurrency, until they are changed.
+        `decisions` give or refuse entries the points for concurrency. None takes one back.
         """
         if games is not None:
             require_count("games", games, least=1)
@@ -59,7 +60,9 @@ class Grading:
             )
         for name in decisions:
             if name not in intake.snapshots.keys() - intake.rivals.keys():
-                raise ScrabbleError(f"--concurrency {name}: no entry of that name can play.")
+                raise ScrabbleError(
+                    f"--concurrency {name}: no entry of that name can play. Give its alias."
+                )
         self._decisions = decisions
         self._contest = Contest("grading", 1, intake, terms, machines)
         self._stored = StoredContest(self._contest, storage)
@@ -84,45 +87,38 @@ class Grading:
                 # A rival that is not named today keeps the games that it has played.
                 entered, named = store.entries(), {**earlier.rivals, **today.rivals}
                 rivals = {name: own for name, own in named.items() if name in entered}
-                explored = store.explorations()  # an entry that has changed has lost its own
-                plan = self._with_origins(earlier)._replace(
-                    games=today.games,
-                    rivals=rivals,
-                    under_gil=self._under_gil(earlier),
-                    points=points,
-                    decisions={n: d for n, d in earlier.decisions.items() if n in explored},
-                )
-                store.set_grading_plan(plan)
+                under_gil, origins = self._under_gil(earlier), self._origins(earlier)
+                plan = GradingPlan(today.games, rivals, under_gil, points, {}, origins)
+                decisions = self._decisions_after(earlier, marked_as(entered, plan), entered)
+                store.set_grading_plan(plan._replace(decisions=decisions))
                 fixtures = _still_to_play(today, run.names, store)
                 self._run, self._to_play = run, len(fixtures)
                 run.play(fixtures, on_game)
                 self._explore([name for name in run.names if name not in rivals], store)
-            store.set_grading_plan(plan._replace(decisions={**plan.decisions, **self._decisions}))
             return grades_of(store)
 
     def _points_after(self, earlier: GradingPlan) -> Points:
         points = self._points or earlier.points
-        rivals = {*earlier.rivals.values(), *self._contest.intake.rivals.values()}
-        if missing := sorted(points.against.keys() - rivals):
-            raise ScrabbleError(
-                f"There are points against {missing[0]}, and no such rival. Put {missing[0]}.py "
-                "beside the contest file, or give it with --against."
-            )
+        points.require_rivals([*earlier.rivals.values(), *self._contest.intake.rivals.values()])
         if self._decisions and not points.concurrency:
             raise ScrabbleError("--concurrency decides nothing, as [points] gives none for it.")
         if earlier.games and points != earlier.points:
             _log.warning(f"The points were {earlier.points}, and are now {points}.")
         return points
 
-    def _with_origins(self, plan: GradingPlan) -> GradingPlan:
-        entries = self._contest.intake.entries
-        found = {name: origin_of(Path(entry.source)) for name, entry in entries.items()}
-        participants = {name: o.participant for name, o in found.items() if o.participant}
-        groups = {**plan.groups, **{name: origin.group for name, origin in found.items()}}
-        return plan._replace(
-            participants={**plan.participants, **participants},
-            groups={name: group for name, group in groups.items() if group},
-        )
+    def _origins(self, earlier: GradingPlan) -> dict[str, Origin]:
+        found = {n: origin_of(Path(e.source)) for n, e in self._contest.intake.entries.items()}
+        return {**earlier.origins, **{name: origin for name, origin in found.items() if origin}}
+
+    def _decisions_after(
+        self, earlier: GradingPlan, marked: dict[str, str], entries: dict[str, StoredEntry]
+    ) -> dict[str, tuple[str, bool]]:
+        decisions = dict(earlier.decisions)
+        for name, decision in self._decisions.items():
+            decisions.pop(marked[name], None)
+            if decision is not None:
+                decisions[marked[name]] = entries[name].digest, decision
+        return decisions
 
     def _under_gil(self, earlier: GradingPlan) -> list[str]:
         if not self._contest.settings.measures_speed_up:

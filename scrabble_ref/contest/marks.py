@@ -128,12 +128,13 @@ def mark_of(evidence: Evidence, points: Points) -> Mark:
 
 
 def _shares(evidence: Evidence, points: Points) -> Iterator[tuple[str, float, _Share]]:
-    yield "solved", points.solved, _solved(evidence.alone)
+    solved = _solved(evidence.alone)
+    yield "solved", points.solved, solved
     yield CONCURRENCY, points.concurrency, _concurrency(evidence)
     if points.speed_target:
-        yield "speed", points.speed, _speed(evidence.alone, points.speed_target)
+        yield "speed", points.speed, _as_far_as(solved, _speed(evidence.alone, points.speed_target))
     for rival, worth in points.against.items():
-        yield f"against {rival}", worth, _wins(evidence.against.get(rival))
+        yield f"against {rival}", worth, _as_far_as(solved, _wins(evidence.against.get(rival)))
 
 
 def _solved(alone: Sequence[Attempt] | None) -> _Share:
@@ -173,21 +174,25 @@ def _concurrency(evidence: Evidence) -> _Share:
 
 
 def _speed(alone: Sequence[Attempt] | None, target: float) -> _Share:
-    """By the time, as an entry could raise its speed-up by dawdling on one core.
-
-    The share solved counts too, or it would pay to solve only the racks that are quick.
-    """
-    share, feedback = _solved(alone)
-    if alone is None or share is None:
-        return None, feedback
-    if (time := median_time(alone)) is None:
+    """By the time, as an entry could raise its speed-up by dawdling on one core."""
+    if (time := median_time(alone or ())) is None:
         return 0.0, "It finished no board."
     pace = target / max(time, target)
     verdict = "is within" if pace == 1 else f"earns {percent(pace)} against"
-    feedback = f"Its median of {duration(time)} a board {verdict} the target of {duration(target)}."
-    if share < 1:
-        feedback += f" That counts for the {percent(share)} of the racks that it solved."
-    return share * pace, feedback
+    return (
+        pace,
+        f"Its median of {duration(time)} a board {verdict} the target of {duration(target)}.",
+    )
+
+
+def _as_far_as(solved: _Share, earned: _Share) -> _Share:
+    """Or it would pay to solve only the quick racks, and one lucky win could earn everything."""
+    (share, why), (rate, feedback) = solved, earned
+    if share is None or rate is None:
+        return None, why if share is None else feedback
+    if rate and share < 1:
+        feedback += f" That counts for the {percent(share)} of the racks that it solved alone."
+    return share * rate, feedback
 
 
 def _wins(against: Against | None) -> _Share:

@@ -16,15 +16,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scrabble_ref import sheets
-from scrabble_ref.collect.roster import read_roster
+from scrabble_ref.collect.folder import origin_of
+from scrabble_ref.collect.roster import MEMBERS, read_roster
 from scrabble_ref.contest.contest_file import other_points_here
 from scrabble_ref.contest.gradebook import Gradebook
 from scrabble_ref.contest.grades import Grades
 from scrabble_ref.decoding import read_file_past
 from scrabble_ref.entries.files import portable
+from scrabble_ref.entries.origin import Origin
 from scrabble_ref.entries.unpack import ZIP_DAMAGE
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.formatting import count, number
+from scrabble_ref.formatting import count, number, some_of
 from scrabble_ref.hand_back.recipients import Recipients
 from scrabble_ref.hand_back.site_sheet import SiteSheet, Student
 from scrabble_ref.report.files import LONGEST_NAME, make_folder
@@ -52,7 +54,7 @@ def hand_back(
     sheet = None if gradebook is None else SiteSheet(gradebook, into)
     with open_store(db) as store:
         reports, grades = _finished(store, in_contest)
-        to = Recipients(Gradebook(grades, people), store, sheet)
+        to = Recipients(Gradebook(grades, people), _origins(store, folder), sheet)
         if sheet:
             sheet.require_maximum(grades.points.total)
         replaced = list(_fill(sheet, to)) if sheet else []
@@ -81,6 +83,27 @@ def _finished(store: Store, in_contest: bool) -> tuple[Reports, Grades]:
     if grades.unfinished:
         raise ScrabbleError(grades.unfinished[0])
     return reports, grades
+
+
+def _origins(store: Store, output: Path) -> dict[str, Origin]:
+    """Of the entries as they were graded. If their folder is still here, it must agree."""
+    entries, stored = store.entries(), store.grading_plan().origins
+    here = {name: o for name, entry in entries.items() if (o := origin_of(Path(entry.source)))}
+    origins = here | dict(stored)  # an earlier release stored none
+    for folder in {Path(entries[name].source).parent for name in here}:
+        if Path(os.path.realpath(output)).is_relative_to(os.path.realpath(folder)):
+            raise ScrabbleError(
+                f"The files hold real names, so they may not lie among the entries in {folder}. "
+                "Give -o a folder of its own."
+            )
+        graded = {Path(entries[name].source).name: origins[name].content for name in here}
+        now = {path.name: origin_of(path) for path in sorted(folder.glob("[!.]*"))}
+        if new := [name for name, o in now.items() if o and o.content != graded.get(name)]:
+            raise ScrabbleError(
+                f"This grading is not finished, as these have been collected into {folder} since: "
+                f"{some_of(new, 5)}. Run `grade` again."
+            )
+    return origins
 
 
 def _fill(sheet: SiteSheet, to: Recipients) -> Iterator[str]:
@@ -187,6 +210,9 @@ def _lines(
         "Could not play, so given 0", (s for s in to.grades if to.grades[s].set_aside)
     )
     yield from _listed("With no mark yet, so left as they were", undecided)
+    yield from _listed(
+        "Locked, so Moodle will pass over them", (s for s in to.grades if s.is_locked)
+    )
     yield from _listed("Marks replaced", replaced)
     filled = len(to.grades) - len(undecided)
     rows = count(len(to.grades) + len(to.absent), "row")
@@ -205,11 +231,15 @@ def _listed(title: str, things: Iterable[object]) -> Iterator[str]:
 
 
 def _warnings(to: Recipients, sheet: SiteSheet | None, roster: Path) -> Iterator[str]:
+    yield from to.doubts
     if to.not_in_roster:
         entries = ", ".join(grade.name for grade in to.not_in_roster)
         yield f"Graded, but not in {roster}, so nobody gets their marks: {entries}."
     if sheet and to.not_in_sheet:
         who = "; ".join(f"{s or g.name}, with {number(g.mark.points)}" for s, g in to.not_in_sheet)
-        yield f"Graded, but not found by id in {sheet.path}, so their marks are not in it: {who}."
+        yield (
+            f"Graded, but not found in {sheet.path}, so their marks are not in it: {who}. For a "
+            f"group, write its members' ids in the roster's column {MEMBERS}."
+        )
     if sheet and not sheet.column.maximum:
         yield f"{sheet.path} does not give the maximum of {sheet.column.title}, so check it."

@@ -6,19 +6,18 @@ else's. The one exception is a group on Moodle, which its worksheet gives only b
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from scrabble_ref.collect.folder import id_hash
 from scrabble_ref.collect.matching import SPELLING, exact_name, index_by
-from scrabble_ref.collect.names import holds_name
-from scrabble_ref.collect.roster import MEMBERS, Roster, Row, row_numbers
-from scrabble_ref.collect.sites import SITES, gradescope, moodle
+from scrabble_ref.collect.names import holds_name, words_of
+from scrabble_ref.collect.roster import MEMBERS, UNCONFIRMED, Roster, Row, row_numbers
+from scrabble_ref.collect.sites import SITES, canvas, gradescope, moodle
 from scrabble_ref.contest.gradebook import Gradebook
 from scrabble_ref.contest.grades import Grade
+from scrabble_ref.entries.origin import Origin, id_hash
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.hand_back.site_sheet import SiteSheet, Student
-from scrabble_ref.store.database import Store
 
 _PARTICIPANT = moodle.SITE.column
 
@@ -32,72 +31,78 @@ class _Author(NamedTuple):
 
 
 class Recipients:
-    def __init__(self, book: Gradebook, store: Store, sheet: SiteSheet | None) -> None:
+    def __init__(
+        self, book: Gradebook, origins: Mapping[str, Origin], sheet: SiteSheet | None
+    ) -> None:
         assert book.roster
-        self._roster, self._sheet, self._plan = book.roster, sheet, store.grading_plan()
+        self._roster, self._sheet = book.roster, sheet
         self._rows = {name: row for name, row in book.people.items() if row}
         self._by_id = index_by(book.roster.rows, _ids_in)
+        self._marked: set[Row | None] = set()
         self.grades: dict[Student, Grade] = {}
         self.not_in_sheet: list[tuple[Student, Grade]] = []
         self.not_in_roster = [grade for grade in book.grades.grades if grade.name not in self._rows]
-        self.late: list[Student] = []
-        self._marked: set[Row | None] = set()
+        self.late: set[Student] = set()
+        self.doubts: list[str] = []
         if not self._rows:
             raise ScrabbleError(
-                f"No entry of {store.path} is in {self._roster.path}. Give the roster that "
+                f"No entry of {book.grades.db} is in {self._roster.path}. Give the roster that "
                 "`collect` filled in."
             )
-        finder = _Finder(sheet, self._roster, self._rows.values()) if sheet else None
-        for entry, grade in _shared_within_groups(book.grades.grades, store).items():
-            if entry in self._rows:
-                self._place(entry, grade, finder)
-        if sheet and not self.grades:
-            raise ScrabbleError(_why_nobody_is_in(sheet, self._roster))
+        rows = self._rows.values()
+        self._finder = _Finder(sheet, self._roster, rows, self.doubts) if sheet else None
+        by_name = {grade.name: grade for grade in book.grades.grades}
+        for entry, row in self._rows.items():
+            self._place(row, by_name[book.grades.marked_as[entry]], origins.get(entry))
         everybody = sheet.students if sheet else self._without_an_entry(book)
         self.absent = [student for student in everybody if student not in self.grades]
+        if sheet:
+            self._require_the_class(sheet)
 
-    def _place(self, entry: str, grade: Grade, finder: "_Finder | None") -> None:
-        row = self._rows[entry]
-        participant = self._plan.participants.get(entry)
-        is_copied = row[_PARTICIPANT] in _members_in(row)  # as `collect` lists an older Moodle's
-        if participant not in (None, id_hash(row[_PARTICIPANT])) and (is_copied or not finder):
+    def _place(self, row: Row, grade: Grade, origin: Origin | None) -> None:
+        is_late = row["late"].lower() not in ("", "no")
+        is_late = is_late if origin is None or origin.late is None else origin.late
+        has_participants = row[_PARTICIPANT] in _members_in(row)  # from an older Moodle
+        former_id = origin.owner if origin and _has_moved_on(row, origin) else None
+        if former_id and (has_participants or not self._finder):
             raise ScrabbleError(
-                f"{self._roster.path}, row {row.number}, has another {_PARTICIPANT} than {entry} "
-                "was graded with, as each assignment has its own. Collect this assignment's "
-                "download again" + ("." if is_copied else ", or give its --gradebook.")
+                f"{self._roster.path}, row {row.number}, now has the id of another assignment than "
+                f"the one in which {row.entry} was graded. Collect that one's download again"
+                + ("." if has_participants else ", or give its --gradebook.")
             )
         authors = list(self._authors(row))
         for author in authors:
             self._marked.add(author.row)
-            known = Student(author.id, author.name or row.name or entry)
-            if finder:
-                students = finder.find(author, participant)
+            known = Student(author.id, author.name or row.name or row.entry)
+            if self._finder:
+                students = self._finder.find(author, None if author.is_member else former_id)
             else:
-                own = "" if author.is_member else row[_PARTICIPANT]
-                students = [known._replace(site_id=author.id if is_copied else own)]
+                is_from_moodle = not origin or origin.owner == id_hash(row[_PARTICIPANT])
+                own = row[_PARTICIPANT] if is_from_moodle and not author.is_member else ""
+                known = known._replace(site_id=author.id if has_participants else own)
+                students = [next((s for s in self.grades if s.id and s.id == known.id), known)]
             if not students and (author.is_member or len(authors) == 1):
                 self.not_in_sheet.append((known, grade))
             for student in students:
-                self._give(student, grade, is_late=row["late"].lower() not in ("", "no"))
+                self._give(student, grade)
+                if is_late or student.is_late:
+                    self.late.add(student)
 
-    def _give(self, student: Student, grade: Grade, is_late: bool) -> None:
-        same = (s for s in self.grades if not self._sheet and s.id and s.id == student.id)
-        student = next(same, student)
+    def _give(self, student: Student, grade: Grade) -> None:
         if (other := self.grades.setdefault(student, grade)) is not grade:
-            rows = row_numbers(self._rows[each.name] for each in (other, grade))
+            rows = row_numbers(self._rows[g.name] for g in (other, grade) if g.name in self._rows)
             raise ScrabbleError(
-                f"{student} would get the marks of both {other.name} and {grade.name}. In "
-                f"{self._roster.path}, {rows}, mend the ids, or empty any {MEMBERS} that are left "
-                "from another assignment."
+                f"{student} would get the marks of both {other.name} and {grade.name}. Mend the "
+                f"ids or the {MEMBERS} in {self._roster.path}, {rows}."
             )
-        if (is_late or (self._sheet and self._sheet.is_late(student))) and student not in self.late:
-            self.late.append(student)
 
     def _authors(self, row: Row) -> Iterator[_Author]:
+        if row[MEMBERS].startswith(UNCONFIRMED):
+            raise ScrabbleError(self._roster.question_about_members())
         team = _team_in(row)
         members = dict.fromkeys(_members_in(row), "") | team
         for id, name in members.items():
-            rows = [other for other in self._by_id.get(id.casefold(), []) if other is not row]
+            rows = [other for other in self._by_id.get(_plain(id), []) if other is not row]
             if len(rows) > 1:
                 raise ScrabbleError(
                     f"{self._roster.path}: the member {id} of row {row.number} could be any of "
@@ -113,60 +118,104 @@ class Recipients:
         rows = (row for row in book.no_entry if row not in self._marked and row.id not in ids)
         return [Student(row.id, row.name or row.entry * (not row.id)) for row in rows]
 
+    def _require_the_class(self, sheet: SiteSheet) -> None:
+        """A sheet may be of just one section. Another course's may share a few students."""
+        found, column = len(self.grades), sheet.site.column
+        if found and found >= min(len(self.not_in_sheet), len(self.absent)):
+            return
+        if not any(row[column] for row in self._rows.values()) or not sheet.students[0].site_id:
+            first = sheet.students[0]
+            cause = (
+                "Either it is of another course, or the download has other ids than the sheet, as "
+                f"Brightspace's has. Then put the sheet's in the column id of {self._roster.path}, "
+                f"such as {(*first.other_ids, first.id)[0]} for {first.name or 'its first student'}"
+            )
+        elif sheet.is_moodle:
+            cause = "So it is of another assignment. Download this assignment's worksheet"
+        else:
+            cause = "So it is of another course, or the hand-ins were anonymous"
+        graded = found + len(self.not_in_sheet)
+        raise ScrabbleError(
+            f"{sheet.path} has the ids of {found:,} of the {graded:,} who were graded. {cause}."
+        )
+
 
 class _Finder:
-    """Of a sheet's students."""
+    """Of a sheet's students. It adds to `doubts` what the teacher should look into."""
 
-    def __init__(self, sheet: SiteSheet, roster: Roster, rows: Iterable[Row]) -> None:
-        self._sheet, self._roster, students = sheet, roster, sheet.students
-        self._by_site_id = index_by(students, lambda student: [student.site_id.casefold()])
-        self._by_hash = index_by(students, lambda student: [id_hash(student.site_id)])
-        self._by_any_id = index_by(students, lambda s: map(str.casefold, (s.id, *s.other_ids)))
-        self._names = {exact_name(student.name) for student in students}
+    def __init__(
+        self, sheet: SiteSheet, roster: Roster, rows: Iterable[Row], doubts: list[str]
+    ) -> None:
+        self._sheet, self._roster, self._doubts = sheet, roster, doubts
+        students = sheet.students
+        self._by_hash = index_by(students, lambda s: [s.site_id and id_hash(s.site_id.casefold())])
+        self._by_any_id = index_by(students, lambda s: map(_plain, (s.id, *s.other_ids)))
+        self._names = {_words(student.name) for student in students}
         self._groups: dict[str, list[Student]] = {}
         names = [name for row in rows if (name := _moodle_name(row))]
+        people = sum(_words(name) in self._names for name in names)
         for groups in sheet.groupings():
-            if sum(name in groups for name in names) > sum(name in self._names for name in names):
+            if sum(name in groups for name in names) > people:
                 self._groups = groups
 
-    def find(self, author: _Author, participant: str | None) -> list[Student]:
-        row, is_moodle = author.row, self._sheet.is_moodle
-        site_id = row[self._sheet.site.column] if row else ""
-        if row and is_moodle and not author.is_member and (site_id or participant):
-            return self._on_moodle(row, participant or id_hash(site_id))
-        if found := self._by_site_id.get(site_id.casefold(), []):
-            return self._one(found)
-        if site_id and not is_moodle and self._by_site_id:
-            return []
-        # An id that was only copied from another site's download may be a classmate's here.
-        others = (site.column for site in SITES if site is not gradescope.SITE)
-        is_copied = row is not None and any(row[column] == row.id for column in others)
-        return self._one(
-            student
-            for student in self._by_any_id.get(author.id.casefold(), [])
-            if (
-                _agree(student.name, author.name) if student.name and author.name else not is_copied
+    def find(self, author: _Author, former_id: str | None) -> list[Student]:
+        """`former_id` is the hash of the one that the roster had at the time."""
+        row, sheet = author.row, self._sheet
+        site_id = row[sheet.site.column] if row and self._by_hash else ""
+        key = former_id or id_hash(site_id.casefold())
+        if row and site_id and sheet.is_moodle and not author.is_member:
+            return self._on_moodle(row, key)
+        found = self._one(self._by_hash.get(key, [])) if site_id else []
+        if not (found or (site_id and not sheet.is_moodle)):
+            return self._by_another_id(author)
+        is_alone = row and row[canvas.ASSIGNMENT.column] and not (author.is_member or row[MEMBERS])
+        if is_alone and found and not _share_a_part(found[0].name, author.name):
+            self._doubts.append(
+                f"{found[0]} gets the mark of {author.name}. If that is a group, and its other "
+                f"members have none, write their ids in the roster's column {MEMBERS}."
             )
-        )
+        return found
+
+    def _by_another_id(self, author: _Author) -> list[Student]:
+        """Such an id may have been mistyped, or be a classmate's by chance."""
+        row, columns = author.row, {site.column for site in SITES} - {gradescope.SITE.column}
+        is_copied = row is not None and any(row[column] == row.id for column in columns)
+        found = []
+        for student in self._by_any_id.get(_plain(author.id), []):
+            if is_copied:  # from another site's download, so only the very same name will do
+                fits = bool(student.name) and _words(student.name) == _words(author.name)
+            else:
+                fits = not self._is_somebody_else(student, author.name)
+            if fits:
+                found.append(student)
+            elif student.name:
+                self._doubts.append(
+                    f"The id {author.id} is {author.name}'s in {self._roster.path}, but "
+                    f"{student.name}'s in {self._sheet.path}, so it was not used."
+                )
+        return self._one(found)
 
     def _on_moodle(self, row: Row, participant: str) -> list[Student]:
         name = _moodle_name(row)
-        if self._groups:
+        # A download that has names, though the marking is blind, has those of groups.
+        if self._groups or (name and self._sheet.may_be_of_blind_groups):
             return self._groups.get(name, [])
         found = self._one(self._by_hash.get(participant, []))
-        for student in found:
-            is_other = name and student.name and name != exact_name(student.name)
-            if is_other and (name in self._names or not _agree(student.name, name)):
-                raise ScrabbleError(
-                    f"{self._sheet.path} seems to be of another assignment: its participant "
-                    f"{student.id} is {student.name}, but the download's was {row.name}. Download "
-                    f"this assignment's worksheet. If they are one person, put {student.name} in "
-                    f"the {SPELLING} of {self._roster.path}, row {row.number}."
-                )
+        if found and self._is_somebody_else(student := found[0], name):
+            raise ScrabbleError(
+                f"{self._sheet.path} seems to be of another assignment: its participant "
+                f"{student.id} is {student.name}, but the download's was {row.name}. Download "
+                f"this assignment's worksheet. If they are one person, put {student.name} in "
+                f"the {SPELLING} of {self._roster.path}, row {row.number}."
+            )
         return found
 
-    def _one(self, students: Iterable[Student]) -> list[Student]:
-        found = list(students)
+    def _is_somebody_else(self, student: Student, name: str) -> bool:
+        if not (name and student.name) or _words(name) == _words(student.name):
+            return False
+        return _words(name) in self._names or not _share_a_part(student.name, name)
+
+    def _one(self, found: list[Student]) -> list[Student]:
         if len(found) > 1:
             rows = " and ".join(str(student.line and student.line.number) for student in found[:2])
             raise ScrabbleError(
@@ -176,33 +225,11 @@ class _Finder:
         return found
 
 
-def _shared_within_groups(grades: list[Grade], store: Store) -> dict[str, Grade]:
-    """Each entry's grade. If a group's members have a copy each, luck must not set them apart."""
-    groups, entries = store.grading_plan().groups, store.entries()
-    firsts: dict[object, Grade] = {}
-    return {
-        grade.name: firsts.setdefault((groups[grade.name], entries[grade.name].digest), grade)
-        if grade.name in groups
-        else grade
-        for grade in grades
-    }
-
-
-def _why_nobody_is_in(sheet: SiteSheet, roster: Roster) -> str:
-    problem = f"Nobody who was graded has an id in {sheet.path}"
-    if sheet.is_moodle and any(row[_PARTICIPANT] for row in roster.rows):
-        return f"{problem}, so it is of another assignment. Download this assignment's worksheet."
-    if any(s.site_id for s in sheet.students) and any(
-        row[sheet.site.column] for row in roster.rows
-    ):
-        return f"{problem}, so it is of another course, or the hand-ins were anonymous."
-    example = sheet.students[0]
-    return (
-        f"{problem}. Either it is of another course, or the download has other ids than the "
-        f"sheet, as Brightspace's has. Then put the sheet's in the column id of {roster.path}, "
-        f"such as {example.other_ids[0] if example.other_ids else example.id} for "
-        f"{example.name or 'its first student'}."
-    )
+def _has_moved_on(row: Row, origin: Origin) -> bool:
+    """Moodle's ids are new for each assignment, and Canvas gives a group that of any member."""
+    may_change = row[_PARTICIPANT] or row[canvas.ASSIGNMENT.column]
+    ids = (row.id, *(row[site.column] for site in SITES))
+    return bool(may_change) and origin.owner not in map(id_hash, ids)
 
 
 def _members_in(row: Row) -> list[str]:
@@ -217,10 +244,14 @@ def _team_in(row: Row) -> dict[str, str]:
     return dict(zip(ids, names, strict=True)) if len(names) == len(ids) else dict.fromkeys(ids, "")
 
 
-def _ids_in(row: Row) -> list[str]:
+def _ids_in(row: Row) -> Iterable[str]:
     """Moodle's are left out, as an absent student keeps that of an earlier assignment."""
     ids = [row[site.column] for site in SITES if site.ids_last]
-    return [id.casefold() for id in (*ids, *([row.id] if row.id != row[_PARTICIPANT] else []))]
+    return map(_plain, ids if row.id == row[_PARTICIPANT] else [*ids, row.id])
+
+
+def _plain(id: str) -> str:
+    return id.removeprefix("#").casefold()
 
 
 def _moodle_name(row: Row) -> str:
@@ -228,6 +259,10 @@ def _moodle_name(row: Row) -> str:
     return "" if is_hidden else exact_name(row[SPELLING] or row.name)
 
 
-def _agree(name: str, other: str) -> bool:
-    """Whether they have a part in common."""
-    return holds_name(name, other, "") or exact_name(name) == exact_name(other)
+def _words(name: str) -> tuple[str, ...]:
+    """The same for `Lee, Sam` and `Sam Lee`."""
+    return tuple(sorted(words_of(exact_name(name))))
+
+
+def _share_a_part(name: str, other: str) -> bool:
+    return not (name and other) or holds_name(name, other, "") or _words(name) == _words(other)

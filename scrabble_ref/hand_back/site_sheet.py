@@ -9,14 +9,16 @@
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from scrabble_ref import sheets
 from scrabble_ref.collect.matching import exact_name
+from scrabble_ref.collect.roster import ROUNDED
 from scrabble_ref.collect.sites import blackboard, brightspace, canvas, moodle
 from scrabble_ref.collect.sites.site import Site
 from scrabble_ref.decoding import read_file_past
@@ -50,6 +52,9 @@ class Student(NamedTuple):
     other_ids: tuple[str, ...] = ()
     line: Line | None = None
     """Their row of the sheet."""
+    is_late: bool = False
+    is_locked: bool = False
+    """Only an English worksheet tells these two."""
 
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.name and self.id else self.name or self.id
@@ -73,7 +78,13 @@ class SiteSheet:
         if not self._rows:
             raise ScrabbleError(f"{path} lists no student. Export it from {self.site.name} again.")
         self.column = self._chosen(into)
+        # Under blind marking, a worksheet's second column is the status, which repeats.
+        is_status = self._headings[1].lower() == "status" or (
+            2 * len({row[1] for row in self._rows}) <= len(self._rows)
+        )
+        self._has_names_second = self.is_moodle and self.column.place > 2 and not is_status
         self.students = [self._student(row) for row in self._rows]
+        self.may_be_of_blind_groups = self.column.place > 2 and not self.students[0].name
 
     def require_maximum(self, points: float) -> None:
         if self.column.maximum and _value(self.column.maximum) != points:
@@ -94,18 +105,17 @@ class SiteSheet:
         self._sheet.write(student.line, self.column.place, new)
         return None if old.lower() in _NO_MARK else old
 
-    def is_late(self, student: Student) -> bool:
-        """Moodle's download does not say, but an English worksheet does."""
-        status = self._sheet.get(student.line, "status") if self.is_moodle and student.line else ""
-        return bool(re.search(r"\blate\b", status))
-
     def groupings(self) -> Iterator[dict[str, list[Student]]]:
-        """By each column in which Moodle may name a group: before the grade, or before a marker."""
+        """By each column in which Moodle may name a group: before the grade, or before a marker.
+
+        The download writes `Team_1` as `Team 1`. If there are both, neither can be told.
+        """
         for place in range(max(2, self.column.place - 2), self.column.place * self.is_moodle):
             groups = defaultdict(list)
             for student, row in zip(self.students, self._rows, strict=True):
-                groups[exact_name(row[place])].append(student)
-            yield {name: members for name, members in groups.items() if name}
+                groups[row[place]].append(student)
+            uses = Counter(map(exact_name, groups))
+            yield {exact_name(n): groups[n] for n in groups if n and uses[exact_name(n)] == 1}
 
     def to_bytes(self) -> bytes:
         return self._sheet.to_bytes()
@@ -129,10 +139,21 @@ class SiteSheet:
     def _student(self, row: Line) -> Student:
         headings = ("student", "full name", "first name", "last name", "firstname", "lastname")
         name = " ".join(filter(None, (self._sheet.get(row, heading) for heading in headings)))
-        is_blind = self.column.place < 3 or self._headings[1].lower() == "status"
-        if self.is_moodle and not (name or is_blind):
-            name = row[1]
-        return Student(self._id_in(row), name, self._site_id(row), self._other_ids(row), row)
+        id, get = self._id_in(row), partial(self._sheet.get, row)
+        if re.fullmatch(rf"\d+\.0|{ROUNDED.pattern}", id, re.IGNORECASE):
+            raise ScrabbleError(
+                f"{self.path}, row {row.number}: a spreadsheet has changed the id to {id}. Give "
+                "the file as the site exported it."
+            )
+        return Student(
+            id,
+            name or (row[1] if self._has_names_second else ""),
+            self._site_id(row),
+            self._other_ids(row),
+            row,
+            is_late=self.is_moodle and bool(re.search(r"\blate\b", get("status"))),
+            is_locked=get("grade can be changed").lower() == "no",
+        )
 
     def _chosen(self, into: str | None) -> Column:
         columns = self._worksheet_columns() if self.is_moodle else self._gradebook_columns()
@@ -156,9 +177,9 @@ class SiteSheet:
         possible = next((r for r in self._sheet.rows if r[0].lower() == "points possible"), None)
         columns = []
         for place, heading in enumerate(self._headings):
-            if found := re.fullmatch(_HEADINGS[self.site.name], heading[:1000], re.S):
+            if found := re.fullmatch(_HEADINGS[self.site.name], heading[:1000], re.S | re.I):
                 most = possible[place] if possible else found.groupdict().get("most") or ""
-                if not most or _value(most) is not None:  # or else it says "(read only)"
+                if not most.startswith("("):  # as in "(read only)"
                     columns.append(Column(place, heading, found["title"], most))
         return columns
 
@@ -186,6 +207,8 @@ def _read(path: Path) -> tuple[sheets.Sheet, Site]:
         raise ScrabbleError(
             f"{path} cannot be read: {error.strerror}. Give the sheet that the site exported."
         ) from None
+    if data.startswith(b"PK\3\4"):
+        raise ScrabbleError(f"{path} is a zip or an Excel workbook. Export the sheet as CSV.")
     with suppress(sheets.NoHeader):
         sheet = sheets.Sheet(data, str(path), _site_of, has_full_rows=True)
         return sheet, _site_of(sheet.header) or moodle.SITE

@@ -51,6 +51,8 @@ class GradesOverview:
     def _notes_for(self, grade: Grade) -> Iterator[str]:
         if grade.set_aside is None and grade.games < self.results.deals:
             yield "This grading is not finished: your player has not met all the racks."
+        if self.results.marked_as[grade.name] != grade.name:
+            yield "Your mark is your group's, from the games of another copy of its files."
         if grade.name in self._replayed:
             yield "The organiser struck out its earlier games, with no change to its files."
 

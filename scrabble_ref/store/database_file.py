@@ -59,7 +59,7 @@ def is_database(path: str) -> bool:
 
 
 def _check_path(path: Path, writing: bool) -> None:
-    advice = "Give the path of a tournament database, such as results.db."
+    advice = "Give the path of the database of a tournament or a grading, such as results.db."
     if path.is_dir():
         raise ScrabbleError(f"{path} is a folder. {advice}")
     if not (path.parent.is_dir() if writing else path.exists()):

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from scrabble_ref.entries.origin import Origin
 from scrabble_ref.game.seeds import derive
 from scrabble_ref.store.points import DEFAULT_POINTS, Points
 from scrabble_ref.store.settings import Settings
@@ -84,11 +85,9 @@ class GradingPlan(NamedTuple):
     under_gil: Sequence[str] = ()
     """With a speed-up to explain, the entries whose threads would share one GIL."""
     points: Points = DEFAULT_POINTS
-    decisions: Mapping[str, bool] = {}
-    """The entries to which the organiser has given, or refused, the points for concurrency."""
-    participants: Mapping[str, str] = {}
-    groups: Mapping[str, str] = {}
-    """These two keep what `collect` noted of each entry. See `collect.folder.Origin`."""
+    decisions: Mapping[str, tuple[str, bool]] = {}
+    """Whether the organiser gives an entry the points for concurrency, while it has that digest."""
+    origins: Mapping[str, Origin] = {}
 
     def fixtures(self, name: str, settings: Settings) -> list[Fixture]:
         """The entry is first at its table, so its name does not decide which seat it gets."""

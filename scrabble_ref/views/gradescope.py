@@ -7,7 +7,7 @@ import io
 import json
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from rich.console import Console
 
 from scrabble_ref.authors.check import Assessment
 from scrabble_ref.contest.marks import Part
+from scrabble_ref.decoding import read_file_past
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.formatting import printable
 from scrabble_ref.game.rules import Rules
@@ -30,12 +31,19 @@ _UNFINISHED = (
 
 def reserve_results(path: Path) -> None:
     """Write a score of 0 at once, so that there is a file even if Gradescope kills the run."""
-    if os.path.isfile(path) and path.suffix.lower() != ".json":
+    if os.path.isfile(path) and not _may_hold_results(path):
         raise ScrabbleError(
             f"--gradescope names the file to write, and would overwrite {path}. "
             "Name another, such as results.json."
         )
     _write_failure(path, _UNFINISHED)
+
+
+def _may_hold_results(path: Path) -> bool:
+    with suppress(OSError):
+        start = read_file_past(100, path)
+        return path.name == "results.json" or not start or start.startswith(b'{\n "score": ')
+    return False
 
 
 @contextmanager

@@ -78,14 +78,18 @@ def test_whatever_goes_wrong_there_is_a_file_with_0_and_the_reason():
     assert "marks one player" in reason(results(QUICK, "greedy", status=2))
     run("check", "gone.py", "--gradescope", "results.json", *toy_flags(Path()), status=2)
     assert "gone.py: no such file" in reason(json.loads(Path("results.json").read_bytes()))
+    assert "set up wrongly" in reason(results(QUICK, "--min-solved", "x", status=2))
+    Path("contest.toml").write_text("[points]\nagainst.gone = 1")
+    assert "no such rival" in reason(results(QUICK, status=2))
     Path("contest.toml").write_text("[points")
     assert "set up wrongly" in reason(results(QUICK, status=2))
 
 
-def test_a_player_that_is_taken_for_the_file_to_write_is_not_overwritten():
-    Path("mine.py").write_text(QUICK)
-    assert "would overwrite mine.py" in run("check", "--gradescope", "mine.py", status=2).stderr
-    assert Path("mine.py").read_text() == QUICK
+@pytest.mark.parametrize("name", ["mine.py", "grades.json"])
+def test_another_file_is_not_overwritten(name):
+    Path(name).write_text("{}")
+    assert f"would overwrite {name}" in run("check", "--gradescope", name, status=2).stderr
+    assert Path(name).read_text() == "{}"
 
 
 @posix_only

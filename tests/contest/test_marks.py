@@ -86,6 +86,12 @@ def test_speed_goes_by_the_target_and_the_share_solved(alone, target, points):
     assert mark_of(Evidence(alone=alone), Points(speed=8, speed_target=target)).points == points
 
 
+def test_one_lucky_win_does_not_earn_all_the_points_against_a_rival():
+    against = {"b": Against.of("a", "b", Counter(["a", None, None]))}
+    evidence = Evidence(alone=[SOLVED, PASSED, PASSED, PASSED], against=against)
+    assert mark_of(evidence, Points(against={"b": 8})).points == 2
+
+
 @given(
     st.lists(st.integers(1, 10**5), min_size=3, max_size=3),
     st.lists(st.sampled_from([SOLVED, PASSED]), min_size=1),
@@ -108,11 +114,14 @@ def test_the_parts_add_up_and_none_passes_its_worth(cents, alone, winners):
         ("solved = 20", "solved belongs under the heading [points]"),
         ("[points]\nsolved = 20\ncommon = 100", "common is under the heading [points]. Move it"),
         ("[points]\nsolve = 20", "no key solve. It has solved, concurrency"),
-        ("[points]", "gives nothing any points"),
+        ("[points]", "nothing under [points] has any"),
         ("[points]\nsolved = true", "solved takes a number, not True"),
         ('[points]\nsolved = "20%"', "solved takes a number"),
         *((f"[points]\nsolved = {n}", "Give from 0 to") for n in (-1, "nan", "inf", 0.333)),
-        ("[points]\nspeed = 5", "as in speed-target = 0.05"),
+        *(
+            (f"[points]\n{keys}", "Give both")
+            for keys in ("speed = 5", "solved = 1\nspeed-target = nan")
+        ),
         ("[points]\nagainst = 5", "as in against.greedy = 10"),
         ("[points]\nagainst.mine.py = 5", "with no folder or ending"),
     ],
@@ -174,8 +183,11 @@ def test_an_inconclusive_run_waits_for_the_teacher_whose_word_holds_until_the_en
     assert "no mark yet" in done.stdout and "--concurrency quick=yes" in done.stderr
 
     assert "no entry of that name" in grade("--concurrency", "nobody=yes", status=2)
-    assert "=yes or =no" in grade("--concurrency", "quick", status=2)
+    assert "=yes, =no or =auto" in grade("--concurrency", "quick", status=2)
     assert marks(grade("--concurrency", "quick=no")) == {"quick": 10}
     assert marks(grade("--concurrency", "quick=yes")) == marks(grade()) == {"quick": 15}
+    assert marks(grade("--concurrency", "quick=auto")) == {"quick": None}
+    grade("--concurrency", "quick=yes")
+    assert marks(grade("--replay", "quick")) == {"quick": 15}
     hand_in(Path("entries"), quick=f"{QUICK}# changed")
     assert marks(grade("--replay-changed")) == {"quick": 10}

@@ -130,6 +130,18 @@ def test_a_grading_on_two_cores_opens_whole_and_passes_its_audit(tmp_path):
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
+def test_a_grading_with_points_keeps_its_marks_and_whose_they_are(tmp_path):
+    database = shutil.copy(HERE / "grading-6-points.db", tmp_path)
+    stored = json.loads((HERE / "grading-6-points.json").read_bytes())
+    now = json.loads(run("standings", database, "--json").stdout)
+    for old, new in zip(stored["grades"], now["grades"], strict=True):
+        assert [part["points"] for part in old["parts"]] == [p["points"] for p in new["parts"]]
+    with open_store(database) as store:
+        origins = store.grading_plan().origins
+    assert [origins[name].late for name in ("ada", "bo", "cy")] == [False, False, True]
+    assert origins["ada"].group == origins["bo"].group != origins["cy"].group
+
+
 def test_a_stored_finding_opens_whole(tmp_path):
     with open_store(shutil.copy(HERE / "grading-5.db", tmp_path)) as store:
         [finding] = store.explorations()["racy"].findings

@@ -45,6 +45,9 @@ def graded_once(tmp_path_factory):
 @pytest.fixture
 def graded(graded_once, tmp_path):
     shutil.copytree(graded_once, tmp_path, dirs_exist_ok=True)
+    sql(
+        "1.db", "UPDATE entries SET source = replace(source, ?, ?)", str(graded_once), str(tmp_path)
+    )
 
 
 pytestmark = pytest.mark.usefixtures("graded")
@@ -53,9 +56,10 @@ pytestmark = pytest.mark.usefixtures("graded")
 def test_only_the_marks_change_in_a_worksheet():
     sheet = "\ufeff" + worksheet(CLASS, {11: "{}", 12: "{}", 13: "{}", 14: "3.00"})
     sheet = sheet.replace("Yes,-\n", 'Yes,"=f(a,b,c)\ng(d,e,f)"\r\n', 1)
-    sheet = sheet.replace("Submitted", '"Submitted - 2 hours late"', 1)
+    sheet = sheet.replace("Yes", "No", 1).replace("Submitted", '"Submitted - 2 hours late"', 1)
     said = hand_back(sheet.format("", "", "20.00")).stdout
     assert written() == sheet.format(6.67, 13.33, "20.00")
+    assert "pass over them:\n  Ada Ash (11)\n" in said
     assert "replaced" not in said and "taken off:\n  Ada Ash (11)\n" in said
 
 
@@ -91,32 +95,38 @@ def test_students_on_one_side_only_are_named_and_keep_their_reports():
 @pytest.mark.parametrize(
     ("sheet", "message"),
     [
-        (worksheet({21: "Ada Ash", 22: "Sam Lee"}), "so it is of another assignment"),
+        (worksheet({21: "Ada Ash", 22: "Sam Lee"}), "So it is of another assignment"),
         (worksheet({11: "Sam Lee", 12: "Ada Ash"}), "seems to be of another assignment"),
         (worksheet(CLASS, most="100.00"), "out of 100.00, but the points add up to 20"),
         (worksheet(CLASS).replace("Maximum grade", "Scale").replace("20.00", "A"), "no column"),
         (worksheet(CLASS).replace(" 12", " 11"), "rows 2 and 3 have the same id"),
         (worksheet({}), "lists no student"),
-        ("Student,ID,Section,A (1)\nSomebody Else,11,,\n", "Nobody who was graded"),
+        ("Student,ID,Section,A (1)\nSomebody Else,11,,\n", "the ids of 0 of the 3"),
         ("entry,id,name\na,11,Ada Ash\n", "is neither Moodle's grading worksheet"),
         ("", "is neither"),
-        ("PK\3\4\0\0", 'Save it from your spreadsheet as "CSV UTF-8"'),
+        ("PK\3\4\0\0", "is a zip or an Excel workbook"),
+        ("Student,ID,Section,A (1)\nAda Ash,11.0,,\n", "a spreadsheet has changed the id to 11.0"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_a_sheet_that_will_not_do_is_refused(sheet, message):
     assert message in refusal(sheet)
 
 
-def test_a_week_is_never_handed_back_under_the_next_weeks_ids():
+@pytest.mark.parametrize("is_of_an_earlier_release", [False, True])
+def test_a_week_is_never_handed_back_under_the_next_weeks_ids(is_of_an_earlier_release):
+    if is_of_an_earlier_release:
+        sql("1.db", "UPDATE settings SET value = json_remove(value, '$.origins')")
+    else:
+        sql("1.db", "UPDATE entries SET source = name")  # the folder is on another machine
     collect(on_moodle({"Ada Ash_21": solving(3), "Di Dale_24": solving(3)}), output="week2")
     assert "of another assignment" in refusal(worksheet({21: "Ada Ash", 24: "Di Dale"}))
-    assert "Collect this assignment's download again" in refusal()
+    assert "Collect that one's download again" in refusal()
     hand_back(worksheet(CLASS))
     assert written() == worksheet(CLASS, MARKS)
 
 
-def test_members_that_are_left_from_another_assignment_stop_it():
+def test_a_student_whom_two_entries_claim_stops_it():
     set_cells("members", "id", {"11": "11 & 12"})
     assert "Sam Lee (12) would get the marks of both" in refusal(worksheet(CLASS))
 
@@ -125,6 +135,18 @@ def test_an_unfinished_grading_is_refused_and_shows_no_mark():
     sql("1.db", "DELETE FROM games WHERE id = 1")
     assert "not finished" in refusal()
     assert run("standings", "1.db", "--json").stdout.count('"mark": null') == 1
+
+
+def test_hand_ins_that_have_been_collected_since_are_graded_first():
+    collect(DOWNLOAD | on_moodle({"Di Dale_14": solving(3)}), output="week1")
+    assert aliases()["14"] in refusal()
+    grade()
+    collect(DOWNLOAD | on_moodle({"Ada Ash_11": solving(3)}), output="week1")
+    assert f"since: {aliases()['11']}." in refusal()
+
+
+def test_real_names_never_go_among_the_entries():
+    assert "among the entries" in refusal(None, "-o", "week1/upload")
 
 
 def test_a_tournament_and_another_classes_roster_are_refused():

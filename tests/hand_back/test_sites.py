@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from tests.collect.kit import roster, save
+from tests.collect.kit import aliases, collect, roster, save
 from tests.hand_back.kit import (
     BROKEN,
     collect_and_grade,
+    grade,
     hand_back,
     marks_in_reports,
     on_moodle,
@@ -32,6 +33,12 @@ def test_moodle_with_groups_whose_ids_are_also_participants():
         "Bo Birch_14_assignsubmission_file": "0",
     }
     assert "filled 4 of 5 rows" in said and "Cy Cedar (15)" in said
+
+    people[15] = ("Cy Cedar", "Red team")  # which the download would spell like Red_team
+    assert "Red team (12), with 20" in hand_back(worksheet(people, group=True)).stderr
+    blind = worksheet({7: ("", "A"), 11: ("", "B"), 12: ("", "B")}, group=True)
+    blind = blind.replace('"Full name",', "").replace('"",', "")
+    assert "of another assignment" in hand_back(blind, status=2).stderr
 
 
 def test_an_older_moodle_names_the_members_in_its_download():
@@ -85,6 +92,9 @@ def test_canvas_with_a_group_that_the_roster_names():
     )
     set_cells("members", "name", {"team_1": "4103 & 4104"})
     sheet = CANVAS.format("", "11.00", "", "", "", "")
+    assert "the ids of 1 of the 5" in refusal(
+        sheet.replace(",410", ",710").replace("7101", "4101"), "--into", "Week 1"
+    )
     assert "--into:\n  Quiz (7)\n  Week 1 (12)\n" in refusal(sheet)
     assert "Quiz is out of 10.00, but the points add up to 20" in refusal(sheet, "--into", "Quiz")
     said = hand_back(sheet, "--into", "week 1").stdout
@@ -101,6 +111,23 @@ def test_canvas_with_a_group_that_the_roster_names():
     assert "left as they were:\n  Dale, Di (4106)\n" in said
     assert not any(name in Path("1.db").read_bytes().lower() for name in (b"leesam", b"cedar"))
 
+    collect_and_grade({"ashada_4103_90011_player.py": solving(3)}, week=2)
+    assert "named for an earlier assignment" in hand_back(week=2, status=2).stderr
+    set_cells("members", "name", {"team_1": ""})
+    hand_back(sheet, "--into", "Week 1", week=2)
+    assert written() == CANVAS.format("", "11.00", 20, "", "", "")
+    assert "Lee, Sam (4102)\nHanded in nothing" in hand_back(sheet, "--into", "Week 1").stdout
+
+
+def test_canvas_may_give_a_group_another_members_id_next_time():
+    collect_and_grade({"team1_4103_90001_player.py": solving(3)})
+    set_cells("canvas_id", "id", {"4103": "4104"})
+    set_cells("id", "id", {"4103": "4104"})
+    collect({"team1_4104_90011_player.py": solving(1)}, output="week2")
+    said = hand_back(CANVAS.format(*[""] * 6), "--into", "Week 1").stderr
+    assert written() == CANVAS.format("", "", 20, "", "", "")
+    assert "Ash, Ada (4103) gets the mark of team1. If that is a group" in said
+
 
 def test_canvas_members_with_a_copy_each_share_one_mark_but_a_copyist_does_not():
     people = ["ashada_4103_90001", "birchbo_4104_90001", "daledi_4106_90002"]
@@ -109,6 +136,12 @@ def test_canvas_members_with_a_copy_each_share_one_mark_but_a_copyist_does_not()
     assert written() == CANVAS.format("", "", 20, 20, "", 20)
     first = min(row["entry"] for row in roster() if row["id"] != "4106")
     assert f"share a mark:\n  {first}: Ash, Ada (4103); Birch, Bo (4104)\n" in said
+
+    Path("contest.toml").write_text("[points]\nsolved = 15\nconcurrency = 5")
+    second = max(aliases()["4103"], aliases()["4104"])
+    shown = grade(1, "--concurrency", f"{second}=yes", "--json").stdout
+    hand_back(CANVAS.format(*[""] * 6), "--into", "Week 1")
+    assert written() == CANVAS.format("", "", 20, 20, "", 15) and shown.count('"mark": 20') == 2
 
 
 def test_a_team_on_gradescope_goes_into_canvas_by_student_id():
@@ -168,7 +201,7 @@ End-of-Line Indicator
 #0503,#aa,Ash,Ada,{},#
 #0504,#bb,Birch,Bo,{},#
 #0505,#cc,Cedar,Cy,{},#
-#71,#dd,Dale,Di,,#
+#71,#dd,Lee,Di,,#
 """
 
 
@@ -181,8 +214,12 @@ def test_brightspace_needs_the_sheets_ids_in_the_roster():
     )
     sheet = BRIGHTSPACE.format(*[""] * 5)
     assert "put the sheet's in the column id of roster.csv" in refusal(sheet)
-    set_cells("id", "brightspace_id", {"71": "0501", "72": "sl2", "73": "0503", "74": "0505"})
+    set_cells("id", "brightspace_id", {"71": "#0501", "72": "sl2", "73": "0503", "74": "0505"})
     set_cells("members", "id", {"0503": "#0504"})
     hand_back(sheet)
     assert written() == BRIGHTSPACE.format(6.67, 13.33, 20, 20, 0)
     assert marks_in_reports()["Sam Lee (0502)"] == "13.33"
+
+    set_cells("id", "brightspace_id", {"74": "cc"})
+    said = hand_back(sheet.replace("Cedar,Cy", "Cedar,Al").replace("Lee,Di", "Cedar,Cy")).stderr
+    assert "The id cc is Cy Cedar's in roster.csv, but Al Cedar's in sheet.csv" in said
