@@ -200,8 +200,8 @@ def _lines(
 ) -> Iterator[str]:
     members = defaultdict(list)
     for student, grade in to.grades.items():
-        members[grade.name].append(student)
-    groups = (f"{entry}: {'; '.join(map(str, all))}" for entry, all in members.items() if all[1:])
+        members[grade.name].append(str(student))
+    groups = (f"{entry}: {'; '.join(sorted(all))}" for entry, all in members.items() if all[1:])
     undecided = [f"{s}: {g.name}" for s, g in to.grades.items() if g.mark.points is None]
     yield from _listed("Groups, whose members share a mark", groups)
     yield from _listed("Late, with no points taken off", to.late)

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrabble_ref import ScrabbleError
+from scrabble_ref.command_lines import for_shell
 from scrabble_ref.contest.contest_file import read_contest
 from scrabble_ref.contest.marks import Against, Evidence, mark_of
 from scrabble_ref.game.attempts import Attempt
@@ -180,7 +181,7 @@ def test_an_inconclusive_run_waits_for_the_teacher_whose_word_holds_until_the_en
     Path("roster.csv").write_text("entry,id,name\nquick,1,Ada\n")
     done = run("hand-back", "g.db", "--roster", "roster.csv", "-o", ".")
     assert Path("grades.csv").read_text(encoding="utf-8").split()[1] == "1,Ada,"
-    assert "no mark yet" in done.stdout and "--concurrency quick=yes" in done.stderr
+    assert "no mark yet" in done.stdout and for_shell(["--concurrency", "quick=yes"]) in done.stderr
 
     assert "no entry of that name" in grade("--concurrency", "nobody=yes", status=2)
     assert "=yes, =no or =auto" in grade("--concurrency", "quick", status=2)
