@@ -244,6 +244,8 @@ def _may_head_a_worksheet(line: Line) -> bool:
 
 def _value(cell: str) -> float | None:
     """The last point or comma is the decimal one, as Canvas reads it too."""
+    if ROUNDED.fullmatch(cell):
+        return float(cell.replace(",", "."))
     if not re.fullmatch(_NUMBER, cell):
         return None
     *whole, last = re.split("[.,]", cell)

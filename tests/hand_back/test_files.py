@@ -63,6 +63,11 @@ def test_only_the_marks_change_in_a_worksheet():
     assert "replaced" not in said and "taken off:\n  Ada Ash (11)\n" in said
 
 
+@pytest.mark.parametrize("most", ["20", "20.00000", '"20,00"', "2.00E+01"])
+def test_a_maximum_is_read_however_it_is_written(most):
+    assert "filled 3 of 4 rows" in hand_back(worksheet(CLASS, most=most)).stdout
+
+
 def test_a_plain_table_leaves_the_absent_blank_and_keeps_names_text():
     edit_roster("Ada Ash", "=../../a_b:c")
     Path("roster.csv").write_bytes(Path("roster.csv").read_bytes() + b",007,Di Dale\r\n")
