@@ -146,24 +146,47 @@ def test_canvas_members_with_a_copy_each_share_one_mark_but_a_copyist_does_not()
 
 def test_a_team_on_gradescope_goes_into_canvas_by_student_id():
     teams = [{"0042": "Sam Lee", "0044": "Ada Ash"}, {"0043": "Sam Lee"}, {"0047": "Ed Elm"}]
+    teams.append({"0046": "Cy Cedar"})
     metadata = "".join(
         f"submission_{n}:\n  :submitters:\n"
         + "".join(f"  - :name: {name}\n    :sid: '{id}'\n" for id, name in team.items())
         for n, team in enumerate(teams, 1)
     )
     players = {f"submission_{n}/player.py": solving(n) for n in (1, 2, 3)}
+    players["submission_4/player.py"] = BROKEN
     collect_and_grade(players | {"submission_metadata.yml": metadata})
     said = hand_back(CANVAS.format(*[""] * 6), "--into", "Week 1").stderr
-    assert written() == CANVAS.format(6.67, 13.33, 6.67, "", "", "")
+    assert written() == CANVAS.format(6.67, 13.33, 6.67, "", 0, "")
     assert "Ed Elm (0047), with 20" in said  # who has typed a classmate's number
     hand_back()
     assert table() == [
         ["id", "name", "mark"],
         ["0044", "Ada Ash", "6.67"],
+        ["0046", "Cy Cedar", "0"],
         ["0047", "Ed Elm", "20"],
         ["0042", "Sam Lee", "6.67"],
         ["0043", "Sam Lee", "13.33"],
     ]
+
+
+def test_github_classroom_gets_a_plain_table():
+    save(
+        "entry,id,name,github_id\n,01,Sam Lee,sam\n,02,Sam Lee,slee\n,03,Ada Ash,\n,04,Bo Birch,\n"
+        ",05,Cy Cedar,cy\n,06,Di Dale,di\n"
+    )
+    users = {"sam": solving(1), "slee": solving(2), "reds": solving(3), "cy": BROKEN}
+    collect_and_grade({f"hw-submissions/hw-{user}/player.py": users[user] for user in users})
+    set_cells("members", "github_id", {"reds": "03; 04"})
+    hand_back()
+    assert {id: mark for id, _, mark in table()[1:] if id} == {
+        "01": "6.67",
+        "02": "13.33",
+        "03": "20",
+        "04": "20",
+        "05": "0",
+        "06": "",
+    }
+    assert marks_in_reports()["Bo Birch (04)"] == "20"
 
 
 def test_blackboard():
