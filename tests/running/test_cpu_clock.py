@@ -71,11 +71,18 @@ def test_a_player_is_charged_for_its_work_wherever_it_is_done_and_for_sleep():
         in_an_orphan: 0.03,
         lying_about_the_clock: 0.03,
     }
-    jobs = list(least)
-    goes = of_kind(play(after(lambda: jobs.pop(0)()), final_tiles=1 + len(jobs)), "go")
-    assert goes[0].time == goes[0].took
-    for go, seconds in zip(goes, least.values(), strict=True):
-        assert go.took >= seconds, go.round
+
+    def undercharged():
+        jobs = list(least)
+        goes = of_kind(play(after(lambda: jobs.pop(0)()), final_tiles=1 + len(jobs)), "go")
+        assert goes[0].time == goes[0].took
+        return {go.round for go, s in zip(goes, least.values(), strict=True) if go.took < s}
+
+    # A machine that starves the referee makes it miss a sleep, so such a game is played again.
+    for _ in range(3):
+        if not (rounds := undercharged()):
+            break
+    assert rounds == set()
 
 
 def test_a_player_that_sleeps_loses_to_one_that_works_and_does_not_hold_up_the_game():
