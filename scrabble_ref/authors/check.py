@@ -192,9 +192,8 @@ class _Check:
         found.wants_profile = profile
         if entry.path is not None and entry.path.name:
             found.neighbours = sorted(real_files(entry.files).keys() - {entry.path.name})
-        effort = (
-            Effort() if found.points.concurrency else SHORT_RUN
-        )  # points rest on what `grade` runs
+        # If points rest on it, the run is as long as the one that `grade` makes.
+        effort = Effort() if found.points.concurrency else SHORT_RUN
         [(_, found.races)] = self._contest.explore([self._name], effort)
         # In a process, a signal ends even a deadlock, so a game would not show it.
         found.stops = not found.races.can_deadlock

@@ -37,5 +37,5 @@ def hand_back(
         raise click.UsageError("--into names a column of a sheet, so give --gradebook too.")
     sheet = None if gradebook is None else Path(gradebook)
     done = files.hand_back(db, Path(roster), Path(output), sheet, into, not no_contest)
-    say("\n".join(map(printable, done.lines)))
-    warn(*done.warnings)
+    say("\n".join(map(printable, done.lines())))
+    warn(*done.warnings())

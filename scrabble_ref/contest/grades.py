@@ -10,6 +10,7 @@ from scrabble_ref.contest.marks import CONCURRENCY, Against, Evidence, Mark, mar
 from scrabble_ref.contest.play_command import FaultReport, PlayCommands
 from scrabble_ref.contest.speed_up import SpeedUp, speed_up_of
 from scrabble_ref.contest.standings import replay_warnings
+from scrabble_ref.entries.origin import Origin
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.formatting import some_of
 from scrabble_ref.game.attempts import Attempt, attempts_in, median_time, solved_share
@@ -116,7 +117,7 @@ def grades_of(store: Store) -> Grades:
     entries.sort(key=lambda entry: (entry.name.casefold(), entry.name))
     playing = [entry.name for entry in entries if entry.set_aside is None]
     own = {entry.name: _grade(entry, plan, tally) for entry in entries}
-    marked = marked_as({entry.name: entry for entry in entries}, plan)
+    marked = marked_as({entry.name: entry for entry in entries}, plan.origins)
     grades = [replace(grade, mark=own[marked[name]].mark) for name, grade in own.items()]
     unfinished = list(_unfinished(playing, plan, tally))
     return Grades(
@@ -136,11 +137,11 @@ def grades_of(store: Store) -> Grades:
     )
 
 
-def marked_as(entries: Mapping[str, StoredEntry], plan: GradingPlan) -> dict[str, str]:
+def marked_as(entries: Mapping[str, StoredEntry], origins: Mapping[str, Origin]) -> dict[str, str]:
     """If a group's members have a copy each, one stands for all, or luck would set them apart."""
     marked, firsts = {}, dict[tuple[str, str], str]()
     for name in sorted(entries):
-        group = plan.origins[name].group if name in plan.origins else ""
+        group = origins[name].group if name in origins else ""
         marked[name] = firsts.setdefault((group, entries[name].digest), name) if group else name
     return marked
 

@@ -88,9 +88,9 @@ class Grading:
                 entered, named = store.entries(), {**earlier.rivals, **today.rivals}
                 rivals = {name: own for name, own in named.items() if name in entered}
                 under_gil, origins = self._under_gil(earlier), self._origins(earlier)
-                plan = GradingPlan(today.games, rivals, under_gil, points, {}, origins)
-                decisions = self._decisions_after(earlier, marked_as(entered, plan), entered)
-                store.set_grading_plan(plan._replace(decisions=decisions))
+                decisions = self._decisions_after(earlier, marked_as(entered, origins), entered)
+                plan = GradingPlan(today.games, rivals, under_gil, points, decisions, origins)
+                store.set_grading_plan(plan)
                 fixtures = _still_to_play(today, run.names, store)
                 self._run, self._to_play = run, len(fixtures)
                 run.play(fixtures, on_game)

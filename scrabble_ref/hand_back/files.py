@@ -1,4 +1,4 @@
-"""Writing `grades.csv` and `feedback.zip`, and what there is to tell the teacher.
+"""Writing `grades.csv` and `feedback.zip`.
 
 Everything is checked before either file is written. The zip's comment has a checksum of each. That
 tells our own files, which a second run may replace, from any that the teacher has since edited.
@@ -9,15 +9,14 @@ import io
 import os
 import re
 import zipfile
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from scrabble_ref import sheets
 from scrabble_ref.collect.folder import origin_of
-from scrabble_ref.collect.roster import MEMBERS, read_roster
+from scrabble_ref.collect.matching import index_by
+from scrabble_ref.collect.roster import read_roster
 from scrabble_ref.contest.contest_file import other_points_here
 from scrabble_ref.contest.gradebook import Gradebook
 from scrabble_ref.contest.grades import Grades
@@ -26,9 +25,10 @@ from scrabble_ref.entries.files import portable
 from scrabble_ref.entries.origin import Origin
 from scrabble_ref.entries.unpack import ZIP_DAMAGE
 from scrabble_ref.errors import ScrabbleError
-from scrabble_ref.formatting import count, number, some_of
+from scrabble_ref.formatting import number, some_of
 from scrabble_ref.hand_back.recipients import Recipients
 from scrabble_ref.hand_back.site_sheet import SiteSheet, Student
+from scrabble_ref.hand_back.summary import Summary
 from scrabble_ref.report.files import LONGEST_NAME, make_folder
 from scrabble_ref.report.render import Reports
 from scrabble_ref.saving import check_writable, save
@@ -38,12 +38,6 @@ from scrabble_ref.store.database import Store, open_store
 MARKS = "grades.csv"
 FEEDBACK = "feedback.zip"
 REPORT = "report.html"
-
-
-@dataclass
-class Summary:
-    lines: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
 
 def hand_back(
@@ -62,12 +56,9 @@ def hand_back(
         _require_room(folder, marks)
         folders = _folders(to, is_moodle=sheet is None or sheet.is_moodle)
         feedback = _zipped(reports, folders, marks)
-    save(folder / MARKS, marks)
-    save(folder / FEEDBACK, feedback)
-    lines = _lines(to, sheet, replaced, folder, grades.points.total, len(folders))
-    return Summary(
-        list(lines), [*people.warnings(), *_warnings(to, sheet, roster), *grades.warnings]
-    )
+    save(marks_file := folder / MARKS, marks)
+    save(feedback_file := folder / FEEDBACK, feedback)
+    return Summary(grades, people, sheet, to, replaced, marks_file, feedback_file, len(folders))
 
 
 def _finished(store: Store, in_contest: bool) -> tuple[Reports, Grades]:
@@ -90,13 +81,13 @@ def _origins(store: Store, output: Path) -> dict[str, Origin]:
     entries, stored = store.entries(), store.grading_plan().origins
     here = {name: o for name, entry in entries.items() if (o := origin_of(Path(entry.source)))}
     origins = here | dict(stored)  # an earlier release stored none
+    graded = {Path(entries[name].source).name: origins[name].content for name in here}
     for folder in {Path(entries[name].source).parent for name in here}:
         if Path(os.path.realpath(output)).is_relative_to(os.path.realpath(folder)):
             raise ScrabbleError(
                 f"The files hold real names, so they may not lie among the entries in {folder}. "
                 "Give -o a folder of its own."
             )
-        graded = {Path(entries[name].source).name: origins[name].content for name in here}
         now = {path.name: origin_of(path) for path in sorted(folder.glob("[!.]*"))}
         if new := [name for name, o in now.items() if o and o.content != graded.get(name)]:
             raise ScrabbleError(
@@ -115,7 +106,7 @@ def _fill(sheet: SiteSheet, to: Recipients) -> Iterator[str]:
 
 def _plain_table(to: Recipients) -> Iterator[list[object]]:
     rows: list[tuple[str, str, float | None]] = [(s.id, s.name, None) for s in to.absent]
-    rows += [(s.id, s.name or grade.name, grade.mark.points) for s, grade in to.grades.items()]
+    rows += [(s.id, s.name, grade.mark.points) for s, grade in to.grades.items()]
     rows += [("", grade.name, grade.mark.points) for grade in to.not_in_roster]
     yield ["id", "name", "mark"]
     yield from map(list, sorted(rows, key=lambda row: (row[1].casefold(), row[0])))
@@ -127,10 +118,8 @@ def _folders(to: Recipients, is_moodle: bool) -> dict[str, str]:
     taken = set[str]()
     strays = ((Student("", ""), grade) for grade in to.not_in_roster)
     for student, grade in (*to.grades.items(), *to.not_in_sheet, *strays):
-        name, id = (
-            harmless(student.name) or harmless(grade.name) or "student",
-            harmless(student.id),
-        )
+        name = harmless(student.name) or harmless(grade.name) or "student"
+        id = harmless(student.id)
         folder = f"{name} ({id})" if id else name
         if is_moodle and re.fullmatch("[0-9]{1,20}", student.site_id):
             folder = f"{name}_{student.site_id}_assignsubmission_file"
@@ -149,9 +138,7 @@ def harmless(name: str) -> str:
 
 
 def _zipped(reports: Reports, folders: dict[str, str], marks: bytes) -> bytes:
-    by_entry = defaultdict(list)
-    for folder, entry in sorted(folders.items()):
-        by_entry[entry].append(folder)
+    by_entry = index_by(sorted(folders), lambda folder: [folders[folder]])
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for entry, own in by_entry.items():
@@ -188,58 +175,3 @@ def _require_room(folder: Path, marks: bytes) -> None:
     make_folder(folder)
     for name in (MARKS, FEEDBACK):
         check_writable(folder / name)
-
-
-def _lines(
-    to: Recipients,
-    sheet: SiteSheet | None,
-    replaced: list[str],
-    folder: Path,
-    out_of: float,
-    reports: int,
-) -> Iterator[str]:
-    members = defaultdict(list)
-    for student, grade in to.grades.items():
-        members[grade.name].append(str(student))
-    groups = (f"{entry}: {'; '.join(sorted(all))}" for entry, all in members.items() if all[1:])
-    undecided = [f"{s}: {g.name}" for s, g in to.grades.items() if g.mark.points is None]
-    yield from _listed("Groups, whose members share a mark", groups)
-    yield from _listed("Late, with no points taken off", to.late)
-    yield from _listed("Handed in nothing that was graded, so left as they were", to.absent)
-    yield from _listed(
-        "Could not play, so given 0", (s for s in to.grades if to.grades[s].set_aside)
-    )
-    yield from _listed("With no mark yet, so left as they were", undecided)
-    yield from _listed(
-        "Locked, so Moodle will pass over them", (s for s in to.grades if s.is_locked)
-    )
-    yield from _listed("Marks replaced", replaced)
-    filled = len(to.grades) - len(undecided)
-    rows = count(len(to.grades) + len(to.absent), "row")
-    where = f" in {sheet.site.name}'s column {sheet.column.heading}" if sheet else ""
-    yield f"{folder / MARKS}: filled {filled:,} of {rows}{where}, out of {number(out_of)}."
-    yield f"{folder / FEEDBACK}: {count(reports, 'private report')}."
-    if sheet and sheet.is_moodle:
-        yield "Upload the worksheet first, or Moodle takes its rows for out of date."
-    elif not sheet and any(student.site_id for student in to.grades):
-        yield "If groups handed these in, add --gradebook, as only the worksheet has their members."
-
-
-def _listed(title: str, things: Iterable[object]) -> Iterator[str]:
-    if lines := sorted(map(str, things), key=str.casefold):
-        yield from (f"{title}:", *(f"  {line}" for line in lines))
-
-
-def _warnings(to: Recipients, sheet: SiteSheet | None, roster: Path) -> Iterator[str]:
-    yield from to.doubts
-    if to.not_in_roster:
-        entries = ", ".join(grade.name for grade in to.not_in_roster)
-        yield f"Graded, but not in {roster}, so nobody gets their marks: {entries}."
-    if sheet and to.not_in_sheet:
-        who = "; ".join(f"{s or g.name}, with {number(g.mark.points)}" for s, g in to.not_in_sheet)
-        yield (
-            f"Graded, but not found in {sheet.path}, so their marks are not in it: {who}. For a "
-            f"group, write its members' ids in the roster's column {MEMBERS}."
-        )
-    if sheet and not sheet.column.maximum:
-        yield f"{sheet.path} does not give the maximum of {sheet.column.title}, so check it."

@@ -35,10 +35,12 @@ _HEADINGS = {
     brightspace.SITE.name: r"(?P<title>.*?) Points Grade"
     rf"(?: <Numeric(?: MaxPoints: ?(?P<most>{_NUMBER}))?(?: .*)?>)?",
 }
+_SITE_IDS = {canvas.ASSIGNMENT.name: "id", blackboard.SITE.name: "username"}
 _OTHER_IDS = (
     *("sis user id", "sis login id", "student id", "orgdefinedid", "org defined id", "username"),
     *("id number", "email", "email address"),
 )
+_NAMES = ("student", "full name", "first name", "last name", "firstname", "lastname")
 _NO_MARK = ("", "-", "n/a", "needs grading", "in progress")
 _PARTICIPANT = re.compile(r"(\D+)(\d+)")
 _FEWEST_IN_A_WORKSHEET = 6
@@ -124,9 +126,7 @@ class SiteSheet:
         if self.is_moodle:
             found = _PARTICIPANT.fullmatch(self._sheet.get(row, "identifier") or row[0])
             return found[2] if found else ""
-        heading = {canvas.ASSIGNMENT.name: "id", blackboard.SITE.name: "username"}.get(
-            self.site.name
-        )
+        heading = _SITE_IDS.get(self.site.name)
         return self._sheet.get(row, heading) if heading else ""
 
     def _other_ids(self, row: Line) -> tuple[str, ...]:
@@ -137,9 +137,8 @@ class SiteSheet:
         return next(filter(None, (self._site_id(row), *self._other_ids(row))), "")
 
     def _student(self, row: Line) -> Student:
-        headings = ("student", "full name", "first name", "last name", "firstname", "lastname")
-        name = " ".join(filter(None, (self._sheet.get(row, heading) for heading in headings)))
         id, get = self._id_in(row), partial(self._sheet.get, row)
+        name = " ".join(filter(None, map(get, _NAMES)))
         if re.fullmatch(rf"\d+\.0|{ROUNDED.pattern}", id, re.IGNORECASE):
             raise ScrabbleError(
                 f"{self.path}, row {row.number}: a spreadsheet has changed the id to {id}. Give "
@@ -162,9 +161,9 @@ class SiteSheet:
                 f"{self.path} has no column that takes points. Set the assignment on "
                 f"{self.site.name} to be marked in points, and export it again."
             )
-        wanted = " ".join((into or "").casefold().split())
-        fitting = [c for c in columns if wanted == " ".join(c.heading.casefold().split())]
-        fitting = fitting or [c for c in columns if wanted == " ".join(c.title.casefold().split())]
+        wanted = (into or "").casefold().split()
+        fitting = [c for c in columns if c.heading.casefold().split() == wanted]
+        fitting = fitting or [c for c in columns if c.title.casefold().split() == wanted]
         if len(chosen := columns if into is None else fitting) == 1:
             return chosen[0]
         problem = f"{'no' if not fitting else 'more than one'} column {into} that takes points"
