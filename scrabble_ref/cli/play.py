@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -59,8 +60,9 @@ _pace_option = click.option(
 )
 @click.option(
     "--dictionary-digest",
-    metavar="HEX",
-    help="Use the word list in this folder whose digest, a hash of its words, starts so.",
+    metavar="HEX[:N,...]",
+    help="Use the word list in this folder whose digest, a hash of its words, starts so once "
+    "the words at places N are left out.",
 )
 @options.json_option
 def play(
@@ -183,6 +185,7 @@ def _play(
     cores: int | None = None,
 ) -> None:
     print_no_reported_errors()
+    spec = replace(spec, seeds_random_module=True)
     show, results = (None, reserve_stdout()) if as_json else (viewer(pace), None)
     if timeline is None:
         result = watch(referee, spec, show)

@@ -36,6 +36,7 @@ from scrabble_ref.running.mode import mode_for
 from scrabble_ref.store.fixture import Fixture, Table
 from scrabble_ref.store.record import Record
 from scrabble_ref.store.settings import Kind, Settings
+from scrabble_ref.words.dictionary import provenance_of
 
 _log = logging.getLogger("scrabble_ref")
 
@@ -67,7 +68,14 @@ class Contest:
             mode = mode._replace(clock=terms.clock or "cpu")
         words, seed = terms.dictionary, seed_or_new(terms.seed)
         self.settings = Settings(
-            kind, terms.rules, words.digest, words.language, *mode, table, seed
+            kind,
+            terms.rules,
+            words.digest,
+            words.language,
+            *mode,
+            table,
+            seed,
+            provenance_of(words),
         )
         self.terms = terms
         self.intake = intake

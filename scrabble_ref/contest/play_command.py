@@ -13,9 +13,11 @@ from scrabble_ref.running.mode import DEFAULT_MEMORY
 from scrabble_ref.store.database import Row, Store
 from scrabble_ref.store.fixture import Fixture
 from scrabble_ref.store.record import Summary
-from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary
+from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary, Provenance
 
 DIGEST_LENGTH = 12
+MOST_EXCLUDED = 1000
+"""A command leaves out no more words than this, as Windows limits it to 8,191 characters."""
 
 
 @dataclass(frozen=True)
@@ -60,48 +62,61 @@ class PlayCommands:
 
     def command(self, fixture: Fixture) -> str:
         """For the organiser, who has every entry and the database."""
-        settings, given = self._store.settings, self._mode_of(fixture)
-        if self._has_own_list:
+        settings, words = self._store.settings, self._words
+        if "dictionary_digest" in words and self._store.path:
             # --dictionary reads the word list that a database holds, with its language.
-            given["dictionary"] = self._store.path.absolute() if self._store.path else "LIST"
+            words = {"dictionary": self._store.path.absolute()}
+        given = self._mode_of(fixture) | words
         players = [self._sources.get(name, name) for name in fixture.seating()]
         return for_shell(play_command(players, fixture.seed(settings), settings.rules, given))
 
     def solo_command(self, player: str, fixture: Fixture, seed: int, side: Side) -> str:
-        """For an author, who has only `player` and the contest's word list."""
+        """For an author, who has only `player` and any word list that is not bundled."""
         settings = self._store.settings
         given = {**self._mode_of(fixture), "seat": f"{side.seat + 1}/{side.table}"}
         if side.outrun:
             given["outrun"] = ",".join(f"{n}:{seconds:.6f}" for n, seconds in side.outrun.items())
-        if settings.language != "en":
-            given["language"] = settings.language
-        if self._has_own_list:
-            given["dictionary_digest"] = settings.dictionary[:DIGEST_LENGTH]
-        words = play_command([player], seed, settings.rules, given)
-        if self._has_own_list:
+        words = play_command([player], seed, settings.rules, given | self._words)
+        if self._provenance.bundled is None or len(self._provenance.excluded) > MOST_EXCLUDED:
             words.remove("--no-contest")  # with --seat, the file gives nothing but its word list
         return for_shell(words)
 
     def _mode_of(self, fixture: Fixture) -> dict[str, object]:
         return self._mode | ({"cores": 1} if fixture.is_on_one_core else {})
 
-    @property
-    def _has_own_list(self) -> bool:
-        return self._bundled_list is None
+    @cached_property
+    def _provenance(self) -> Provenance:
+        """An earlier release did not store it, and a file may hold just a bundled list's words."""
+        settings = self._store.settings
+        if settings.language == "en" and settings.provenance.bundled is None:
+            for name in (DEFAULT_LIST, "english"):
+                if Dictionary.load(name).digest == settings.dictionary:
+                    return Provenance(name)
+        return settings.provenance
 
     @cached_property
-    def _bundled_list(self) -> str | None:
-        settings = self._store.settings
-        names = [DEFAULT_LIST, "english"] if settings.language == "en" else []
-        return next((n for n in names if Dictionary.load(n).digest == settings.dictionary), None)
+    def _words(self) -> dict[str, object]:
+        """The settings that give the contest's words, with none of the organiser's files."""
+        settings, made = self._store.settings, self._provenance
+        digest = settings.dictionary[:DIGEST_LENGTH]
+        if 0 < len(made.excluded) <= MOST_EXCLUDED:
+            digest += ":" + ",".join(map(str, made.excluded))
+        is_whole = made.bundled and not (made.common or made.excluded)
+        values = {
+            "dictionary": None if is_whole and made.bundled == DEFAULT_LIST else made.bundled,
+            "language": None if settings.language == "en" else settings.language,
+            "common": made.common,
+            "column": made.column,
+            "encoding": made.encoding,
+            "dictionary_digest": None if is_whole else digest,
+        }
+        return {name: value for name, value in values.items() if value is not None}
 
     @cached_property
     def _mode(self) -> dict[str, object]:
-        """The settings, other than rules and a list of its own, that `play` does not assume."""
+        """The settings, other than rules and words, that `play` does not assume."""
         settings = self._store.settings
         values: dict[str, object] = {}
-        if self._bundled_list not in (DEFAULT_LIST, None):
-            values["dictionary"] = self._bundled_list
         if settings.isolation == "process":
             values |= {"isolation": "process", "clock": settings.clock}
         elif settings.clock == "cpu":

@@ -1,7 +1,8 @@
 """Choosing a contest's word list: a file, a bundled list, or the one that a database holds."""
 
 import logging
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -11,9 +12,10 @@ from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.tiles import bag_for
 from scrabble_ref.store.database import open_store
 from scrabble_ref.store.database_file import is_database
-from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary, dictionary_of
+from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary, dictionary_of, with_provenance
 from scrabble_ref.words.index import BLANK
 from scrabble_ref.words.languages import LANGUAGES, beyond, language_for
+from scrabble_ref.words.reading.filtering import most_common
 from scrabble_ref.words.reading.reader import read_list
 from scrabble_ref.words.reading.report import Reading
 
@@ -38,7 +40,7 @@ class WordList:
         source, code = changes.pop("dictionary"), changes.pop("language")
         if source and is_database(source):  # so that a stored game's deal can be played again
             with open_store(source) as store:
-                dictionary = store.dictionary
+                dictionary = with_provenance(store.dictionary, store.settings.provenance)
             if any(changes.values()) or code not in (None, dictionary.language):
                 raise ScrabbleError(
                     f"The word list in {source} is used as it is. Leave out the flags that change "
@@ -50,7 +52,7 @@ class WordList:
         language = language_for(code or language_named(source or "") or "en")
         default = DEFAULT_LIST if language.code == "en" else language.name
         reading = read_list(default if source is None else source, language, **changes)
-        return dictionary_of(reading), reading
+        return dictionary_of(reading, self.column, self.encoding), reading
 
     def load(self) -> Dictionary:
         return self.read()[0]
@@ -65,32 +67,57 @@ class WordList:
                     return full if full.digest == store.settings.dictionary else dictionary
         return dictionary
 
-    def find(self, digest: str) -> tuple[Dictionary, str | None]:
-        """The list whose digest starts so and, if it is not this one, where it was found.
+    def find(self, wanted: str) -> tuple[Dictionary, str | None]:
+        """The list that `--dictionary-digest` asks for and, if it is not this one, where it was.
 
         An author has the contest's word list, but a report cannot know under what name.
         """
-        if self.dictionary is not None and (given := self.load()).digest.startswith(digest):
-            return given, None
-        for candidate in self._candidates():
-            with suppress(ScrabbleError):  # most text files are not word lists
-                if (found := candidate.load()).digest.startswith(digest):
-                    return found, candidate.dictionary
-        raise ScrabbleError(
+        parts = re.fullmatch(r"([0-9a-f]+)(?::([0-9]{1,9}(?:,[0-9]{1,9})*))?", wanted)
+        if parts is None:
+            raise ScrabbleError(
+                f"--dictionary-digest cannot be {wanted[:40]!r}. Copy the whole command again."
+            )
+        digest, places = parts[1], frozenset(map(int, parts[2].split(",") if parts[2] else ()))
+        problem = None
+        for source in dict.fromkeys(self._sources()):
+            # The list may be whole, or be cut down already, as `words DB --list` prints it.
+            ways = [
+                (replace(self, dictionary=source), places),
+                (WordList(source, self.language), frozenset()),
+            ]
+            for way, excluded in dict.fromkeys(ways):
+                try:
+                    found = way._load_without(excluded)
+                except ScrabbleError as error:  # most text files are not word lists
+                    problem = problem or (error if way == self else None)
+                    continue
+                if found.digest.startswith(digest):
+                    return found, None if source == self.dictionary else source
+        raise problem or ScrabbleError(
             "The word list of that game was not found. Run this in a folder that holds the "
-            "contest's list as a .txt file, or its contest.toml, or add --dictionary LIST. If the "
-            "contest cut its list down, ask the organiser for the output of "
-            "`scrabble-ref words DB --list`.",
+            "contest's list as a .txt or .csv file, or its contest.toml, or add --dictionary LIST. "
+            "If that fails, ask the organiser for the output of `scrabble-ref words DB --list`.",
             settings=KEYS,
         )
 
-    def _candidates(self) -> Iterator["WordList"]:
-        """Each text file here and each bundled list, cut down as this one is and as it is."""
-        files = sorted(str(path) for path in Path().glob("*.[tT][xX][tT]") if path.is_file())
-        name = language_for(self.language or "en").name
-        for source in (*files, name, f"{name}-clean"):
-            ways = [replace(self, dictionary=source), WordList(source, self.language)]
-            yield from dict.fromkeys(ways)
+    def _sources(self) -> Iterator[str]:
+        """This list, each text file here, and each list that has a name."""
+        if self.dictionary is not None:
+            yield self.dictionary
+        for path in sorted(Path().glob("*")):
+            if path.suffix.lower() in (".txt", ".csv", ".tsv") and path.is_file():
+                yield str(path)
+        yield from (language_for(self.language or "en").name, DEFAULT_LIST, "english")
+
+    def _load_without(self, places: Collection[int]) -> Dictionary:
+        """The words at these places of the whole list stand in for any file to `exclude`."""
+        if not places:
+            return self.load()
+        whole = replace(self, common=None, exclude=None).load()
+        words = {word for place, word in enumerate(whole) if place not in places}
+        if self.common is not None:
+            words = most_common(words, self.common, language_for(whole.language))
+        return Dictionary(words, language=whole.language)
 
 
 KEYS = tuple(field.name for field in fields(WordList))

@@ -32,6 +32,15 @@ def derive(seed: int, *purpose: str | int) -> int:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:16], "big")
 
 
+def seed_random_module(seat_seed: int | None = None) -> None:
+    """Make `random.choice` and the like repeat: for a player's set-up, and then for its game.
+
+    One set-up may serve many games, so its numbers are always the same. A game's come from the seed
+    that the player is given anyway, so they tell it nothing new.
+    """
+    random.seed(0 if seat_seed is None else derive(seat_seed, "random module"))
+
+
 def shuffled(items: Iterable[T], seed: int, *purpose: str | int) -> list[T]:
     # Stored games are audited against this order. Python promises to keep the output of
     # random() from version to version, but not that of shuffle().

@@ -38,6 +38,9 @@ class GameSpec:
     unattended: bool = False
     """No author is there to mend an entry that will not load. So it has a fault, and the others
     play on."""
+    seeds_random_module: bool = False
+    """Seed it for a player in a thread, as is done in a process. It is the whole program's, so only
+    a program that does nothing else may ask for this."""
     on_profile: Callable[[Profile], object] | None = None
     """Called after the game, for each entry that is `profiled` and has handed its profile over."""
     on_trace: Callable[[str, str], object] | None = None

@@ -24,7 +24,7 @@ from scrabble_ref.game.events import Event, Fault, SetUp, Started
 from scrabble_ref.game.moves import Leave
 from scrabble_ref.game.result import GameResult, result_of
 from scrabble_ref.game.rules import Rules
-from scrabble_ref.game.seeds import derive, seed_or_new, shuffled
+from scrabble_ref.game.seeds import derive, seed_or_new, seed_random_module, shuffled
 from scrabble_ref.game.state import Game
 from scrabble_ref.game.tiles import deal, draws
 from scrabble_ref.game.timeline import DEAL_DELAY
@@ -227,7 +227,11 @@ class Referee:
                 for change in (wrapped_library, listening_to_pdb):
                     change.keep_until(self._closing)
 
+        if spec.seeds_random_module:
+            seed_random_module()
         faults = _set_up(shuffled(competitors, seed, "start"), spec.unattended)
+        if spec.seeds_random_module and any(in_thread):
+            seed_random_module(seeds[in_thread.index(True)])
         if any(in_thread) and self._mode.clock == "wall":  # the other ignores a wait for the GIL
             _quick_switching.keep_until(ending)
         events.put(Started(0.0, game.players, seed, rules, self._mode.clock))

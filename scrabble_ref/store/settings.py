@@ -1,6 +1,6 @@
 """What must be the same for all the games of one contest."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
 import msgspec
@@ -8,6 +8,7 @@ import msgspec
 from scrabble_ref.command_lines import flag
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.game.seeds import seed_from
+from scrabble_ref.words.dictionary import Provenance
 
 Kind = Literal["check", "comparison", "grading", "tournament"]
 
@@ -26,6 +27,8 @@ class Settings:
     table: int
     """It is 1 where each entry plays alone, and apart from that only fixed rivals."""
     seed: int
+    provenance: Provenance = field(default=Provenance(), compare=False)
+    """Of the word list. A later run may come by the same words in another way."""
 
     def for_referee(self, *, on_one_core: bool = False) -> dict[str, Any]:
         """The keywords of a `Referee` for these games."""
@@ -44,7 +47,7 @@ class Settings:
 
     @classmethod
     def from_flat(cls, values: dict[str, Any]) -> "Settings":
-        rules = {field.name: values[field.name] for field in fields(Rules)}
+        rules = {rule.name: values[rule.name] for rule in fields(Rules)}
         return msgspec.convert(values | {"rules": rules, "seed": seed_from(values["seed"])}, cls)
 
     def differences(self, stored: "Settings") -> list[str]:
@@ -55,7 +58,7 @@ class Settings:
             if name == "dictionary"
             else f"{flag(name)} was {_shown(name, before[name])} and is now {_shown(name, value)}"
             for name, value in now.items()
-            if value != before[name]
+            if value != before[name] and name != "provenance"
         ]
 
 

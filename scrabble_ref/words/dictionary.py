@@ -22,6 +22,19 @@ DEFAULT_LIST = "english-clean"
 _bundled: dict[str, "Dictionary"] = {}
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """How a list was read and cut down, so that a command can do the same on another machine."""
+
+    bundled: str | None = None
+    """The list's name, if it is a bundled one."""
+    common: int | None = None
+    column: str | None = None
+    encoding: str | None = None
+    excluded: tuple[int, ...] = ()
+    """Places in the whole sorted list. The words themselves may be unfit to show to a class."""
+
+
 @dataclass(frozen=True, init=False, repr=False, eq=False)
 class Dictionary:
     """An immutable set of upper-case words. Look-ups ignore case."""
@@ -29,6 +42,7 @@ class Dictionary:
     _language: Language
     _words: frozenset[str]
     _sorted: tuple[str, ...]
+    _provenance = Provenance()
 
     def __init__(self, words: Iterable[str], *, language: str = "en") -> None:
         spelling = language_for(language)
@@ -79,7 +93,7 @@ class Dictionary:
             column=column,
             encoding=encoding,
         )
-        return dictionary_of(reading)
+        return dictionary_of(reading, column, encoding)
 
     @property
     def language(self) -> str:
@@ -143,7 +157,19 @@ def build_index(dictionary: Dictionary) -> dict[int, LetterIndex]:
     return dictionary._indexes
 
 
-def dictionary_of(reading: "Reading") -> Dictionary:
+def provenance_of(dictionary: Dictionary) -> Provenance:
+    return dictionary._provenance
+
+
+def with_provenance(dictionary: Dictionary, provenance: Provenance) -> Dictionary:
+    """Only for a Dictionary that has just been made, and that nobody else holds yet."""
+    object.__setattr__(dictionary, "_provenance", provenance)
+    return dictionary
+
+
+def dictionary_of(
+    reading: "Reading", column: str | int | None = None, encoding: str | None = None
+) -> Dictionary:
     """Its words are known to be spelled in tiles, and are not checked again."""
     # A Dictionary cannot change, so a bundled list and its index are made once in a process.
     name = None if reading.dropped else reading.bundled
@@ -151,7 +177,20 @@ def dictionary_of(reading: "Reading") -> Dictionary:
         return _bundled[name]
     dictionary = Dictionary.__new__(Dictionary)
     dictionary._fill(reading.words, reading.language)
+    with_provenance(dictionary, _provenance(reading, column, encoding))
     return _bundled.setdefault(name, dictionary) if name else dictionary
+
+
+def _provenance(reading: "Reading", column: str | int | None, encoding: str | None) -> Provenance:
+    from scrabble_ref.words.reading.report import EXCLUDED, UNCOMMON
+
+    excluded, uncommon = (reading.dropped.get(why, []) for why in (EXCLUDED, UNCOMMON))
+    whole = sorted([*reading.words, *excluded, *uncommon]) if excluded else []
+    places = tuple(sorted(bisect_left(whole, word) for word in excluded))
+    common = len(reading.words) if uncommon else None
+    if reading.bundled:
+        return Provenance(reading.bundled, common, excluded=places)
+    return Provenance(None, common, None if column is None else str(column), encoding, places)
 
 
 def _folded(words: Iterable[str], language: Language) -> list[str]:

@@ -87,3 +87,13 @@ def test_a_log_whose_deals_are_mangled_is_refused(played, tmp_path):
     log = tmp_path / "game.jsonl"
     log.write_text(played[0].read_text().replace('"deal",', '"Deal",'))
     assert "round 1 has no deal" in run("replay", log, status=2).stderr
+
+
+def test_a_log_cannot_be_rerun_but_its_deal_can_be_played(played):
+    log, _ = played
+    error = run("replay", log, "--rerun", status=2).stderr
+    assert "is a game log" in error
+    command = error.splitlines()[-1].replace("PLAYER1", "greedy").split()[1:]
+    again = json.loads(run(*command, *toy_flags(log.parent)[:2], "--json").stdout)
+    first = json.loads(run("replay", log, "--json").stdout)
+    assert again["events"][0] == first["events"][0]

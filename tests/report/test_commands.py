@@ -20,6 +20,7 @@ RULES = Rules(bag="ABCDEFGH", start_tiles=2, final_tiles=4, round_timeout=1000)
 
 # It passes in round 1, and is outrun in round 2, where alone it would think for 1,000 seconds.
 LATE_CRASH = """\
+import random
 from scrabble_ref import player
 
 @player
@@ -27,7 +28,7 @@ def mine(turn):
     while len(turn.tiles) == 3:
         turn.checkpoint()
     if len(turn.tiles) == 4:
-        raise KeyError(turn.tiles, turn.random.random())
+        raise KeyError(turn.tiles, turn.random.random(), random.random())
 """
 # It calls go in round 2, and in the last round it waits for its rival's fault.
 RIVAL = QUICK.replace("(turn.tiles)", "(turn.tiles) if len(turn.tiles) == 3 else None")
@@ -157,7 +158,8 @@ def test_which_rounds_are_cut_short(middle, cut_short):
 def test_a_side_is_played_again_in_threads_on_the_wall_clock(db, faults, home):
     with open_store(db) as store:
         game, words = store.result(store.row(faults[0]["game"])), store.dictionary
-    spec = GameSpec([entry_for(home / "sam.py")], game.seed, side=side_of(game.events, "sam#2"))
+    side = side_of(game.events, "sam#2")
+    spec = GameSpec([entry_for(home / "sam.py")], game.seed, side=side, seeds_random_module=True)
     with Referee(words, rules=RULES) as referee:
         again = referee.run(spec)
     assert again.faults["sam"].message == game.faults["sam#2"].message

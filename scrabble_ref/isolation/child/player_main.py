@@ -28,6 +28,7 @@ from scrabble_ref.entries.entry import Entry
 from scrabble_ref.entries.loader import LoadError, load_alone, warning_about
 from scrabble_ref.game.events import Fault
 from scrabble_ref.game.rules import Rules
+from scrabble_ref.game.seeds import seed_random_module
 from scrabble_ref.isolation import protocol
 from scrabble_ref.isolation.child import children, standstill, warm_up
 from scrabble_ref.isolation.child.interrupts import HAS_SIGNALS, Interrupter
@@ -105,6 +106,7 @@ def prepare(settings: dict[str, Any], channel: Channel) -> Prepared:
             from scrabble_ref.isolation.child.profiler import Profiler
 
             profiler = Profiler()
+        seed_random_module()
         enter("import")
         with threads.as_main_thread(), tracer.in_main_lane() if tracer else nullcontext():
             player = load_alone(entry)
@@ -144,7 +146,9 @@ def _play(prepared: Prepared, channel: Channel, hello: protocol.Message | None) 
     rules = Rules(**hello["rules"])
     link = RemoteLink(channel, rules, signalled, "cpu_clock" in hello)
     front = ThreadAwareLink(link, threads, link.time_to_next_look, children.exist)
-    seat = Seat(front, dictionary, rules, Random(int(hello["seed"], 16)))
+    seed = int(hello["seed"], 16)
+    seat = Seat(front, dictionary, rules, Random(seed))
+    seed_random_module(seed)
 
     def enter(stage: str, profile: object = None) -> None:
         failure = threads.failure()
