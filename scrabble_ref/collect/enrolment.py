@@ -9,13 +9,7 @@ from collections.abc import Container, Iterator
 from scrabble_ref.collect import names
 from scrabble_ref.collect.aliases import new_alias
 from scrabble_ref.collect.folder import EntryFolder
-from scrabble_ref.collect.matching import (
-    SPELLING,
-    Matching,
-    is_spelt_alike,
-    is_split_group,
-    is_spoiled,
-)
+from scrabble_ref.collect.matching import SPELLING, Matching, exact_name, is_split_group, is_spoiled
 from scrabble_ref.collect.roster import BLIND, MEMBERS, UNCONFIRMED, Roster, Row, row_numbers
 from scrabble_ref.collect.sites.site import HandIn, Site
 from scrabble_ref.entries.files import portable
@@ -99,7 +93,7 @@ class Enrolment:
         if is_nameless and (self._is_blind or hand_in in self._matching.rows):
             _say(row, BLIND, "yes" if self._is_blind or alike else "")
         if hand_in.name:
-            row[SPELLING] = "" if is_spelt_alike(row, hand_in.name) else hand_in.name
+            row[SPELLING] = "" if exact_name(row.name) == exact_name(hand_in.name) else hand_in.name
 
     def _questions(self) -> Iterator[str]:
         unlisted = []

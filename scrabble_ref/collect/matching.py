@@ -7,15 +7,14 @@ it might have had are put to the teacher.
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable
 from decimal import Decimal
 from difflib import SequenceMatcher
-from typing import TypeVar
 
 from scrabble_ref.collect.folder import EntryFolder
 from scrabble_ref.collect.names import holds_name, words_of
-from scrabble_ref.collect.roster import ROUNDED, Roster, Row, row_numbers
+from scrabble_ref.collect.roster import ROUNDED, Roster, Row, index_by, row_numbers
 from scrabble_ref.collect.sites import SITES
 from scrabble_ref.collect.sites.site import HandIn, Site
 from scrabble_ref.entries.unpack import ungarbled
@@ -30,7 +29,6 @@ _COMMON_WORD = 50
 _NO_CHANCE = 3
 """So many people do not have the same number in two lists by chance."""
 
-T = TypeVar("T")
 _Rule = Callable[[HandIn], Iterable[Row]]
 
 
@@ -41,8 +39,8 @@ class Matching:
         self._hand_ins, self._roster, self._site, self._folder = hand_ins, roster, site, folder
         self.rows: dict[HandIn, Row] = {}
         self._taken: set[Row] = set()
-        self._by_site_id = index_by(roster.rows, lambda row: [row[site.column].casefold()])
-        self._by_id = index_by(roster.rows, lambda row: [row.id.casefold()])
+        self._by_site_id = roster.rows_by(site.column)
+        self._by_id = roster.rows_by("id")
         self._by_word = index_by(roster.rows, lambda row: words_of(_name(row)))
         self.alike = _alike_rows(hand_ins, [row for row in roster.rows if not row.is_blind])
         self._claims = Counter(row for rows in self.alike.values() for row in rows)
@@ -261,18 +259,6 @@ def is_spoiled(cell: str, id: str) -> bool:
 def is_split_group(row: Row, hand_in: HandIn) -> bool:
     """A roster of version 1 has Canvas's `team_1` as the name `team` and the id 1."""
     return bool(row.entry) and not row["canvas_id"] and hand_in.name == f"{row.name}_{row.id}"
-
-
-def is_spelt_alike(row: Row, name: str) -> bool:
-    return exact_name(row.name) == exact_name(name)
-
-
-def index_by(rows: Iterable[T], keys_of: Callable[[T], Iterable[str]]) -> dict[str, list[T]]:
-    index = defaultdict(list)
-    for row in rows:
-        for key in set(keys_of(row)) - {""}:
-            index[key].append(row)
-    return dict(index)
 
 
 def _alike_rows(hand_ins: list[HandIn], rows: list[Row]) -> dict[HandIn, list[Row]]:

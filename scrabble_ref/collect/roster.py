@@ -3,9 +3,10 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from scrabble_ref import sheets
 from scrabble_ref.collect.names import is_entry_name
@@ -25,6 +26,8 @@ UNCONFIRMED = "?"
 """It is put before members that were named for an earlier assignment."""
 
 _EMPTY = "entry,id,name,late\r\n".encode("utf-8-sig")
+
+T = TypeVar("T")
 
 
 class Row:
@@ -87,20 +90,20 @@ class Roster:
             raise ScrabbleError(f"{self.path} was changed while collect ran. Collect again.")
         save(self.path, data)
 
+    def rows_by(self, column: str) -> dict[str, list[Row]]:
+        """By their cells in lower case. A row whose cell is empty is left out."""
+        return index_by(self.rows, lambda row: [row[column].casefold()])
+
     def warnings(self) -> Iterator[str]:
         """Of ids that may be nobody's, or somebody else's."""
         for column in ("id", *dict.fromkeys(site.column for site in SITES)):
-            rows = defaultdict(list)
-            for row in self.rows:
-                rows[row[column].casefold()].append(row)
+            rows = self.rows_by(column)
             if rounded := [row for id in rows if ROUNDED.fullmatch(id) for row in rows[id]]:
                 yield (
                     f"{self.path}, {row_numbers(rounded)}: a spreadsheet has rounded the {column}, "
                     f"as in {rounded[0][column]}. Put the ids back, in a column formatted as text."
                 )
-            if repeated := [
-                r for id, r in rows.items() if id and r[1:] and not ROUNDED.fullmatch(id)
-            ]:
+            if repeated := [r for id, r in rows.items() if r[1:] and not ROUNDED.fullmatch(id)]:
                 places = some_of(f"{same[0][column]} in {row_numbers(same)}" for same in repeated)
                 yield f"{self.path} repeats the {column} {places}. Give each person their own."
 
@@ -113,7 +116,7 @@ class Roster:
         )
 
     def _check(self) -> None:
-        seen: dict[str, int] = {}
+        seen: dict[str, Row] = {}
         for row in self.rows:
             where = f"{self.path}, row {row.number}"
             if re.search("[\r\n]", row.entry + row.id + row.name):
@@ -125,14 +128,11 @@ class Roster:
                     f"{where}: {row.entry[:100]} cannot be the name of an entry's folder. "
                     "Use up to 60 letters, digits, spaces and hyphens."
                 )
-            if (
-                row.entry
-                and (first := seen.setdefault(row.entry.casefold(), row.number)) != row.number
-            ):
+            if row.entry and (first := seen.setdefault(row.entry.casefold(), row)) is not row:
                 raise ScrabbleError(
-                    f"{self.path}: rows {first} and {row.number} both have the entry {row.entry}. "
-                    "Give each its own name, or empty the cell to get a new alias. A group has one "
-                    f"row, with its members' ids in a column {MEMBERS}."
+                    f"{self.path}: rows {first.number} and {row.number} both have the entry "
+                    f"{row.entry}. Give each its own name, or empty the cell to get a new alias. A "
+                    f"group has one row, with its members' ids in a column {MEMBERS}."
                 )
 
 
@@ -155,6 +155,14 @@ def roster_to_fill(path: Path) -> Iterator[Roster]:
                 "Keep the roster in a folder that you can write to."
             ) from None
         yield Roster(path, _read(path, missing_ok=True))
+
+
+def index_by(rows: Iterable[T], keys_of: Callable[[T], Iterable[str]]) -> dict[str, list[T]]:
+    index = defaultdict(list)
+    for row in rows:
+        for key in set(keys_of(row)) - {""}:
+            index[key].append(row)
+    return dict(index)
 
 
 def row_numbers(rows: Iterable[Row]) -> str:

@@ -185,9 +185,9 @@ def _code_folder(files: Files, own: PurePosixPath, label: str) -> PurePosixPath:
 
 def _refuse_other_kinds(files: Files) -> None:
     has_python = bool(python_in(files))
-    if not has_python and REASON in files and (reason := files[REASON].content[:1000].strip()):
-        raise ScrabbleError(reason.decode(errors="replace"))
     if not has_python:
+        if REASON in files and (reason := files[REASON].content[:1000].strip()):
+            raise ScrabbleError(reason.decode(errors="replace"))
         refuse_misnamed_manifest(files)
     for kind, name in product([OTHER_PYTHON] if has_python else NOT_PLAYABLE, sorted(files)):
         if name.lower().endswith(kind):

@@ -105,9 +105,7 @@ class Modules(ABC):
         if objection and not self.owns(self.real_name(name)):
             raise ImportError(objection)
 
-    def find_spec(
-        self, name: str, path: Sequence[str] | None = None, target: object = None
-    ) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None = None) -> ModuleSpec | None:
         """As Python would find one of its modules, but with the entry's own loader."""
         spec = PathFinder.find_spec(name, path)
         if spec is not None and isinstance(spec.loader, SourceFileLoader):

@@ -15,8 +15,7 @@ from pathlib import Path
 
 from scrabble_ref import sheets
 from scrabble_ref.collect.folder import origin_of
-from scrabble_ref.collect.matching import index_by
-from scrabble_ref.collect.roster import read_roster
+from scrabble_ref.collect.roster import index_by, read_roster
 from scrabble_ref.contest.contest_file import other_points_here
 from scrabble_ref.contest.gradebook import Gradebook
 from scrabble_ref.contest.grades import Grades

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from scrabble_ref.collect.matching import SPELLING, exact_name, index_by
+from scrabble_ref.collect.matching import SPELLING, exact_name
 from scrabble_ref.collect.names import holds_name, words_of
-from scrabble_ref.collect.roster import MEMBERS, UNCONFIRMED, Roster, Row, row_numbers
+from scrabble_ref.collect.roster import MEMBERS, UNCONFIRMED, Roster, Row, index_by, row_numbers
 from scrabble_ref.collect.sites import SITES, canvas, gradescope, moodle
 from scrabble_ref.contest.gradebook import Gradebook
 from scrabble_ref.contest.grades import Grade

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from scrabble_ref.collect.matching import index_by
-from scrabble_ref.collect.roster import MEMBERS, Roster
+from scrabble_ref.collect.roster import MEMBERS, Roster, index_by
 from scrabble_ref.contest.grades import Grades
 from scrabble_ref.formatting import count, number
 from scrabble_ref.hand_back.recipients import Recipients

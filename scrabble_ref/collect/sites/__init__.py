@@ -38,6 +38,9 @@ class Layout(NamedTuple):
 def hand_ins_in(uploads: Uploads, path: Path) -> tuple[Layout, list[HandIn]]:
     for layout in sorted(_layouts(uploads, path), key=lambda layout: not layout.is_certain):
         if hand_ins := layout.site.read(layout.matches, layout.uploads):
+            for hand_in in hand_ins:
+                if hand_in.earlier:  # the site lists every attempt, and the last one counts
+                    _, hand_in.files = hand_in.earlier.popitem()
             return layout, hand_ins
     *others, last = sorted({site.name for site in SITES})
     raise ScrabbleError(

@@ -39,8 +39,6 @@ def _read(matches: Matches, uploads: Uploads) -> list[HandIn]:
                 # Only the receipt tells where a username with an underscore in it begins.
                 if line[2] and who.endswith(f"_{line[2]}"):
                     hand_in.id = line[2]
-    for hand_in in found.values():
-        _, hand_in.files = hand_in.earlier.popitem()
     return [found[who] for who in sorted(found)]
 
 

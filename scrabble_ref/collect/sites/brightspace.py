@@ -40,7 +40,6 @@ def _read(matches: Matches, _: Uploads) -> list[HandIn]:
             hand_in.earlier = {}
         else:
             hand_in.earlier = dict(sorted(hand_in.earlier.items(), key=lambda item: times[item[0]]))
-            hand_in.files = hand_in.earlier.popitem()[1]
     return list(found.values())
 
 

@@ -32,8 +32,6 @@ def _read(matches: Matches, uploads: Uploads) -> list[HandIn]:
         key = folder if any(who.id == who.name for who in team) else tuple(team)
         hand_in = found.setdefault(key, HandIn(ids, names))
         hand_in.earlier[folder] = folders[folder]
-    for hand_in in found.values():
-        _, hand_in.files = hand_in.earlier.popitem()
     return list(found.values())
 
 
