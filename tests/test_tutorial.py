@@ -1,4 +1,6 @@
-"""The players of docs/tutorials/threads.md. tests/test_docs.py runs the rest of that page."""
+"""The threaded players of the README and of the tutorial. tests/test_docs.py runs the rest."""
+
+import re
 
 import pytest
 
@@ -6,7 +8,7 @@ from scrabble_ref import Dictionary, Referee, Rules
 from scrabble_ref.testing import rehearse
 from tests.commands import ROOT, run
 from tests.platforms import needs_two_cores
-from tests.test_docs import examples
+from tests.test_docs import README, examples
 from tests.toys import gos, of_kind, won_cleanly
 
 PARALLEL = ROOT / "examples" / "threads" / "parallel.py"
@@ -48,12 +50,28 @@ def test_an_example_can_be_rehearsed(path):
     assert [played.solved for played in rounds] == [False, True, True]
 
 
-def test_the_careless_player_fails_as_the_page_shows(tmp_path):
+def test_the_careless_player_fails_as_the_page_tells(tmp_path):
     page = ROOT / "docs" / "tutorials" / "threads.md"
     [manager] = [code for _, code in examples(page) if code.startswith("# manager.py")]
     (tmp_path / "careless.py").write_text(manager.replace(", round=round", ""), encoding="utf-8")
-    shown = page.read_text(encoding="utf-8").split("$ scrabble-ref races careless.py\n")[1]
-    shown = shown.partition("```")[0]
+    printed = run("races", "careless.py", "--schedules", "100", cwd=tmp_path, status=1).stdout
+    steps = [
+        "wrong_rack",
+        "a rival calls go",
+        "is held up",
+        "takes rack 2",
+        "cancel.set()",
+        "tiles for a rack of 8",
+    ]
+    assert re.search(".*".join(map(re.escape, steps)), printed, re.DOTALL), printed
+
+
+def test_the_readmes_race_is_found_and_repeated_as_it_shows(tmp_path):
+    [player] = [code for _, code in examples(README) if code.startswith("# pooled.py")]
+    (tmp_path / "pooled.py").write_text(player, encoding="utf-8")
+    shown = README.read_text(encoding="utf-8").split("$ scrabble-ref races pooled.py\n")[1]
+    shown = shown.partition("found in")[0]
     schedule = shown.partition("--schedule ")[2].split()[0]
-    printed = run("races", "careless.py", "--schedule", schedule, cwd=tmp_path, status=1).stdout
-    assert printed.partition("to mend")[0].split() == shown.partition("to mend")[0].split()
+    for flags in (["--schedules", "30"], ["--schedule", schedule]):
+        printed = run("races", "pooled.py", *flags, cwd=tmp_path, status=1).stdout
+        assert printed.partition("found in")[0].split() == shown.split()
