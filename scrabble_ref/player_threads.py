@@ -36,6 +36,7 @@ POLL_INTERVAL = 0.001
 LONG_SLEEP = 0.5
 """Seconds. A thread that sleeps for less is taken to be in the middle of its work."""
 _ERRORS_KEPT = 20
+_NEVER_CLOSED = ExitStack()
 
 _this_task = ThreadMark()
 _has_failed_alike = ThreadMark()
@@ -119,10 +120,10 @@ class PlayerThreads:
     """One player's threads and pool jobs. Each calls `on_start` before it does anything else."""
 
     def __init__(
-        self, ending: ExitStack | None = None, on_start: Callable[[], object] = lambda: None
+        self, ending: ExitStack = _NEVER_CLOSED, on_start: Callable[[], object] = lambda: None
     ) -> None:
         """They are followed until `ending` is closed or, in a player's own process, for good."""
-        wrapped_library.keep_until(ending or ExitStack())
+        wrapped_library.keep_until(ending)
         self.started_any = False
         self.finds_deadlocks = False
         """Set it for `deadlocked_for`. Otherwise a lone thread need not report its waits."""

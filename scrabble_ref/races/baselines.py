@@ -9,12 +9,13 @@ from dataclasses import replace
 from functools import cache
 
 from scrabble_ref.core.function_player import Player
+from scrabble_ref.player_threads import PlayerThreads
 from scrabble_ref.races import library
 from scrabble_ref.races.choosing import Chooser, Weights
 from scrabble_ref.races.judge import Baseline, Judge
 from scrabble_ref.races.schedule import TILES, Schedule, rounds_in
 from scrabble_ref.races.scheduler import Observer, scheduler
-from scrabble_ref.races.trial import Trial, new_threads
+from scrabble_ref.races.trial import Trial
 from scrabble_ref.words.dictionary import DEFAULT_LIST, Dictionary
 
 CONTROLS = 3
@@ -109,7 +110,7 @@ class Baselines(dict[str, Baseline]):
 
         def play() -> None:
             library.reset(seed)
-            threads, load, words = new_threads(), cache(self._load), self._words[schedule.game]
+            threads, load, words = PlayerThreads(), cache(self._load), self._words[schedule.game]
             for judge in judges:
                 trials.append(Trial(schedule, words, judge, threads, chooser, first_round))
                 trials[-1].is_last = judge is judges[-1]

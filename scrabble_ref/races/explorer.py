@@ -143,9 +143,8 @@ class Explorer:
         schedule = smallest(schedule)
         if len(schedule.changes) > 1 and finding.kind not in self._found:
             lines = {step.line for step in finding.trace}
-            return smallest(
-                next(filter(shows_it, self._with_one_change(schedule, lines)), schedule)
-            )
+            singles = self._with_one_change(schedule, lines)
+            return smallest(next(filter(shows_it, singles), schedule))
         return schedule
 
     def _with_one_change(self, schedule: Schedule, lines: set[int]) -> Iterator[Schedule]:

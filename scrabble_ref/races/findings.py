@@ -55,9 +55,8 @@ class Table:
             return " | ".join(texts.get(thread, "").ljust(column) for thread in threads).rstrip()
 
         def rows(thread: str, text: str) -> Iterator[str]:
-            return (
-                row({thread: t}) for t in wrap(printable(text), column, subsequent_indent="   ")
-            )
+            for piece in wrap(printable(text), column, subsequent_indent="   "):
+                yield row({thread: piece})
 
         yield row({thread: printable(thread)[:column] for thread in threads}), "head"
         for step in self._trace:

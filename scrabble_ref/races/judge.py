@@ -32,6 +32,8 @@ LONGEST_SEARCH = 400_000
 SPARE_LINES = 20_000
 SHORT_WAIT = 0.03
 """Virtual seconds. A shorter sleep is taken for no time budget."""
+GRACE = 10.0
+"""Virtual seconds in which a player's threads must end, once its game has."""
 STALE_SLICES = 3
 """How many a thread may run after a deal, with no look at the seat and no lock, and be prompt."""
 MOMENTS_AFTER_THE_END = 60
@@ -124,6 +126,7 @@ class Judge:
         self.has_finished = False
         """Whether the player's first thread is done, even with `stop_playing`."""
         self.most_lines = SPARE_LINES + 10 * baseline.lines if baseline else LONGEST_SEARCH
+        self.grace = SHORT_WAIT if hurries else GRACE
         self.set_up_lines = 0
         self.load_error: LoadError | None = None
         self._game = game
@@ -170,24 +173,18 @@ class Judge:
         end: int | None = None,
         unsolved: int = 0,
     ) -> None:
-        story = self.story
-        end = end or len(story.moments)
+        end = end or len(self.story.moments)
         if self._usual_error and kind in ("deadlock", "lost_wake_up"):  # it is the likely cause
             message, end = f"{self._usual_error[0]} {message}", max(end, self._usual_error[1])
-        start = story.first_change
+        start = self.story.first_change
         if start is None or start >= end:
             start = max((deal for deal in self._deals if deal < end), default=0)
         names = [thread.name for thread in threads]
         self._symptoms.setdefault(kind, Symptom(kind, message, start, end, names, unsolved))
 
     def _alive(self) -> list[ScheduledThread]:
-        first = scheduler.threads[0]
-        return [
-            thread
-            for thread in scheduler.threads
-            if not (thread.has_ended or thread is self.referee)
-            and not (thread is first and self.has_finished)
-        ]
+        threads = scheduler.threads[1:] if self.has_finished else scheduler.threads
+        return [thread for thread in threads if not (thread.has_ended or thread is self.referee)]
 
     # Rounds
 
@@ -388,17 +385,16 @@ class Judge:
     # Exceptions
 
     def raised(self, error: BaseException, *, escaped: bool) -> None:
-        if is_ours(error) or id(error) in self._kept_errors:
-            if escaped and not is_ours(error):
-                self._escaped(*self._kept_errors[id(error)])
+        if is_ours(error):
             return
-        frames = [*traceback.walk_tb(error.__traceback__)]
-        own = [each for each in frames if origin_of(each[0].f_code.co_filename) is Origin.AUTHOR]
-        site = self.story.site_at(*own[-1]) if own else None
-        self.story.note(scheduler.current, f"raises {type(error).__name__}", site)
-        self._kept_errors[id(error)] = (error, len(self.story.moments))
+        if id(error) not in self._kept_errors:
+            calls = traceback.walk_tb(error.__traceback__)
+            own = [each for each in calls if origin_of(each[0].f_code.co_filename) is Origin.AUTHOR]
+            site = self.story.site_at(*own[-1]) if own else None
+            self.story.note(scheduler.current, f"raises {type(error).__name__}", site)
+            self._kept_errors[id(error)] = (error, len(self.story.moments))
         if escaped:
-            self._escaped(error, len(self.story.moments))
+            self._escaped(*self._kept_errors[id(error)])
 
     def _escaped(self, error: BaseException, end: int) -> None:
         key = f"{type(error).__name__} {place_of(error)}"
@@ -462,9 +458,6 @@ class Judge:
 
     def all_have_ended(self) -> bool:
         return not self._survivors()
-
-    def grace(self, seconds: float) -> float:
-        return SHORT_WAIT if self._hurries else seconds
 
     def game_has_ended(self, threads: PlayerThreads) -> None:
         for error in [*threads.unseen_job_errors(), *library.unseen_task_errors()]:

@@ -64,9 +64,8 @@ class Signal:
         if self.holder is None:
             self.holder = scheduler.current
             return True
-        return bool(blocking and timeout) and scheduler.block(
-            self, None if timeout < 0 else timeout
-        )
+        may_wait = bool(blocking and timeout)
+        return may_wait and scheduler.block(self, None if timeout < 0 else timeout)
 
     def release(self) -> None:
         if self.holder is None:

@@ -91,25 +91,19 @@ class Schedule:
     @classmethod
     def parse(cls, text: str) -> Self:
         first, *rest = str(text).strip().split("-")
-        head = re.fullmatch(r"([a-z])([1-9])(e?)", first)
+        head = re.fullmatch(f"({'|'.join(TILES)})([1-9])(e?)", first)
         parts = [found for found in map(_CHANGE.fullmatch, rest) if found]
-        if not (head and head[1] in TILES and int(head[2]) <= rounds_in(head[1])) or not (
-            len(parts) == len(rest) <= MOST_CHANGES
-        ):
+        changes_are_sound = len(parts) == len(rest) <= MOST_CHANGES
+        if not (head and int(head[2]) <= rounds_in(head[1]) and changes_are_sound):
             raise ScrabbleError(
                 f"{text!r} is not a schedule. Copy one from a finding, such as a2-1.2.41.1dp0. "
                 "For the number of schedules to try, write --schedules."
             )
-        changes = tuple(
-            Change(
-                Place(*map(int, part.groups()[:4])),
-                len(part[5]),
-                bool(part[6]),
-                None if part[7] is None else int(part[7]),
-            )
-            for part in parts
-        )
-        return cls(head[1], int(head[2]), bool(head[3]), changes)
+        changes = []
+        for *place, deals, resumes, pause in (part.groups() for part in parts):
+            length = None if pause is None else int(pause)
+            changes.append(Change(Place(*map(int, place)), len(deals), bool(resumes), length))
+        return cls(head[1], int(head[2]), bool(head[3]), tuple(changes))
 
     def simpler(self) -> Iterator["Schedule"]:
         """Those that are one step simpler, the largest steps first."""

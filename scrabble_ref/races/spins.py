@@ -73,12 +73,8 @@ class SpinWatch:
             if kind is random.Random:
                 return value.getstate()
             if depth and kind is dict:
-                items = (
-                    item
-                    for item in value.items()
-                    if type(item[0]) is not str or item[0] not in counters
-                )
-                return len(value), [summary(v, depth - 1) for _, v in islice(items, _MOST_ITEMS)]
+                items = (v for k, v in value.items() if type(k) is not str or k not in counters)
+                return len(value), [summary(v, depth - 1) for v in islice(items, _MOST_ITEMS)]
             if depth and kind in (list, tuple, set, deque):
                 return len(value), [summary(v, depth - 1) for v in islice(value, _MOST_ITEMS)]
             kept.append(value)

@@ -16,6 +16,7 @@ import warnings
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import decode_source
+from operator import attrgetter
 from pathlib import PurePath
 from types import CodeType
 from typing import Any
@@ -43,10 +44,8 @@ def with_switch_points(code: CodeType) -> CodeType:
         twins = _functions_in(compile_with_switch_points(source, code.co_filename))
     except SyntaxError:
         return code
-    identity = (code.co_qualname, code.co_firstlineno, code.co_freevars)
-    return next(
-        (c for c in twins if (c.co_qualname, c.co_firstlineno, c.co_freevars) == identity), code
-    )
+    identity = attrgetter("co_qualname", "co_firstlineno", "co_freevars")
+    return next((twin for twin in twins if identity(twin) == identity(code)), code)
 
 
 def _functions_in(code: CodeType) -> Iterator[CodeType]:
@@ -76,9 +75,8 @@ class _Rewriter(ast.NodeTransformer):
         self._function = outer
         if not outer or not isinstance(node, ast.stmt) or _does_nothing(node):
             return node
-        if isinstance(node, ast.While):  # its test has the switch point
-            return [ast.copy_location(ast.Expr(self._call(ENTER_LOOP, node)), node), node]
-        return [ast.copy_location(ast.Expr(self._call(SWITCH, node)), node), node]
+        name = ENTER_LOOP if isinstance(node, ast.While) else SWITCH  # a loop switches in its test
+        return [ast.copy_location(ast.Expr(self._call(name, node)), node), node]
 
     def _split(self, node: ast.AST, counters: tuple[str, ...]) -> None:
         """Add the switch points that lie within a line."""

@@ -13,7 +13,6 @@ import queue
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from random import Random
 from types import FrameType
 from typing import Any
@@ -44,8 +43,6 @@ from scrabble_ref.words.dictionary import Dictionary
 
 ROUND_TIMEOUT = 1.0
 """What the player is told, as in a tournament. It is given twice that."""
-GRACE = 10.0
-"""Virtual seconds in which a player's threads must end, once its game has."""
 SET_UP_TIME = 40.0
 SET_UP_LINES = 30_000_000
 LONGEST_GAME = 5.0
@@ -54,11 +51,6 @@ judged after that, as it depends on the machine."""
 _LOOK_EVERY = 0.05
 
 _real_time = time.process_time
-_never_closed = ExitStack()
-
-
-def new_threads() -> PlayerThreads:
-    return PlayerThreads(_never_closed)
 
 
 class Trial(Observer):
@@ -157,7 +149,7 @@ class Trial(Observer):
             self._await_end_of_round()
         if not self._wait_until(lambda: self._has_unwound, UNWIND_GRACE, judge.most_lines):
             scheduler.start(self._stop_from_outside, "stop_playing")
-        self._wait_until(judge.all_have_ended, judge.grace(GRACE), judge.most_lines)
+        self._wait_until(judge.all_have_ended, judge.grace, judge.most_lines)
         judge.game_has_ended(self._threads)
         if self.is_last:
             scheduler.stop()

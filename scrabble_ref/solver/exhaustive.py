@@ -131,11 +131,8 @@ class ExhaustiveSearch:
         wild = self._index.minus(used, state.rack)
         blanks = state.blanks - self._index.size(wild)
         rack, spare = self._index.minus(state.rack, used), state.spare + used - crossed
-        if (
-            blanks < 0
-            or wild & self._never_blank
-            or not self._cover.is_possible(rack, spare, blanks)
-        ):
+        lacks_tiles = blanks < 0 or wild & self._never_blank
+        if lacks_tiles or not self._cover.is_possible(rack, spare, blanks):
             return None
         slots = [slot for slot in state.slots if slot not in decided]
         slots += [(row, column, across, down) for row, column in new]

@@ -14,7 +14,6 @@ import time
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping
 from random import Random
-from typing import cast
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.board import Board, Square
@@ -103,23 +102,15 @@ class Solver:
         return board
 
     def _build_on(self, previous: Mapping[Square, str], rack: str, rules: Rules) -> Cells | None:
-        shortest = rules.min_word_length
-        if (
-            type(previous) is Board
-            and (latest := self._latest)
-            and latest.items() == previous.items()
-        ):
+        shortest, latest = rules.min_word_length, self._latest
+        if type(previous) is Board and latest and latest.items() == previous.items():
             previous = latest  # a copy of our last board, as `turn.previous` is, needs no check
         try:
             cells = dict(previous.items())
-            trusted = type(previous) is _Solved and previous.legal_under == (
-                self._identity,
-                shortest,
-            )
-            if trusted:
-                laid = cast("_Solved", previous).rack
+            if type(previous) is _Solved and previous.legal_under == (self._identity, shortest):
+                laid, trusted = previous.rack, True
             else:
-                laid = "".join(map(self._tile_shown_as.__getitem__, cells.values()))
+                laid, trusted = "".join(map(self._tile_shown_as.__getitem__, cells.values())), False
             if BLANK in laid:
                 cells = {square: tile.upper() for square, tile in cells.items()}
             if not (trusted or is_legal(cells, self._words, shortest)):

@@ -172,9 +172,8 @@ def note_got(lane: Lane, source: object, item: Any) -> Any:
         lane.origin = place if lane.origin != NOWHERE else NOWHERE
     if sender is not lane:
         group = sender.group if isinstance(item, Move) else lane.group
-        group.add_arrow(
-            Arrow(kind, round, sender.id, moment, lane.id, now()), always=kind != "item"
-        )
+        arrow = Arrow(kind, round, sender.id, moment, lane.id, now())
+        group.add_arrow(arrow, always=kind != "item")
     return item
 
 
@@ -204,7 +203,7 @@ def hooks() -> Iterator[None]:
     """Enter this before `player_threads` wraps `Condition.wait`, which looks at its own caller."""
     queues = (queue.Queue, queue.LifoQueue, queue.PriorityQueue)
     loops = (BaseSelectorEventLoop, BaseProactorEventLoop)
-    wrappers = wrapping(
+    with wrapping(
         this_lane,
         (threading.Thread, "start", _start),
         (threading.Thread, "join", _join),
@@ -219,7 +218,6 @@ def hooks() -> Iterator[None]:
         (TileQueue, "latest", _take_tile),
         (Seat, "submit", _submit),
         (Seat, "give_up", _name_round),
-    )
-    with wrappers:
+    ):
         yield
     _in_queues.clear()
