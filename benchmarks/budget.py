@@ -1,7 +1,15 @@
 """What `--budget` saves, whether its intervals are honest, and whether it stops in time.
 
 In `fields` and `deals`, only who wins a game is simulated. The pairing, the stopping and the
-ratings are the real ones. `overrun` plays real games.
+ratings are the real ones. `overrun` plays real games, of entries that take 50 ms a round.
+
+True ratings are normal, with a standard deviation of 800. There are 150 fields of 30 players and
+30 of 120, and budgets are tried in steps of 5% of a round robin.
+
+`deals` asks what it costs that each table has deals of its own. Both players of a mirrored game
+have the same tiles, so a deal's difficulty cancels within the game. All that a deal could carry to
+another table is how well it suits one player, and that luck averages out sooner over more deals.
+Under a budget an entry seldom has two tables in one pass, so little could carry.
 """
 
 import os

@@ -1,6 +1,10 @@
 """How much of a close race is the referee's: `python benchmarks/close_races.py`.
 
 Each command takes under two minutes on an idle machine. `--burners 2` adds two busy processes.
+
+In a race, the players swap seats after each game. The charge beyond the work is the referee's time
+less the player's own. It is mostly cache misses, as the referee and the rival have had the core in
+between, and it favours no seat. The yardstick of `empty` speaks the wire protocol itself.
 """
 
 import asyncio

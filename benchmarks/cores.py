@@ -1,6 +1,10 @@
 """Whether `--cores 2` lets parallel work pay, and nothing else: `python benchmarks/cores.py`.
 
 Run it on free-threaded Python too, where threads that count should gain as those that hash do.
+
+Each speed-up is from 25 games a side. "Bare" is the real time of the same code with no referee.
+It can be low, as Linux often leaves two new threads on one core for some milliseconds, which the
+referee does not charge. "Pinned" holds each thread to a core of its own.
 """
 
 import os

@@ -1,4 +1,9 @@
-"""How well each clock ranks players that do fixed work: `python benchmarks/fairness.py`."""
+"""How well each clock ranks players that do fixed work: `python benchmarks/fairness.py`.
+
+"Bare" times the two amounts of work back to back after each game, with no referee. It shows how
+well CPU time can tell them apart at all. It often does better than a game, in which the two turns
+lie further apart.
+"""
 
 import math
 import random

@@ -2,6 +2,8 @@
 
 The yardstick is pelita, another referee for bots: `pip install pelita`. Only its `setup_game` and
 first turn are timed, in this process, with two bots in subprocesses that it reaches over loopback.
+Our players answer at once, and their fork servers are already running, as they are for all but an
+entry's first game. About a third of a game's CPU time is forking and freeing its two processes.
 """
 
 import gc

@@ -1,4 +1,8 @@
-"""How often the 95% intervals cover the true ratings, in simulated tournaments."""
+"""How often the 95% intervals cover the true ratings, in simulated tournaments.
+
+About 4,000 intervals are counted for each of `FIELDS`, which vary the number of players and games,
+the kind of deal and the spread of the true ratings.
+"""
 
 import random
 from collections import Counter

@@ -1,4 +1,7 @@
-"""What `play --timeline` costs: the length of the same games with and without the recording."""
+"""What `play --timeline` costs: the length of the same games with and without the recording.
+
+Each of the tutorial's four players plays alone, and the figure is the median of 15 deals.
+"""
 
 import statistics
 from pathlib import Path
