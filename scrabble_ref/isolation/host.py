@@ -53,8 +53,6 @@ def _can_follow_forks() -> bool:
 
 def thread_time_is_fine() -> bool:
     """Measured, as Windows and gVisor report a fine resolution, and tick every 10 ms or more."""
-    if not hasattr(time, "thread_time"):
-        return False
     readings = (time.thread_time() for _ in range(200))
     return any(0 < later - earlier < COARSEST_STEP for earlier, later in pairwise(readings))
 

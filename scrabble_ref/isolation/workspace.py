@@ -163,9 +163,6 @@ class Workspace:
         }
         self._settings.write_text(json.dumps(settings | more, default=str), encoding="utf-8")
 
-    def grants(self) -> tuple[list[str], list[str]]:
-        return access.grants(self.entry, self.folder)
-
     def tidied(self, text: str) -> str:
         """Without this folder's name, which means nothing to an author."""
         return text.replace(f"{self.scratch}{os.sep}", "").replace(f"{self.code}{os.sep}", "")

@@ -19,9 +19,9 @@ class CoresMeter(Meter):
     def __init__(self, cores: int, idle: list[int], now: Timer, player: int | None = None) -> None:
         super().__init__(idle, now, player)
         self._cores = IdealCores(cores)
-        self._counted = self._last.cpu
+        self._counted = self.last.cpu
         """The CPU that has been charged so far."""
-        self._since = (self._last.started, self._last.ended)
+        self._since = (self.last.started, self.last.ended)
         self._stops = 0
         self._lags = self._read_lags(os.sched_getaffinity(0))
         """How far each core's scheduler's clock was behind ours, when it was last read."""
@@ -31,12 +31,12 @@ class CoresMeter(Meter):
         self._stops += 1
 
     def resume(self) -> float:
-        if self._owes_answer and len(self._last.threads) <= 1 and not self._stops:
+        if self._owes_answer and len(self.last.threads) <= 1 and not self._stops:
             self._since = (now := self._now(), now)
             return 0.0  # should it have run on, the next lap will show that
-        last, self._last = self._last, self.sample()
-        self._last.cpu, self._settled = max(last.cpu, self._last.cpu), self._last.ended
-        return self._work(last, self._last)
+        last, self.last = self.last, self.sample()
+        self.last.cpu, self._settled = max(last.cpu, self.last.cpu), self.last.ended
+        return self._work(last, self.last)
 
     def _work(self, last: Sample, sample: Sample) -> float:
         uses = {}

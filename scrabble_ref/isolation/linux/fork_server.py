@@ -101,7 +101,7 @@ class ForkServer:
 
     def _spawn(self, control: int, printing: int) -> subprocess.Popen[bytes]:
         workspace, support = self.workspace, host.landlock_support()
-        readable, listable = workspace.grants()
+        readable, listable = access.grants(workspace.entry, workspace.folder)
         workspace.write_settings(
             control=control,
             readable=readable,

@@ -57,17 +57,13 @@ class Meter:
         self._reaped_before: float | None = None
         self._was_sleeping = False
         self._files = procfs.OpenFiles([] if player is None else _always_read(idle, player))
-        self._last = self.sample()
-        self._settled = self._last.ended
+        self.last = self.sample()
+        self._settled = self.last.ended
         """The moment up to which real time has been accounted for."""
         self._owes_answer = False
         self._lag = self._read_lag()
         """How far the scheduler's clock was behind ours, at about the end of the last lap."""
         self._lag_read_at = -math.inf
-
-    @property
-    def last(self) -> Sample:
-        return self._last
 
     def close(self) -> None:
         self._files.close()
@@ -113,7 +109,7 @@ class Meter:
         `requested`: the player has just sent a request, and is blocked on the answer.
         `hindered`: it may have been blocked because the referee was slow to read its output.
         """
-        last, self._last = self._last, sample
+        last, self.last = self.last, sample
         cpu = max(0.0, sample.cpu - last.cpu)
         sample.cpu = last.cpu + cpu
         queued, blocks = _changes(last, sample)
@@ -177,23 +173,23 @@ class Meter:
 
     def resume(self) -> float:
         """Return the CPU used since the last lap, while the referee made up its mind."""
-        last = self._last
+        last = self.last
         if not self._owes_answer:
             return self._catch_up()
         if len(last.threads) <= 1:  # should it have run on, the next lap will show that
             return 0.0
-        self._last = self.sample()
-        self._last.cpu = max(last.cpu, self._last.cpu)
-        return self._last.cpu - last.cpu
+        self.last = self.sample()
+        self.last.cpu = max(last.cpu, self.last.cpu)
+        return self.last.cpu - last.cpu
 
     def _catch_up(self) -> float:
         """Read just the CPU clocks. That keeps the GIL, so the caller can act on them at once."""
-        for tid in self._last.threads:
+        for tid in self.last.threads:
             procfs.refresh_clock(tid)
         clocks = {pid: procfs.cpu_time(pid) or clock for pid, clock in self._clocks.items()}
         used = sum(clocks.values()) - sum(self._clocks.values())
         self._clocks, self._settled = clocks, self._now()
-        self._last.cpu += used
+        self.last.cpu += used
         return used
 
     def answered(self) -> None:
