@@ -12,9 +12,7 @@ from pathlib import Path
 import click
 from common import report
 
-from scrabble_ref import Dictionary, Rules, Tournament
-from scrabble_ref.contest.grading import Grading
-from scrabble_ref.contest.terms import Machines, Terms
+from scrabble_ref import Dictionary, Grading, Rules, Tournament
 
 ENTRIES = 30
 DEALS = 20
@@ -48,7 +46,7 @@ def main(opponents: int) -> None:
             Path(folder, f"p{number:02}.py").write_text(ENTRY.format(think=think))
         shared = {"games": 1, "seed": 1, "workers": WORKERS}
         tournament = Tournament([folder], words, rules=RULES, opponents=opponents, **shared)
-        grading = Grading([folder], Terms(words, RULES, seed=1), Machines(WORKERS), games=1)
+        grading = Grading([folder], words, rules=RULES, **shared)
         for figure, contest, games in (
             ("The round robin", tournament, DEALS * ENTRIES * (ENTRIES - 1) // 2),
             ("grade", grading, DEALS * ENTRIES),

@@ -15,7 +15,9 @@ from scrabble_ref.game.tiles import Draw
 from scrabble_ref.words.dictionary import Dictionary
 
 if TYPE_CHECKING:
+    from scrabble_ref.contest.grading import Grading
     from scrabble_ref.contest.tournament import Tournament
+    from scrabble_ref.results import Results, load
     from scrabble_ref.running.referee import Referee
 
 __all__ = [
@@ -26,9 +28,11 @@ __all__ = [
     "Fault",
     "GameOver",
     "GameResult",
+    "Grading",
     "Interrupted",
     "PlayScrabble",
     "Referee",
+    "Results",
     "Rules",
     "ScrabbleError",
     "Seat",
@@ -36,14 +40,21 @@ __all__ = [
     "Turn",
     "Verdict",
     "check",
+    "load",
     "player",
 ]
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        # Every player's process imports this package, and needs neither of these.
-        modules = {"Referee": "running.referee", "Tournament": "contest.tournament"}
+        # Every player's process imports this package, and needs none of these.
+        modules = {
+            "Grading": "contest.grading",
+            "Referee": "running.referee",
+            "Results": "results",
+            "Tournament": "contest.tournament",
+            "load": "results",
+        }
         if name not in modules:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(importlib.import_module(f"{__name__}.{modules[name]}"), name)

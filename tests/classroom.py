@@ -3,9 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from scrabble_ref import Tournament
-from scrabble_ref.contest.grading import Grading
-from scrabble_ref.contest.terms import Machines, Storage, Terms, given_for
+from scrabble_ref import Grading, Tournament
 from tests.platforms import IS_UNCONFINED
 from tests.toys import RULES, WORDS
 
@@ -48,11 +46,10 @@ def tournament(players, **changes):
     return Tournament(players, keywords.pop("dictionary", WORDS), **keywords)
 
 
-def grading(folder, db=None, *, games=None, against=(), **changes):
-    keywords = {"dictionary": WORDS, "rules": RULES, "isolation": "thread", "workers": 1}
+def grading(folder, db=None, **changes):
+    keywords = {"rules": RULES, "isolation": "thread", "workers": 1}
     keywords |= {"unconfined": IS_UNCONFINED, "db": db} | changes
-    parts = [part(**given_for(part, keywords)) for part in (Terms, Machines, Storage)]
-    return Grading([folder], *parts, games=games, against=against)
+    return Grading(folder, keywords.pop("dictionary", WORDS), **keywords)
 
 
 def toy_flags(folder):

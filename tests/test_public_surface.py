@@ -20,7 +20,7 @@ from tests.toys import RULES, WORDS
 RECORDED = (Path(__file__).parent / "public_surface.txt").read_text(encoding="utf-8").splitlines()
 FORMATS = Path(__file__).parent / "formats"
 MADE_BY_THE_REFEREE = {"Draw", "Event", "Fault", "Finding", "GameResult", "Round", "Seat", "Turn"}
-MADE_BY_THE_REFEREE |= {"Verdict"}
+MADE_BY_THE_REFEREE |= {"Results", "Verdict"}
 FOR_OUR_OWN_USE = ("Referee.run", "Referee.try_set_up", "Referee builds")
 
 
@@ -104,6 +104,7 @@ def json_keys(folder):
     for command in (
         ["replay", FORMATS / "game-1.jsonl"],
         ["standings", database],
+        ["standings", FORMATS / "tournament-7.db"],
         ["verify", database],
         ["check", "greedy", "--profile", "--games", 1, *toy],
         ["races", "greedy"],

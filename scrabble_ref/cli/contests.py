@@ -16,6 +16,7 @@ from scrabble_ref.command_lines import for_shell
 from scrabble_ref.contest.gradebook import Gradebook
 from scrabble_ref.contest.grading import GAMES as GAMES_ALONE
 from scrabble_ref.contest.grading import Grading
+from scrabble_ref.contest.knockout import BEST_OF
 from scrabble_ref.contest.run import OnGame
 from scrabble_ref.contest.stored import EntriesChanged
 from scrabble_ref.contest.terms import Machines, Storage, Terms, given_for, terms_from
@@ -71,7 +72,7 @@ _run_options = options.together(
 @click.argument("players", nargs=-1, metavar="[PLAYER or FOLDER]...")
 @click.option(
     "--games",
-    default=GAMES,
+    type=int,
     metavar="N",
     help=f"Games for each group of players that meets. Default: {GAMES}.",
 )
@@ -85,6 +86,18 @@ _run_options = options.together(
     help="Stop after this much time or this many games, as in 20m, 2h or 3000games, and spend "
     "them on the entries whose order is in doubt.",
 )
+@click.option(
+    "--knockout",
+    type=int,
+    metavar="N",
+    help="End with a knockout of the best N. It can be added to a finished tournament.",
+)
+@click.option(
+    "--best-of",
+    type=int,
+    metavar="K",
+    help=f"A knockout's match goes to the first to win most of K games. Default: {BEST_OF}.",
+)
 @_run_options
 @options.game_options()
 @options.json_option
@@ -94,12 +107,12 @@ def tournament(players: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     Each .py file, sub-folder or zip in a FOLDER is one entry. With no PLAYER, the bundled
     players play. To resume, or to add a late entry, run the command again with the same --db.
     """
-    source = click.get_current_context().get_parameter_source("games")
-    if flags["budget"] is not None and source is not click.core.ParameterSource.DEFAULT:
+    if flags["budget"] is not None and flags["games"] is not None:
         raise ScrabbleError(GAMES_OR_BUDGET)
     terms, storage = _terms_and_storage(flags, "tournament", flags["table"])
     keywords = terms.keywords() | given_for(Machines, flags)
-    keywords |= {name: flags[name] for name in ("games", "table", "opponents", "budget")}
+    own = ("games", "table", "opponents", "budget", "knockout", "best_of")
+    keywords |= {name: flags[name] for name in own if flags[name] is not None}
     standings = _run(
         lambda storage: Tournament(players or bundled_players(), **keywords, **vars(storage)),
         storage,
@@ -138,7 +151,6 @@ def _decisions(
 )
 @click.option(
     "--concurrency",
-    "decisions",
     multiple=True,
     callback=_decisions,
     metavar="NAME=yes|no|auto",
@@ -161,12 +173,12 @@ def grade(
     people = None if roster is None else read_roster(Path(roster))
     # A marathon's racks are those of a table of two, as in `check`.
     terms, storage = _terms_and_storage(flags, "grades", table=2)
-    machines = Machines(**given_for(Machines, flags))
-    plan = {name: flags[name] for name in ("games", "against", "decisions")}
+    keywords = terms.keywords() | given_for(Machines, flags)
+    keywords |= {name: flags[name] for name in ("games", "against", "concurrency")}
     if file := flags["contest_file"]:
-        plan |= {"points": file.points, "against": file.rivals(flags["against"])}
+        keywords |= {"points": file.points, "against": file.rivals(flags["against"])}
     grades = _run(
-        lambda storage: Grading(players, terms, machines, storage, **plan),
+        lambda storage: Grading(players, **keywords, **vars(storage)),
         storage,
         announce=flags["db"] is None,
     )

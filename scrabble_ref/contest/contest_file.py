@@ -8,7 +8,7 @@ import difflib
 import logging
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -118,7 +118,7 @@ def read_contest(path: Path) -> ContestFile:
     try:
         table = _table_in(path)
         _check_version(table.pop("version", VERSION))
-        points = _points_from(table.pop("points")) if "points" in table else DEFAULT_POINTS
+        points = points_from(table.pop("points")) if "points" in table else DEFAULT_POINTS
         for key, value in table.items():
             _check_key(key, value)
         given = {key.replace("-", "_"): value for key, value in table.items()}
@@ -209,9 +209,10 @@ def _check_key(key: str, value: object) -> None:
     )
 
 
-def _points_from(table: object) -> Points:
-    if not isinstance(table, dict):
+def points_from(given: object) -> Points:
+    if not isinstance(given, Mapping):
         raise ScrabbleError("points is a heading. Write [points], and under it solved = 20.")
+    table = {key_for(str(key)): value for key, value in given.items()}
     for key in table:
         if key in KEYS:
             raise ScrabbleError(f"{key} is under the heading [points]. Move it above that line.")

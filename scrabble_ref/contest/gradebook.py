@@ -6,19 +6,13 @@ report is made from it.
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, fields
+from itertools import chain
 from typing import Any
 
 from scrabble_ref.collect.roster import Roster, Row
-from scrabble_ref.contest.grades import Grade, Grades
-from scrabble_ref.contest.marks import Against, Evidence, Mark, mark_of
-from scrabble_ref.contest.speed_up import figures_of
+from scrabble_ref.contest.grades import Grades
 
 NO_ENTRY = "No entry was handed in."
-
-_APART = ("name", "speed_up", "against", "mark")
-_FIGURES = [field.name for field in fields(Grade) if field.name not in _APART]
-_AGAINST = [field.name for field in fields(Against) if field.name != "rival"]
 
 
 class Gradebook:
@@ -33,13 +27,7 @@ class Gradebook:
         self.no_entry = [row for row in rows if not (row in found or row.is_blind)]
 
     def to_dict(self) -> dict[str, Any]:
-        plain: dict[str, Any] = asdict(self.grades) | {"seed": str(self.grades.seed)}
-        for key in ("rivals", "points", "unfinished", "marked_as"):  # the rest tells of these
-            del plain[key]
-        plain["out_of"] = self.grades.points.total
-        for row, grade in zip(plain["grades"], self.grades.grades, strict=True):
-            row["set_aside"] = grade.set_aside and str(grade.set_aside)
-            row |= figures_of(grade.speed_up) | grade.mark.to_dict()
+        plain = self.grades.to_dict()
         if self.roster is not None:
             plain["grades"] = [
                 {"name": row["name"], **_who(self.people[row["name"]]), **row}
@@ -50,19 +38,11 @@ class Gradebook:
 
     def rows(self) -> Iterator[list[object]]:
         """The headings, every entry, and then everyone on the roster who has no entry."""
-        columns = ["name", *(_who(None) if self.roster else ()), *_FIGURES]
-        columns += figures_of(None) if self.grades.cores else ()
-        columns += [f"{figure}_vs_{rival}" for rival in self.grades.rivals for figure in _AGAINST]
-        columns += _points_of(mark_of(Evidence(), self.grades.points))
+        records = self.grades.records()
+        columns = list(dict.fromkeys(chain(["name"], _who(None) if self.roster else (), *records)))
         yield list(columns)
-        for grade in self.grades.grades:
-            cells = vars(grade) | _who(self.people[grade.name]) | figures_of(grade.speed_up)
-            cells |= _points_of(grade.mark)
-            # The traceback and the output are too long for a cell.
-            cells["set_aside"] = grade.set_aside and grade.set_aside.message
-            cells["races"] = " ".join(grade.races or ())
-            for against in grade.against:
-                cells |= {f"{key}_vs_{against.rival}": getattr(against, key) for key in _AGAINST}
+        for record in records:
+            cells = record | _who(self.people[record["name"]])
             yield [cells[column] for column in columns]
         for row in self.no_entry:
             cells = {"name": row.entry, **_who(row), "set_aside": NO_ENTRY}
@@ -85,11 +65,6 @@ class Gradebook:
                 "for a number and change it. Import the file with the id column as text."
             )
         return warnings
-
-
-def _points_of(mark: Mark) -> dict[str, float | None]:
-    parts = {f"points_{part.name.replace(' ', '_', 1)}": part.points for part in mark.parts}
-    return {"mark": mark.points, **parts}
 
 
 def _who(row: Row | None) -> dict[str, Any]:

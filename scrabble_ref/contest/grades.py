@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import chain
+from typing import Any
 
 from scrabble_ref.command_lines import for_shell
 from scrabble_ref.contest.marks import CONCURRENCY, Against, Evidence, Mark, mark_of
 from scrabble_ref.contest.play_command import FaultReport, PlayCommands
-from scrabble_ref.contest.speed_up import SpeedUp, speed_up_of
+from scrabble_ref.contest.speed_up import SpeedUp, figures_of, speed_up_of
 from scrabble_ref.contest.standings import replay_warnings
 from scrabble_ref.entries.origin import Origin
 from scrabble_ref.entries.refusal import Refusal
@@ -19,6 +20,8 @@ from scrabble_ref.store.database import Row, Store, StoredEntry
 from scrabble_ref.store.fixture import GradingPlan, Table
 from scrabble_ref.store.points import Points
 from scrabble_ref.store.record import Summary
+
+_NESTED = ("speed_up", "against", "mark")
 
 
 @dataclass(frozen=True)
@@ -72,6 +75,41 @@ class Grades:
     """For each entry, the one whose games decide its mark."""
     seed: int
     db: str | None
+
+    def __iter__(self) -> Iterator[Grade]:
+        return iter(self.grades)
+
+    def __len__(self) -> int:
+        return len(self.grades)
+
+    def __getitem__(self, place: int) -> Grade:
+        return self.grades[place]
+
+    def to_dict(self) -> dict[str, Any]:
+        plain: dict[str, Any] = asdict(self) | {"seed": str(self.seed)}
+        for key in ("rivals", "points", "unfinished", "marked_as"):  # the rest tells of these
+            del plain[key]
+        plain["out_of"] = self.points.total
+        for row, grade in zip(plain["grades"], self, strict=True):
+            row["set_aside"] = grade.set_aside and str(grade.set_aside)
+            row |= figures_of(grade.speed_up) | grade.mark.to_dict()
+        return plain
+
+    def records(self) -> list[dict[str, Any]]:
+        """A flat dict for each entry, as a spreadsheet or `pandas.DataFrame` takes them."""
+        return [self._record(grade) for grade in self]
+
+    def _record(self, grade: Grade) -> dict[str, Any]:
+        cells = {key: value for key, value in vars(grade).items() if key not in _NESTED}
+        # The traceback and the output are too long for a cell.
+        cells["set_aside"] = grade.set_aside and grade.set_aside.message
+        cells["races"] = None if grade.races is None else " ".join(grade.races)
+        cells |= figures_of(grade.speed_up) if self.cores else {}
+        for against in grade.against:
+            figures = (item for item in vars(against).items() if item[0] != "rival")
+            cells |= {f"{key}_vs_{against.rival}": value for key, value in figures}
+        parts = {f"points_{p.name.replace(' ', '_', 1)}": p.points for p in grade.mark.parts}
+        return cells | {"mark": grade.mark.points, **parts}
 
 
 class _Tally:

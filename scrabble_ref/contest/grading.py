@@ -7,52 +7,83 @@ with the same schedules as `scrabble-ref races`.
 """
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from scrabble_ref.collect.folder import origin_of
 from scrabble_ref.contest.contest import Contest
+from scrabble_ref.contest.contest_file import points_from
 from scrabble_ref.contest.grades import Grades, grades_of, marked_as
 from scrabble_ref.contest.intake import take_in
+from scrabble_ref.contest.keywords import from_keywords
 from scrabble_ref.contest.run import OnGame, Run
 from scrabble_ref.contest.schedule import MOST_GAMES
 from scrabble_ref.contest.speed_up import is_under_the_gil
 from scrabble_ref.contest.stored import StoredContest
-from scrabble_ref.contest.terms import Machines, Storage, Terms
+from scrabble_ref.contest.terms import TOURNAMENT_RULES
 from scrabble_ref.entries.entry import PlayerSpec, entries_for
 from scrabble_ref.entries.origin import Origin
 from scrabble_ref.errors import ScrabbleError, require_count
+from scrabble_ref.game.rules import Rules
 from scrabble_ref.races.finder import Effort, without_running
 from scrabble_ref.store.database import Store, StoredEntry
 from scrabble_ref.store.fixture import Fixture, GradingPlan
 from scrabble_ref.store.points import Points
+from scrabble_ref.words.dictionary import Dictionary
 
 GAMES = 20
+_ANSWERS = {bool, type(None)}
 
 _log = logging.getLogger("scrabble_ref")
 
 
 class Grading:
+    """The keywords are the flags of `scrabble-ref grade`; with no `db`, nothing is kept.
+
+    `points` has the keys of a contest file's [points]. With none, or no `games`, a stored grading
+    keeps its own. `concurrency` gives or refuses entries those points, and None takes that back.
+    """
+
     def __init__(
         self,
-        players: Sequence[PlayerSpec],
-        terms: Terms,
-        machines: Machines = Machines(),  # noqa: B008 - it is frozen
-        storage: Storage = Storage(),  # noqa: B008
+        players: Iterable[PlayerSpec] | str | os.PathLike[str],
+        dictionary: Dictionary,
         *,
+        rules: Rules = TOURNAMENT_RULES,
+        preset: str | None = None,
+        blanks: bool = False,
         games: int | None = None,
-        against: Sequence[PlayerSpec] = (),
-        points: Points | None = None,
-        decisions: Mapping[str, bool | None] = {},
+        against: Iterable[PlayerSpec] | str | os.PathLike[str] = (),
+        points: Points | Mapping[str, Any] | None = None,
+        concurrency: Mapping[str, bool | None] | None = None,
+        seed: int | str | None = None,
+        db: str | os.PathLike[str] | None = None,
+        replay_changed: bool = False,
+        replay: Iterable[str] = (),
+        workers: int | None = None,
+        cluster: str | None = None,
+        isolation: str = "process",
+        clock: str | None = None,
+        memory: int | str | None = None,
+        cores: int | None = None,
+        unconfined: bool = False,
+        forbid_solver: bool = False,
+        forbid_other_languages: bool = False,
+        allowed_packages: Sequence[str] | None = None,
+        **rule_changes: Any,
     ) -> None:
-        """With no `games` or no `points`, a stored grading keeps its own.
-
-        `decisions` give or refuse entries the points for concurrency. None takes one back.
-        """
+        terms, machines, storage = from_keywords("Grading", locals())
         if games is not None:
             require_count("games", games, least=1)
-        self._games, self._points = games, points
-        intake = take_in(players, terms.policy, entries_for(dict.fromkeys(against)), storage.exists)
+        if not (points is None or isinstance(points, Points)):
+            points = points_from(points)
+        self._games, self._points, decisions = games, points, concurrency or {}
+        if not isinstance(decisions, Mapping) or {*map(type, decisions.values())} - _ANSWERS:
+            raise ScrabbleError('concurrency is a dict such as {"ada": True, "bo": False}.')
+        players, rivals = _listed(players), entries_for(dict.fromkeys(_listed(against)))
+        intake = take_in(players, terms.policy, rivals, storage.exists)
         if len(intake.entries) == len(intake.rivals):
             raise ScrabbleError(
                 f"There is no entry in {', '.join(map(str, players))}. Each .py file, sub-folder "
@@ -70,6 +101,11 @@ class Grading:
         self._to_play = 0
         self.on_explore: Callable[[int, int], object] = lambda done, total: None
         """After the games, it is told of the race finder's progress through the entries."""
+
+    @property
+    def rules(self) -> Rules:
+        """The rules of every game, with the preset and single changes applied."""
+        return self._contest.settings.rules
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -90,7 +126,7 @@ class Grading:
                 under_gil, origins = self._under_gil(earlier), self._origins(earlier)
                 decisions = self._decisions_after(earlier, marked_as(entered, origins), entered)
                 plan = GradingPlan(today.games, rivals, under_gil, points, decisions, origins)
-                store.set_grading_plan(plan)
+                store.set_plan("grading_plan", plan)
                 fixtures = _still_to_play(today, run.names, store)
                 self._run, self._to_play = run, len(fixtures)
                 run.play(fixtures, on_game)
@@ -157,6 +193,12 @@ class Grading:
             raise ScrabbleError(
                 f"A grading plays at most {MOST_GAMES:,} games. Give fewer --games."
             )
+
+
+def _listed(players: Iterable[PlayerSpec] | str | os.PathLike[str]) -> list[PlayerSpec]:
+    if isinstance(players, (str, os.PathLike)) or not isinstance(players, Iterable):
+        return [players]
+    return list(players)
 
 
 def _still_to_play(plan: GradingPlan, names: Sequence[str], store: Store) -> list[Fixture]:

@@ -26,8 +26,8 @@ class Run:
         self.played = 0
         """How many games this run has played."""
         self.kills = Kills()
+        self.executor = executor
         self._store = store
-        self._executor = executor
         self._cohorts = {name: entry.cohort for name, entry in store.entries().items()}
 
     def play(
@@ -49,7 +49,7 @@ class Run:
         unsaved: list[Record] = []
         saved_at = time.monotonic()
         try:
-            for record in self.kills.records_that_count(self._executor, fixtures):
+            for record in self.kills.records_that_count(self.executor, fixtures):
                 if isinstance(record, Record):
                     unsaved.append(record)
                     self.played += 1

@@ -2,15 +2,18 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
-from itertools import combinations
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, combinations
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.seeds import shuffled
 from scrabble_ref.isolation.pool import KEPT_WARM
-from scrabble_ref.store.fixture import Table
+from scrabble_ref.store.fixture import Fixture, Table
 
 MOST_GAMES = 2_000_000
+GAMES_PER_SET_UP = 5
+"""The fewest games that make it worth setting up an entry once more."""
 
 
 def check_size(
@@ -128,20 +131,45 @@ class _Sampler:
         return table
 
 
-def in_playing_order(tables: Sequence[Table]) -> list[Table]:
-    """An order in which a worker seldom has to load an entry a second time.
+def fixtures_for(tables: Sequence[Table], games: int) -> Iterator[Fixture]:
+    """Every table's games, in an order that leaves fair standings if the run is stopped early.
 
-    A worker keeps only a few entries loaded. So the players are cut into blocks that fit, and one
-    block plays all its tables, against each other player in turn, before the next begins.
+    The tables are gone through several times, as a few games against everyone say more than many
+    against a few. But a worker keeps only a few entries set up, and must set up the others again
+    on each visit. So the first visit is just long enough to pay for that, and each later one
+    triples the games so far.
     """
-    place: dict[str, int] = {}
-    for table in tables:
-        for name in table:
-            place.setdefault(name, len(place))
-    block = KEPT_WARM - 2
+    if not (tables := in_playing_order(tables)):
+        return
+    seats = len(tables[0])  # a shared deal is played once from each
+    done, due = 0, seats * math.ceil(GAMES_PER_SET_UP * set_ups(tables) / len(tables) / seats)
+    while done < games:
+        due = due if 2 * due <= games else games
+        yield from (Fixture(table, number) for table in tables for number in range(done, due))
+        done, due = due, 3 * due
 
-    def key(table: Table) -> tuple[int, list[int]]:
-        places = sorted((place[name] for name in table), reverse=True)
-        return places[-1] // block, places
+
+def set_ups(tables: Iterable[Table]) -> int:
+    """How often a worker would set up an entry, to play these tables in this order."""
+    warm = lru_cache(KEPT_WARM)(str)
+    for name in chain(*tables):
+        warm(name)
+    return warm.cache_info().misses
+
+
+def in_playing_order(tables: Sequence[Table]) -> list[Table]:
+    """An order in which all entries take turns, and yet a worker seldom has to set one up again.
+
+    The entries are cut into groups, so that a worker can keep a group for each seat set up. The
+    groups then meet in rounds, and so do the entries within one meeting of groups. Both times, a
+    round is those whose numbers have the same sum, modulo their count: that has each of them once.
+    """
+    place = {name: at for at, name in enumerate(dict.fromkeys(chain(*tables)))}
+
+    def key(table: Table) -> tuple[int, list[int], int]:
+        size = len(place) if len(place) <= KEPT_WARM else max(1, KEPT_WARM // len(table))
+        count = math.ceil(len(place) / size)
+        groups = sorted(place[name] * count // len(place) for name in table)
+        return sum(groups) % count, groups, sum(place[name] for name in table) % size
 
     return sorted(tables, key=key)

@@ -3,11 +3,12 @@
 import statistics
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass, field, fields
 from itertools import pairwise
 from typing import Any
 
+from scrabble_ref.contest.knockout import Knockout, knockout_of
 from scrabble_ref.contest.play_command import FaultReport, PlayCommands
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.store.database import Row, Store
@@ -16,6 +17,11 @@ from scrabble_ref.store.record import Summary
 
 MANY_TIMEOUTS = 0.1
 FEW_DEALS = 5
+STOPPED = {
+    "budget": "Stopped because the budget is spent.",
+    "settled": "Stopped within the budget, because more games would not change the order.",
+}
+PAIRED = "Near neighbours met most often, so go by the ratings and not by the wins."
 RESOLUTION = {"cpu": 0.00001, "wall": 0.001}
 """By clock, the least difference in seconds that decides a round more than the referee's noise."""
 
@@ -66,11 +72,25 @@ class Standings:
     seed: int
     db: str | None
     stopped: str | None = None
-    """Why the run that has just ended stopped, if it had a budget: "budget" or "settled"."""
+    """Why the last run stopped, if it had a budget: "budget" or "settled"."""
+    knockout: Knockout | None = None
+
+    def __iter__(self) -> Iterator[Standing]:
+        return iter(self.standings)
+
+    def __len__(self) -> int:
+        return len(self.standings)
+
+    def __getitem__(self, place: int) -> Standing:
+        return self.standings[place]
 
     def to_dict(self) -> dict[str, Any]:
         set_aside = [{"name": entry.name, "reason": entry.reason} for entry in self.set_aside]
         return asdict(self) | {"set_aside": set_aside, "seed": str(self.seed)}
+
+    def records(self) -> list[dict[str, Any]]:
+        """A flat dict for each entry that is not set aside, as `pandas.DataFrame` takes them."""
+        return list(map(asdict, self))
 
     def rows(self) -> list[Sequence[object]]:
         """For a spreadsheet: the headings, and every entry that is not set aside."""
@@ -164,6 +184,7 @@ def standings_of(store: Store) -> Standings:
             )
         )
     aside = [SetAside(e.name, e.set_aside) for e in entries.values() if e.set_aside is not None]
+    knockout, budget = knockout_of(store), store.budget()
     return Standings(
         games=tally.outcomes.total(),
         standings=rows,
@@ -174,9 +195,12 @@ def standings_of(store: Store) -> Standings:
             *_without_boards(tally, store.settings.rules.round_timeout),
             *_unranked(rows),
             *_too_close_to_time(rows, store.settings.clock),
+            *(knockout.warnings() if knockout else ()),
         ],
         seed=store.settings.seed,
         db=None if store.path is None else str(store.path),
+        stopped=budget.stopped if budget else None,
+        knockout=knockout,
     )
 
 

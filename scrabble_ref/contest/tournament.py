@@ -5,30 +5,36 @@ import math
 import os
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import fields, replace
 from functools import partial
-from typing import Any
+from itertools import chain
+from typing import Any, Literal
 
+from scrabble_ref.contest import knockout as finals
 from scrabble_ref.contest import schedule
 from scrabble_ref.contest.budget import Budget
 from scrabble_ref.contest.contest import Contest
 from scrabble_ref.contest.forecast import Forecast
 from scrabble_ref.contest.intake import take_in
+from scrabble_ref.contest.keywords import from_keywords
+from scrabble_ref.contest.kills import Kills
 from scrabble_ref.contest.run import OnGame, Run
 from scrabble_ref.contest.standings import Standings, never_finished, standings_of
 from scrabble_ref.contest.stored import StoredContest
-from scrabble_ref.contest.terms import TOURNAMENT_RULES, Machines, Storage, Terms
+from scrabble_ref.contest.terms import TOURNAMENT_RULES
 from scrabble_ref.entries.entry import PlayerSpec
-from scrabble_ref.entries.policy import Policy
 from scrabble_ref.errors import ScrabbleError, require_count
-from scrabble_ref.game.presets import variant
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.store.database import Store
-from scrabble_ref.store.fixture import Fixture, Table
+from scrabble_ref.store.fixture import BudgetPlan, Fixture, Table
 from scrabble_ref.store.record import Summary
 from scrabble_ref.words.dictionary import Dictionary
 
-GAMES = 20
+
+class _Default(int):
+    """Tells a default from the same number, given on purpose."""
+
+
+GAMES = _Default(20)
 GAMES_OR_BUDGET = "--budget decides how many games each table plays. Leave out --games."
 _TRY_A_BUDGET = (
     "To spend less, press Ctrl-C and resume with --budget and the time that you can spare. That "
@@ -53,6 +59,8 @@ class Tournament:
         table: int = 2,
         opponents: int | None = None,
         budget: str | None = None,
+        knockout: int | None = None,
+        best_of: int | None = None,
         seed: int | str | None = None,
         db: str | os.PathLike[str] | None = None,
         replay_changed: bool = False,
@@ -69,27 +77,23 @@ class Tournament:
         allowed_packages: Sequence[str] | None = None,
         **rule_changes: Any,
     ) -> None:
-        if not isinstance(dictionary, Dictionary) or not isinstance(rules, Rules):
-            raise ScrabbleError("Tournament needs a Dictionary, and rules must be a Rules.")
-        if unknown := set(rule_changes) - {field.name for field in fields(Rules)}:
-            raise TypeError(f"Tournament() got an unexpected keyword argument {min(unknown)!r}")
-        require_count("games", games, least=1)
         require_count("table", table, least=2)
+        terms, machines, storage = from_keywords("Tournament", locals())
+        if games is not GAMES:
+            require_count("games", games, least=1)
+        finals.check_request(knockout, best_of)
         if opponents is not None:
             require_count("opponents", opponents, least=2)
         self._budget = None if budget is None else Budget.parse(budget)
+        self._limit = str(budget).strip()
         if self._budget:
             _refuse_beside_a_budget(games, table, opponents)
-        rules = variant(rules, dictionary.language, table, preset, blanks, **rule_changes)
-        policy = Policy(forbid_solver, forbid_other_languages, allowed_packages)
-        terms = Terms(dictionary, rules, isolation, clock, memory, policy, seed, cores)
-        storage = Storage(db, replay, replay_changed)
-        machines = Machines(workers, cluster, unconfined)
-        intake = take_in(players, policy, resuming=storage.exists)
+        intake = take_in(players, terms.policy, resuming=storage.exists)
         self._contest = Contest("tournament", table, intake, terms, machines)
         self._stored = StoredContest(self._contest, storage)
         self._games = games
         self._opponents = opponents
+        self._knockout, self._best_of = knockout, best_of
         self._run: Run | None = None
         self._to_play = 0
         self._started = self._deadline = math.inf
@@ -104,7 +108,8 @@ class Tournament:
     def progress(self) -> tuple[int, int]:
         """How many games the current run has played, and how many it has to play in all.
 
-        Under a budget, the second is how many the budget allows at the pace so far.
+        Under a budget, the second is how many the budget allows at the pace so far. A knockout's
+        games are added to it as they become due.
         """
         if self._run is None:
             return 0, 0
@@ -123,27 +128,60 @@ class Tournament:
         with self._stored.open() as store:
             if not store.is_new:  # the tables that earlier runs drew are played as well
                 self._check_size(store.sampled_tables())
+            finals.require_seeds(self._knockout, self._contest.intake.snapshots)
             with self._stored.start(store) as run:
-                stopped = None
-                if self._budget:
-                    stopped = self._play_passes(self._budget, store, run, on_game)
-                    store.schedule(_games_in(store), ())  # nothing is left to resume
-                else:
-                    self._play_schedule(store, run, on_game)
-            return replace(standings_of(store), stopped=stopped)
+                finals.require_seeds(self._knockout, run.names)
+                self._run, self._to_play = run, 0
+                if not self._is_for_the_knockout_alone(store, run.names):
+                    self._play_for_standings(store, run, on_game)
+            if self._knockout:
+                self._play_knockout(self._knockout, store, run, on_game)
+            return standings_of(store)
 
-    def _play_schedule(self, store: Store, run: Run, on_game: OnGame) -> None:
+    def _is_for_the_knockout_alone(self, store: Store, names: list[str]) -> bool:
+        """Whether this run adds or resumes a knockout, and is not meant to change the standings."""
+        played, budget = store.played(), store.budget()
+        is_finished = budget.stopped if budget else store.counted()[0] >= store.scheduled()
+        if not (self._knockout and is_finished and set(names) <= set(chain(*played))):
+            return False
+        if self._budget is None:
+            return self._games is GAMES and self._opponents is None
+        # A time is for one run, so the same command would otherwise spend it all over again.
+        return budget is not None and Budget.parse(budget.limit) == self._budget
+
+    def _play_knockout(self, size: int, store: Store, run: Run, on_game: OnGame) -> None:
+        order = [row.name for row in standings_of(store) if row.games]
+        plan = finals.seed(store, order, run.names, size, self._best_of)
+        self._deadline = math.inf
+        # New workers, as the others may be in games that were given up when a budget ran out.
+        with self._contest.started(proven=self._contest.intake.snapshots):
+            run.executor, run.kills = self._contest.executor, Kills()
+            while fixtures := finals.next_games(store, plan):
+                self._to_play = run.played + len(fixtures)
+                run.play(fixtures, on_game)
+            run.kills.warn()
+
+    def _play_for_standings(self, store: Store, run: Run, on_game: OnGame) -> None:
+        if self._budget:
+            store.set_plan("budget", BudgetPlan(self._limit))
+            stopped = self._play_passes(self._budget, store, run, on_game)
+            store.schedule(store.counted()[0], ())  # nothing is left to resume
+            store.set_plan("budget", BudgetPlan(self._limit, stopped))
+            return
         fixtures = self._plan(store, run.names)
-        self._run, self._to_play = run, len(fixtures)
+        self._to_play = len(fixtures)
+        store.set_plan("budget", None)
         pairs = self._contest.settings.table == 2
         advice = _TRY_A_BUDGET if pairs else "To spend less, play a sample with --opponents."
         run.play(fixtures, on_game, Forecast(len(fixtures), advice, partial(never_finished, store)))
 
-    def _play_passes(self, budget: Budget, store: Store, run: Run, on_game: OnGame) -> str:
-        """Pair and play, pass by pass. Return why that stopped: "budget" or "settled"."""
+    def _play_passes(
+        self, budget: Budget, store: Store, run: Run, on_game: OnGame
+    ) -> Literal["budget", "settled"]:
+        """Pair and play, pass by pass. Return why that stopped."""
         from scrabble_ref.contest.pairing import Pairing  # numpy is slow to import
 
-        stored, in_games = _games_in(store), budget.seconds == math.inf
+        stored, in_games = store.counted()[0], budget.seconds == math.inf
         store.schedule(budget.games if in_games else stored, ())
         if stored >= budget.games:
             _log.warning(
@@ -151,7 +189,6 @@ class Tournament:
                 "To play more, raise it or give a time."
             )
         self._to_play, self._started = max(0, budget.games - stored), time.monotonic()
-        self._run = run
         forecast = Forecast(
             self._to_play if in_games else 0, never_finished=partial(never_finished, store)
         )
@@ -197,10 +234,9 @@ class Tournament:
             )
         played = store.played()
         fixtures = [
-            Fixture(table, number)
-            for table in schedule.in_playing_order(tables)
-            for number in range(self._games)
-            if number not in played.get(table, ())
+            fixture
+            for fixture in schedule.fixtures_for(tables, self._games)
+            if fixture.number not in played.get(fixture.table, ())
         ]
         store.schedule(len(fixtures) + sum(map(len, played.values())), sampled)
         return fixtures
@@ -216,7 +252,3 @@ def _refuse_beside_a_budget(games: int, table: int, opponents: int | None) -> No
             "--budget plays at tables of two. Leave out --table, or limit the games with "
             "--opponents in place of --budget."
         )
-
-
-def _games_in(store: Store) -> int:
-    return sum(map(len, store.played().values()))

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 
@@ -24,10 +24,11 @@ from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.races.findings import Exploration
 from scrabble_ref.store import migrations
+from scrabble_ref.store.bracket import KnockoutPlan, Match, MatchGame, matches_of
 from scrabble_ref.store.database_file import connect, not_ours
-from scrabble_ref.store.fixture import Fixture, GradingPlan, Table
+from scrabble_ref.store.fixture import BudgetPlan, Fixture, GradingPlan, Table
 from scrabble_ref.store.migrations import FORMAT
-from scrabble_ref.store.record import Record, as_json
+from scrabble_ref.store.record import Record, Summary, as_json
 from scrabble_ref.store.settings import Settings
 from scrabble_ref.words.dictionary import Dictionary
 
@@ -49,9 +50,9 @@ SCHEMA = [
     """CREATE TABLE games (id INTEGER PRIMARY KEY AUTOINCREMENT, players TEXT NOT NULL,
         number INTEGER NOT NULL, summary TEXT NOT NULL, checksum TEXT NOT NULL,
         void INTEGER NOT NULL DEFAULT 0, cohort INTEGER NOT NULL DEFAULT 0,
-        replays TEXT NOT NULL DEFAULT '[]')""",
+        replays TEXT NOT NULL DEFAULT '[]', knockout INTEGER NOT NULL DEFAULT 0)""",
     # SQLite itself refuses to count a game twice, even if a bug of ours stores it again.
-    "CREATE UNIQUE INDEX played_once ON games (players, number) WHERE void = 0",
+    f"CREATE {migrations.PLAYED_ONCE}",
     "CREATE TABLE records (game INTEGER PRIMARY KEY REFERENCES games, events TEXT NOT NULL)",
     f"CREATE TABLE {migrations.EXPLORATIONS}",
 ]
@@ -60,6 +61,8 @@ UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticErro
 """What a value that was edited by hand, or damaged, can raise."""
 
 _PAGE = 2000
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -95,10 +98,12 @@ class Row(NamedTuple):
     void: int
     cohort: int
     replays: str
+    knockout: int
 
     @property
     def fixture(self) -> Fixture:
-        return Fixture(_names(self.players), self.number, self.cohort, _names(self.replays))
+        table, replays = _names(self.players), _names(self.replays)
+        return Fixture(table, self.number, self.cohort, replays, self.knockout)
 
 
 @lru_cache(maxsize=1024)
@@ -252,7 +257,8 @@ class Store:
                 )
             for table in self.played() if voided else ():
                 if not set(table).isdisjoint(voided):
-                    query = "UPDATE games SET void = 1 WHERE players = ? AND void = 0"
+                    query = """UPDATE games SET void = 1
+                        WHERE players = ? AND void = 0 AND knockout = 0"""
                     self._run(query, [as_json(table)])
             kept = {entry.name for entry in entries}.difference(voided)
             for name in self._explored() - kept:
@@ -300,18 +306,40 @@ class Store:
                 "INSERT OR IGNORE INTO sampled_tables VALUES (?)", ([as_json(t)] for t in sampled)
             )
 
-    def grading_plan(self) -> GradingPlan:
-        """It is stored among the settings, but unlike them it may grow from run to run."""
-        rows = self._all("its plan", "SELECT value FROM settings WHERE name = 'grading_plan'")
+    def _plan(self, name: str, kind: type[T]) -> T | None:
+        """A plan is stored among the settings, but unlike them it may change from run to run."""
+        rows = dict(self._all("its plan", "SELECT name, value FROM settings"))
         with self.reading("its plan", of_games=False):
-            plan = json.loads(rows[0][0]) if rows else {"games": 0, "rivals": {}}
-            plan = GradingPlan._field_defaults | plan
-            fields = [plan[name] for name in GradingPlan._fields]
-            return msgspec.convert(fields, GradingPlan)
+            value = json.loads(rows.get(name, "null"))
+            return None if value is None else msgspec.convert(value, kind)
 
-    def set_grading_plan(self, plan: GradingPlan) -> None:
-        query = "INSERT OR REPLACE INTO settings VALUES ('grading_plan', ?)"
-        self._run(query, [as_json(msgspec.to_builtins(plan._asdict()))])
+    def set_plan(self, name: Literal["grading_plan", "budget", "knockouts"], plan: object) -> None:
+        query = "INSERT OR REPLACE INTO settings VALUES (?, ?)"
+        self._run(query, [name, as_json(msgspec.to_builtins(plan))])
+
+    def grading_plan(self) -> GradingPlan:
+        return self._plan("grading_plan", GradingPlan) or GradingPlan(0, {})
+
+    def budget(self) -> BudgetPlan | None:
+        return self._plan("budget", BudgetPlan)
+
+    def knockouts(self) -> list[KnockoutPlan]:
+        """The last is the one that stands."""
+        return self._plan("knockouts", list[KnockoutPlan]) or []
+
+    def matches(self, plan: KnockoutPlan) -> list[Match]:
+        with self.reading("a game of its knockout"):
+            games = {
+                row.fixture.slot: MatchGame(row.id, Summary.parse(row.summary).winner)
+                for row in self.rows(knockout=plan.id)
+            }
+        return matches_of(plan, games)
+
+    def counted(self) -> tuple[int, int]:
+        """How many games count, and the last one's id. No game is added or struck out unseen."""
+        query = "SELECT count(*), coalesce(max(id), 0) FROM games WHERE void = 0 AND knockout = 0"
+        [(games, last)] = self._all("its list of games", query)
+        return games, last
 
     def _explored(self) -> set[str]:
         return {name for [name] in self._all("its races", "SELECT name FROM explorations")}
@@ -329,7 +357,8 @@ class Store:
     def played(self) -> dict[Table, set[int]]:
         """The numbers of the games that count, by table."""
         numbers = defaultdict(set)
-        rows = self._run("SELECT players, number, void FROM games WHERE void IS NOT 1")
+        query = "SELECT players, number, void FROM games WHERE void IS NOT 1 AND knockout = 0"
+        rows = self._run(query)
         with self.reading("its list of games"):
             for players, number, void in rows:
                 if not int(void):
@@ -341,22 +370,26 @@ class Store:
         with self._transaction():
             for record in records:
                 fixture = record.fixture
-                key = [as_json(fixture.table), fixture.number]
-                query = "SELECT 1 FROM games WHERE players = ? AND number = ? AND void = 0"
+                key = [as_json(fixture.table), fixture.number, fixture.knockout]
+                query = """SELECT 1 FROM games
+                    WHERE players = ? AND number = ? AND knockout = ? AND void = 0"""
                 if self._run(query, key).fetchone():
                     continue
                 deal = [fixture.cohort, as_json(fixture.replays)]
                 game = self._run(
-                    """INSERT INTO games (players, number, cohort, replays, summary, checksum)
-                    VALUES (?, ?, ?, ?, ?, ?)""",
+                    """INSERT INTO games (players, number, knockout, cohort, replays, summary,
+                    checksum) VALUES (?, ?, ?, ?, ?, ?, ?)""",
                     [*key, *deal, record.summary, record.checksum],
                 ).lastrowid
                 self._run("INSERT INTO records VALUES (?, ?)", [game, record.events])
 
-    def rows(self, *, void_too: bool = False, after: int = 0) -> Iterator[Row]:
-        """Read a page at a time, so that a slow reader never holds up a running tournament."""
-        last = after
-        while page := self._rows("id > ? ORDER BY id LIMIT ?", last, _PAGE):
+    def rows(self, *, void_too: bool = False, after: int = 0, knockout: int = 0) -> Iterator[Row]:
+        """The games that count, or those of one `knockout`. With `void_too`, every stored game.
+
+        They are read a page at a time, so that a slow reader never holds up a running tournament.
+        """
+        last, where = after, "id > ? AND (? OR knockout = ?) ORDER BY id LIMIT ?"
+        while page := self._rows(where, last, void_too, knockout, _PAGE):
             yield from (row for row in page if void_too or not int(row.void))
             last = page[-1].id
 

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from scrabble_ref.entries.origin import Origin
 from scrabble_ref.game.seeds import derive
@@ -30,6 +31,8 @@ class Fixture(NamedTuple):
     """That of the table's newest entry. Those that one run enters, new or changed, are a cohort."""
     replays: tuple[str, ...] = ()
     """Why each earlier attempt at this game was given up."""
+    knockout: int = 0
+    """The `id` of the knockout that it belongs to, or 0 if it counts in the standings."""
 
     @property
     def slot(self) -> tuple[Table, int]:
@@ -47,7 +50,9 @@ class Fixture(NamedTuple):
     @property
     def key(self) -> tuple[object, ...]:
         """The parts that decide its deal and seats."""
-        return self.slot if self.cohort == SHARED_BY_ALL_TABLES else self
+        if self.cohort == SHARED_BY_ALL_TABLES:
+            return self.slot
+        return self if self.knockout else self[:-1]
 
     def again(self, cause: str) -> "Fixture":
         """The same game on a new deal.
@@ -65,7 +70,8 @@ class Fixture(NamedTuple):
         # Entries that are measured side by side, and never meet, share their deals.
         is_measured = settings.kind == "grading" or len(self.table) == 1
         names = json.dumps(self.table[1:] if is_measured else self.table)
-        return derive(settings.seed, "deal", self.cohort, names, deal, *self.replays)
+        purpose = f"knockout {self.knockout}" if self.knockout else "deal"
+        return derive(settings.seed, purpose, self.cohort, names, deal, *self.replays)
 
     def may_share_its_deal(self, settings: Settings) -> bool:
         """Whether other games of a tournament have the same tiles, and so some of the same luck."""
@@ -76,7 +82,17 @@ class Fixture(NamedTuple):
         return self.table[turn:] + self.table[:turn]
 
 
-class GradingPlan(NamedTuple):
+@dataclass(frozen=True)
+class BudgetPlan:
+    """A tournament's last run was under a budget, and so it has no schedule to finish."""
+
+    limit: str
+    """As it was typed."""
+    stopped: Literal["budget", "settled"] | None = None
+
+
+@dataclass(frozen=True)
+class GradingPlan:
     """Every entry plays this many games alone, and as many against each of the rivals."""
 
     games: int
@@ -85,9 +101,9 @@ class GradingPlan(NamedTuple):
     under_gil: Sequence[str] = ()
     """With a speed-up to explain, the entries whose threads would share one GIL."""
     points: Points = DEFAULT_POINTS
-    decisions: Mapping[str, tuple[str, bool]] = {}
+    decisions: Mapping[str, tuple[str, bool]] = field(default_factory=dict)
     """Whether the organiser gives an entry the points for concurrency, while it has that digest."""
-    origins: Mapping[str, Origin] = {}
+    origins: Mapping[str, Origin] = field(default_factory=dict)
 
     def fixtures(self, name: str, settings: Settings) -> list[Fixture]:
         """The entry is first at its table, so its name does not decide which seat it gets."""

@@ -7,6 +7,7 @@
 | 3 | 2 | Facts are in sentences: an error's name, a thread's failure, an entry's output, a rival. |
 | 4 | 3 | There is no table of what the race finder found. |
 | 5 | 3 | The settings have no `cores`. |
+| 6 | 3 | No game belongs to a knockout. |
 
 A stored game is never rewritten, as an appeal rests on its checksum. It is brought up to date each
 time that it is read. The other tables are changed in the file when a run resumes. Until then they
@@ -36,9 +37,10 @@ from scrabble_ref.entries.limits import read_file
 from scrabble_ref.entries.snapshot import Snapshot, neighbours_of
 from scrabble_ref.errors import ScrabbleError
 
-FORMAT = 6
+FORMAT = 7
 """The database's."""
 EXPLORATIONS = "explorations (name TEXT PRIMARY KEY, result TEXT NOT NULL)"
+PLAYED_ONCE = "UNIQUE INDEX played_once ON games (players, number, knockout) WHERE void = 0"
 
 _WORKER_FAILURE = "A thread of its own raised "
 
@@ -48,8 +50,8 @@ def read_as_current(db: sqlite3.Connection, version: int) -> None:
     db.execute("PRAGMA temp_store = MEMORY")
     if version < 5:
         db.execute(f"CREATE TEMP TABLE {EXPLORATIONS}")
-    if version < 3:
-        db.execute("CREATE TEMP VIEW games AS SELECT *, 0 cohort, '[]' replays FROM main.games")
+    added = "0 cohort, '[]' replays, 0 knockout" if version < 3 else "0 knockout"
+    db.execute(f"CREATE TEMP VIEW games AS SELECT *, {added} FROM main.games")
     for table, upgrade in _upgrades(db, version).items():
         # A table that is damaged is reported by whatever needs it, and the others can be read.
         with suppress(sqlite3.Error, ValueError, LookupError, TypeError, AttributeError):
@@ -62,10 +64,13 @@ def migrate(db: sqlite3.Connection, version: int) -> None:
     if version < 5:
         db.execute("DROP TABLE temp.explorations")
         db.execute(f"CREATE TABLE {EXPLORATIONS}")
+    db.execute("DROP VIEW temp.games")
     if version < 3:
-        db.execute("DROP VIEW temp.games")
         db.execute("ALTER TABLE games ADD cohort INTEGER NOT NULL DEFAULT 0")
         db.execute("ALTER TABLE games ADD replays TEXT NOT NULL DEFAULT '[]'")
+    db.execute("ALTER TABLE games ADD knockout INTEGER NOT NULL DEFAULT 0")
+    db.execute("DROP INDEX IF EXISTS played_once")
+    db.execute(f"CREATE {PLAYED_ONCE}")
     for table, upgrade in _upgrades(db, version).items():
         db.execute(f"DROP TABLE IF EXISTS temp.{table}")
         upgrade()
@@ -79,7 +84,7 @@ def _upgrades(db: sqlite3.Connection, version: int) -> dict[str, Callable[[], No
         db.execute("INSERT INTO settings VALUES ('cores', 'null')")
 
     if version >= 4:
-        return {"settings": add_cores}
+        return {"settings": add_cores} if version < 6 else {}
     # The reports of formats 1 and 2 gave the seed away, so the deals to come need another secret.
     # The cohort goes into every deal, and so it is counted on from a number that nobody knows.
     cohort = 1 + secrets.randbits(62)

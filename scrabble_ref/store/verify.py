@@ -6,6 +6,8 @@ ids shows a deleted game.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from scrabble_ref.errors import ScrabbleError
@@ -30,13 +32,16 @@ def findings(store: Store) -> Iterator[Finding]:
         yield Finding(None, str(error))
         return
     stored = store.last_id()  # read first, as a running tournament may add games meanwhile
-    last, counting = 0, _Counting(store)
+    last, counting, knockouts = 0, _Counting(store), _Knockouts(store)
     for row in store.rows(void_too=True):
         yield from _missing(last + 1, row.id - 1)
         last = row.id
         try:
             _check(row, store)
-            counting.check(row)
+            if row.knockout:
+                knockouts.check(row)
+            else:
+                counting.check(row)
         except (Discrepancy, ScrabbleError) as problem:
             yield Finding(row.id, str(problem))
         except UNREADABLE as error:
@@ -72,6 +77,22 @@ class _Counting:
         if row.fixture.slot in self._counted:
             raise Discrepancy("it is counted twice")
         self._counted.add(row.fixture.slot)
+
+
+class _Knockouts:
+    """Checks that each game of a knockout was due, by its seeds and the games before it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._due: set[int] = set()
+
+    def check(self, row: Row) -> None:
+        if row.id not in self._due:  # a running tournament may have added it since the last look
+            with suppress(ScrabbleError):  # a game that cannot be read has a finding of its own
+                matches = chain(*map(self._store.matches, self._store.knockouts()))
+                self._due = {game.game for match in matches for game in match.games}
+        if row.id not in self._due:
+            raise Discrepancy("its knockout's seeds and earlier games do not lead to it")
 
 
 def _missing(first: int, last: int) -> list[Finding]:

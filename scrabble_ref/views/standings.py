@@ -1,6 +1,8 @@
 """The standings in a terminal, or as plain lines when piped."""
 
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 
 from rich import box
 from rich.console import Console
@@ -8,17 +10,14 @@ from rich.table import Table
 from rich.text import Text
 
 from scrabble_ref.command_lines import for_shell
+from scrabble_ref.contest.knockout import Knockout, outcome_of
 from scrabble_ref.contest.play_command import FaultReport
-from scrabble_ref.contest.standings import SetAside, Standing, Standings
+from scrabble_ref.contest.standings import PAIRED, STOPPED, SetAside, Standing, Standings
 from scrabble_ref.formatting import count, duration, printable
 from scrabble_ref.views.terminal import printed_output
 
 TIED, SOLVER, UNRANKED = "=", "*", "-"
 FIGURES = ("Rating", "95% interval", "Wins", "No winner", "Faults", "Per board", "Last round")
-STOPPED = {
-    "budget": "Stopped because the budget is spent.",
-    "settled": "Stopped within the budget, because more games would not change the order.",
-}
 
 
 def show_standings(standings: Standings, console: Console, *, all_faults: bool = False) -> None:
@@ -33,10 +32,27 @@ def show_standings(standings: Standings, console: Console, *, all_faults: bool =
     say(count(standings.games, "game"), "dim")
     if standings.stopped:
         say(STOPPED[standings.stopped])
-        say("Near neighbours met most often, so go by the ratings and not by the wins.", "dim")
+        say(PAIRED, "dim")
     show_problems(
         standings.set_aside, standings.fault_reports, standings.db, console, all_faults=all_faults
     )
+    if standings.knockout:
+        _show_knockout(standings.knockout, console)
+
+
+def _show_knockout(knockout: Knockout, console: Console) -> None:
+    say = partial(say_line, console)
+    say()
+    say("Knockout (out of date)" if knockout.out_of_date else "Knockout", "bold")
+    say(knockout.rules, "dim")
+    if knockout.byes:
+        say(f"Byes in the first round: {', '.join(knockout.byes)}", "dim")
+    for round, matches in groupby(knockout.matches, attrgetter("round")):
+        say(knockout.rounds[round - 1])
+        for match in matches:
+            say(f"  {outcome_of(match)}")
+    if knockout.winner is not None:
+        say(f"{knockout.winner} wins the knockout.", "bold")
 
 
 def say_line(console: Console, line: str = "", style: str = "") -> None:

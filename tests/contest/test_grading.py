@@ -10,7 +10,6 @@ import pytest
 
 from scrabble_ref import Dictionary, Rules, ScrabbleError
 from scrabble_ref.contest.marks import wilson_interval
-from scrabble_ref.entries.policy import Policy
 from scrabble_ref.game.events import Dealt
 from scrabble_ref.store.database import open_store
 from scrabble_ref.store.verify import findings
@@ -238,7 +237,7 @@ def test_an_interrupted_grading_says_so_and_resumes(tmp_path):
 
 def test_a_class_in_which_nothing_can_play_is_still_graded(tmp_path):
     folder = hand_in(tmp_path / "entries", a=SOLVES)
-    [grade] = grading(folder, policy=Policy(forbid_solver=True)).run().grades
+    [grade] = grading(folder, forbid_solver=True).run().grades
     assert grade.solved == 0
     assert "solver" in grade.set_aside.message
 

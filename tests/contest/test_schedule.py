@@ -1,6 +1,7 @@
 import math
 from collections import Counter
 from functools import lru_cache
+from itertools import chain
 from types import SimpleNamespace
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrabble_ref import Rules
-from scrabble_ref.contest.schedule import in_playing_order, round_robin, sample
+from scrabble_ref.contest.schedule import fixtures_for, in_playing_order, round_robin, sample
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation.pool import KEPT_WARM
 from scrabble_ref.store.fixture import Fixture
@@ -114,11 +115,22 @@ def test_a_shared_deal_puts_everyone_in_every_seat(size, deal):
 
 @quick
 @given(st.integers(2, 60))
-def test_a_round_robin_starts_each_player_once_a_block(count):
-    tables = round_robin(field(count), 2, 1)
-    ordered = in_playing_order(tables)
-    assert sorted(ordered) == tables
-    assert starts(ordered) <= sum(range(count, 0, -(KEPT_WARM - 2)))
+def test_a_round_robin_plays_each_game_once_and_many_for_each_start(count):
+    tables = round_robin(field(count), 2, 20)
+    fixtures = list(fixtures_for(tables, 20))
+    assert sorted(f.slot for f in fixtures) == [(t, n) for t in tables for n in range(20)]
+    most = count if count <= KEPT_WARM else len(fixtures) / 15
+    assert starts(f.table for f in fixtures) <= most
+
+
+@pytest.mark.parametrize(("count", "size"), [(5, 2), (12, 2), (17, 2), (30, 2), (60, 2), (14, 3)])
+def test_a_round_robin_that_is_stopped_early_has_spread_its_games(count, size):
+    names = field(count)
+    fixtures = list(fixtures_for(round_robin(names, size, 20), 20))
+    for sixteenths in range(2, 17):
+        played = fixtures[: len(fixtures) * sixteenths // 16]
+        games, fair = Counter(chain(*(f.table for f in played))), len(played) * size / count
+        assert all(0.6 * fair <= games[name] <= 1.6 * fair for name in names)
 
 
 @pytest.mark.parametrize("size", [2, 3])

@@ -21,7 +21,7 @@ pytestmark = pytest.mark.usefixtures("no_workers")
 HERE = Path(__file__).parent
 
 
-@pytest.fixture(params=[1, 2, 3, 4, 5, 6])
+@pytest.fixture(params=[1, 2, 3, 4, 5, 6, 7])
 def version(request):
     return request.param
 
@@ -57,7 +57,7 @@ def test_a_database_passes_its_audit_and_can_be_shown(database, tmp_path):
 
 @linux_only  # its games were timed by the CPU clocks of processes
 @pytest.mark.parametrize(
-    ("version", "budgeted"), [*((version, False) for version in range(1, 7)), (1, True)]
+    ("version", "budgeted"), [*((version, False) for version in range(1, 8)), (1, True)]
 )
 def test_a_database_can_be_resumed(database, stored, budgeted):
     more = ["--budget", f"{stored['games'] + 2}games"] if budgeted else ["--games", 2]
@@ -69,7 +69,7 @@ def test_a_database_can_be_resumed(database, stored, budgeted):
     assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("version", [1, 2, 3, 4, 5, 6])
 def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings(database):
     def columns(db):
         query = "SELECT m.name, c.* FROM sqlite_master m, pragma_table_info(m.name) c"
@@ -80,7 +80,24 @@ def test_a_migrated_database_has_the_columns_of_a_new_one_and_the_same_standings
         store.migrate()
     with open_store(database) as store:
         assert standings_of(store) == before
-    assert columns(database) == columns(shutil.copy(HERE / "tournament-6.db", f"{database}6"))
+    assert columns(database) == columns(shutil.copy(HERE / "tournament-7.db", f"{database}7"))
+
+
+def test_a_stored_knockout_opens_whole(tmp_path):
+    database = shutil.copy(HERE / "tournament-7.db", tmp_path)
+    stored = json.loads((HERE / "tournament-7.json").read_bytes())["knockout"]
+    assert json.loads(run("standings", database, "--json").stdout)["knockout"] == stored
+    assert stored["winner"] and stored["byes"] and not stored["out_of_date"]
+
+
+@linux_only
+@pytest.mark.parametrize("version", [1, 6])
+def test_a_knockout_can_be_added_to_an_earlier_database(database):
+    flags = ["--dictionary", database, "--blanks", "--deal", "shared", "--db", database, "--json"]
+    more = ["--games", 2, "--knockout", 2, "--best-of", 1]
+    now = json.loads(run("tournament", "greedy", "incremental", *flags, *more).stdout)
+    assert now["knockout"]["winner"]
+    assert json.loads(run("verify", database, "--json").stdout)["problems"] == []
 
 
 def test_a_damaged_table_spoils_only_what_needs_it(database):
