@@ -61,11 +61,12 @@ _NO_SHARED_MEMORY = f"A confined player cannot use /dev/shm, as shared_memory do
 _NO_MANAGER = f"A confined player cannot open the socket that a Manager needs. {_WHAT_WORKS}"
 _ALWAYS_FORKS = "A confined player's pools always fork, so leave out max_tasks_per_child."
 _POOL_IN_A_THREAD = (
-    "A new process may be unable to import a player that runs in a thread. Add --isolation process."
+    "A new process may be unable to import a player that runs in a thread. Add --isolation process "
+    "to your own command. For a contest that plays in threads, use a pool of threads."
 )
 _NO_DEBUGGER = (
-    "A process has no debugger. To reach one, name the player's .py file, from the folder that "
-    "holds it: scrabble-ref play FILE.py --isolation thread"
+    "A process has no debugger, so hand in no breakpoint. To reach one, name the player's .py "
+    "file, from the folder that holds it: scrabble-ref play FILE.py --isolation thread"
 )
 
 
@@ -233,8 +234,8 @@ def _for_missing_module(name: str, owner: Modules | None) -> str | None:
     if not root or owner.owns(name) or not any(root.rglob("requirements.txt")):
         return None
     return (
-        "Its requirements.txt is not installed: the referee installs nothing. The organiser can "
-        "install those packages beside the referee, or the author can do without them."
+        "Its requirements.txt is not installed: the referee installs nothing. Do without those "
+        "packages, or ask the organiser to install them."
     )
 
 

@@ -154,6 +154,8 @@ def _the_only(
 
 def _how_to_choose(player: Player, name: str, entry: Entry, label: str) -> str:
     file = getattr(sys.modules.get(player.__module__), "__file__", None)
+    if entry.layout is None and entry.unpacked_in and file:  # only an organiser could name it
+        return f'in a folder, with a player.toml beside it: player = "{label}:{name}"'
     if entry.layout is None or file is None:
         return f"as {label}:{name}."
     return f'in a player.toml beside it: player = "{Path(file).name}:{name}"'

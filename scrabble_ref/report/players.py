@@ -13,7 +13,10 @@ from typing import Any
 
 import numpy
 
+from scrabble_ref.authors.remarks import about_lag, about_set_up
+from scrabble_ref.formatting import count
 from scrabble_ref.game.board import Board
+from scrabble_ref.game.rules import Rules
 from scrabble_ref.report.packing import Budget, interleave, packed
 from scrabble_ref.report.privacy import Audience
 from scrabble_ref.report.tally import MOST_EXAMPLES, GivenUp, Tally
@@ -83,9 +86,10 @@ class Search:
         self._steps += 1
 
 
-def figures(tally: Tally, missed: Missed, places: Mapping[str, int]) -> Data:
+def figures(tally: Tally, missed: Missed, places: Mapping[str, int], rules: Rules) -> Data:
     """A player's page with no examples in it yet."""
     return {
+        "causes": list(_causes(tally, rules)),
         "times": times([tally]),
         "outrun": {kind: _count_and_median(times) for kind, times in vars(tally.outrun).items()},
         "rivals": sorted(
@@ -101,6 +105,19 @@ def figures(tally: Tally, missed: Missed, places: Mapping[str, int]) -> Data:
         },
         **{section: [] for section in SECTIONS},
     }
+
+
+def _causes(tally: Tally, rules: Rules) -> Iterator[str]:
+    """Of the rounds that would look as if it had been outrun, or had run out of time."""
+    if lost := tally.unseen["late_start"]:
+        games = f"{len(tally.slow_set_ups):,} of {count(len(tally.games), 'game')}"
+        remark = about_set_up(float(numpy.median(tally.slow_set_ups)), rules.setup_time, games)
+        yield f"{remark} That kept it out of {count(lost, 'round')}. Shorten its set-up."
+    if lost := tally.unseen["untaken"]:
+        yield (
+            f"{about_lag(tally.longest_lag)} That kept it out of at least {count(lost, 'round')}. "
+            "It must look for new tiles while it works, and take them."
+        )
 
 
 def _count_and_median(seconds: Sequence[float]) -> Data:
@@ -136,11 +153,13 @@ def examples(
     faults: Iterable[Data] = (
         {
             "game": game,
+            "round": round,
+            "rack": rack,
             "message": audience.fault(name, fault),
             "traceback": audience.text(fault.traceback) if own else "",
             **commands(game),
         }
-        for game, fault in tally.faults.varied()
+        for game, (fault, round, rack) in tally.faults.varied()
     )
     illegal = (
         {

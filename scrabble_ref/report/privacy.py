@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import sys
+import tempfile
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 
 from scrabble_ref.command_lines import for_shell
@@ -18,6 +19,12 @@ from scrabble_ref.running.game_spec import side_of
 from scrabble_ref.store.database import Row, Store
 
 LONGEST_TEXT = 8000
+CUT = "…/"
+OUTSIDE = (
+    f"[{CUT} stands for folders that this report leaves out. That path lies outside the entry. "
+    "If your player needs the file, hand it in too, and open it by a relative path.]"
+)
+RENAMED = "A file with your name in its own may be called student.py here."
 
 _CAUSES = {
     "exception": "raised an exception",
@@ -36,17 +43,22 @@ _USUAL_TOP_FOLDERS = {
 }
 _FOLDERS = r"""(?:[^\s"'/\\]+[/\\]+)*"""
 _WINDOWS_ROOT = r"[A-Za-z]:(?:\\{1,2}|/)(?=\w\w)"
+# Only on Windows is a user's name likely to have spaces in it.
+_HOME = re.compile(
+    rf"""(?<![\w./-])(?:(?:file://)?(?:/mnt/\w)?/(?:home|Users)/(?:[^\s"'/]|'\w)+/*"""
+    rf"""|{_WINDOWS_ROOT}(?i:Users)[/\\]+(?:[\w.-]|'\w| (?=[\w .-]{{1,30}}[/\\"']))+[/\\]*)"""
+)
 _TRACEBACK_FOLDERS = re.compile(r"""(?<=File ")(?:/|\\\\|[A-Za-z]:)[^"\n]*[/\\](?=[^"\n/\\]*")""")
 
 
 class Paths:
-    """Cuts the paths in a text down to file names.
+    """Cuts the paths in a text down to a mark and a file's name. One within the entry is relative.
 
     Output such as `3 /4/5` or `/CAT/A/` must stay as it is. So a path is only what a traceback
     names as a file, or what starts at a drive, or at a top folder that is usual or known.
     """
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, author: str | None) -> None:
         paths = [_path(entry.source) for entry in store.entries().values()]
         paths += [store.path.absolute()] if store.path else []
         known = [path.parent for path in paths]
@@ -62,12 +74,25 @@ class Paths:
         tops = _USUAL_TOP_FOLDERS | {folder.parts[1] for folder in known}
         root = rf"(?:/(?:{'|'.join(map(re.escape, tops))})/|{_WINDOWS_ROOT})"
         self._quoted = re.compile(rf"""(?<=["']){root}[^"'\n]*[/\\](?=[^"'\n/\\]*["'])""")
-        self._bare = re.compile(rf"(?<![\w./-])(?:file://)?{root}{_FOLDERS}")
+        self._bare = re.compile(rf"(?<![\w./…-])(?:file://)?{root}{_FOLDERS}")
+        # An entry plays from a copy of its files, in a temporary folder.
+        temporary = rf"(?:{re.escape(tempfile.gettempdir())}|[/\\](?:tmp|Temp|T))"
+        own = rf"(?:scratch[/\\]+)?(?:{re.escape(author or '')}[/\\]+)?"
+        self._copy = re.compile(rf".*{temporary}(?:[/\\]+scrabble-ref-\w{{8}})+[/\\]+{own}")
 
-    def cut(self, text: str) -> str:
-        for folders in (_TRACEBACK_FOLDERS, self._known, self._quoted, self._bare):
-            text = folders.sub("", text)
-        return text
+    def cut(self, text: str) -> tuple[str, bool]:
+        """Also whether it names a path outside the entry, other than of code in a traceback."""
+        text = _TRACEBACK_FOLDERS.sub(self._shortened, text)
+        marks = text.count(CUT)
+        text = self._known.sub(self._shortened, text)
+        text = _HOME.sub("/home/_/", text)  # or a path could end in the user's name
+        for folders in (self._quoted, self._bare):
+            text = folders.sub(self._shortened, text)
+        return text, text.count(CUT) > marks
+
+    def _shortened(self, folders: re.Match[str]) -> str:
+        copy = self._copy.match(folders[0])
+        return folders[0][copy.end() :] if copy else CUT
 
 
 class Audience:
@@ -76,16 +101,16 @@ class Audience:
     def __init__(self, store: Store, author: str | None, commands: PlayCommands) -> None:
         self.author = author
         self._commands = commands
-        self._paths = Paths(store)
+        self._paths = Paths(store, author)
         self._sources = {name: entry.source for name, entry in store.entries().items()}
         self._database = _not_a_flag(store.path.name) if store.path else "DB"
 
     def text(self, text: str) -> str:
         """What the author's own player wrote, with each path cut down to its file's name."""
-        text = self._paths.cut(text).replace("\r\n", "\n")
+        text, is_outside = self._paths.cut(text.replace("\r\n", "\n"))
         if len(text) > LONGEST_TEXT:
             text = f"{text[: LONGEST_TEXT // 2]}\n[…]\n{text[-LONGEST_TEXT // 2 :]}"
-        return printable(text, keep="\n\t")
+        return printable(f"{text.rstrip()}\n{OUTSIDE}" if is_outside else text, keep="\n\t")
 
     def fault(self, name: str, fault: Fault) -> str:
         """A fault's message is the player's to choose, so others get only its kind."""
@@ -102,8 +127,21 @@ class Audience:
 
     def set_aside(self, name: str, refusal: Refusal) -> str:
         if name == self.author:
-            return self.text(str(refusal))
+            text = self.text(str(refusal))
+            return f"{text}\n[{RENAMED}]" if re.search(r"\bstudent\d*\.py", text) else text
         return f"could not play ({refusal.error})" if refusal.error else "could not play"
+
+    def how_to_name_it(self) -> str:
+        """A command names the entry as the organiser has it, which may be a folder's alias."""
+        if self.author is None:
+            return "If your own file or folder has another name, put that name after “play”."
+        source = self._sources.get(self.author, self.author)
+        advice = (
+            f"{printable(_entry(source))} is the contest's name for your entry. In its place, name "
+            "what you handed in: your .py file or, if it has several files, their folder or zip."
+        )
+        is_folder = not _path(source).suffix  # as `collect` makes, which also renames files
+        return f"{advice} {RENAMED}" if is_folder else advice
 
     def command(self, row: Row, game: GameResult) -> str:
         """What the reader runs to play a game again: an author alone, the organiser in full."""

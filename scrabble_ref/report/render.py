@@ -5,8 +5,10 @@ is left for them. Examples may take half of that room, and replays get the rest.
 """
 
 import difflib
+import html
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, NamedTuple
@@ -14,7 +16,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from scrabble_ref.contest.play_command import PlayCommands
-from scrabble_ref.contest.standings import Standing, standings_of
+from scrabble_ref.contest.standings import Standing, replay_warnings, standings_of
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.formatting import count, duration, number, printable
@@ -43,6 +45,7 @@ _SCRIPTS = (
     "frames",
     "timeline",
     "replay",
+    "print",
     "main",
 )
 
@@ -86,9 +89,11 @@ class Reports:
         audience, tallies = Audience(store, author, self._commands), self._tallies
         featured = {name: tallies[name] for name in names if author in (None, name)}
         missed = missed_boards(self._search, featured)
-        pages = {name: players.figures(tallies[name], missed[name], places) for name in featured}
+        rules = store.settings.rules
+        pages = {n: players.figures(tallies[n], missed[n], places, rules) for n in featured}
         data: dict[str, Any] = {
             "private": author is not None,
+            "naming": audience.how_to_name_it(),
             "played": overview.results.games if author is None else len(tallies[author].games),
             "times": [] if author is not None and store.settings.kind == "grading" else self._times,
             "players": [
@@ -102,6 +107,7 @@ class Reports:
             "results": overview.results,
             "kind": store.settings.kind,
             "author": author,
+            "causes": pages[author]["causes"] if author in pages else [],
             "featured": featured,
             "places": places,
             "audience": audience,
@@ -128,7 +134,7 @@ class _Overview:
     """A tournament's standings and grid. For a grading, `GradesOverview` takes its place."""
 
     def __init__(self, store: Store) -> None:
-        self.results = standings_of(store)
+        self._store, self.results = store, standings_of(store)
         self._names = [row.name for row in self.results.standings]
         self.authors = [*self._names, *(entry.name for entry in self.results.set_aside)]
 
@@ -141,7 +147,14 @@ class _Overview:
     def front(self, author: str | None, tallies: Mapping[str, Tally]) -> dict[str, Any]:
         rows = self.results.standings
         grid = _grid(self._names, tallies, author)
-        return {"rows": rows, "scale": Scale.of(rows), "grid": grid, "notes": self.results.warnings}
+        notes = self.results.warnings if author is None else list(self._notes_for_authors())
+        return {"rows": rows, "scale": Scale.of(rows), "grid": grid, "notes": notes}
+
+    def _notes_for_authors(self) -> Iterator[str]:
+        """The standings' own warnings tell the organiser what to do, which no author can."""
+        if self.results.games < self._store.scheduled():
+            yield "This tournament is not finished, so the standings may change."
+        yield from replay_warnings(self._store)
 
 
 def _player(row: Standing) -> dict[str, Any]:
@@ -161,7 +174,13 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters.update(printable=printable, duration=duration, count=count, number=number)
+    environment.filters["with_code"] = _with_code
     return environment.get_template("report.html")
+
+
+def _with_code(text: str) -> str:
+    """As HTML, with our commands in backticks as code. Other backticks may be part of a name."""
+    return re.sub(r"`(scrabble-ref [\w -]+)`", r"<code>\1</code>", html.escape(text))
 
 
 def _page(front: dict[str, Any], data: dict[str, Any]) -> str:
@@ -188,9 +207,9 @@ class Scale:
         return round(100 * (rating - self.low) / (self.high - self.low), 2)
 
     def ticks(self) -> range:
-        least = (self.high - self.low) / 5
+        least = (self.high - self.low) / 4
         unit = 10 ** math.floor(math.log10(least))
-        step = next(unit * n for n in (1, 2, 5, 10) if unit * n >= least)
+        step = next(round(unit * n) for n in (1, 2, 2.5, 5, 10) if unit * n >= least)
         return range(math.ceil(self.low / step) * step, math.ceil(self.high), step)
 
 

@@ -6,7 +6,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from scrabble_ref.game import events
 from scrabble_ref.game.rounds import Hand, Round, rounds_of
@@ -25,6 +25,24 @@ class GivenUp(NamedTuple):
     round: int
     rack: str
     how: str
+
+
+class PlacedFault(NamedTuple):
+    fault: events.Fault
+    round: int | None
+    """0 is set-up, and None is after the last round."""
+    rack: str = ""
+
+
+class Absence(NamedTuple):
+    """A time in which a player did not see its rack, from the start of `round` to `until`."""
+
+    cause: Literal["late_start", "untaken"]
+    round: int
+    until: float
+
+    def covers_most_of(self, round: Round) -> bool:
+        return round.number >= self.round and self.until > (round.began + round.ended) / 2
 
 
 class Examples(Generic[E]):
@@ -66,12 +84,17 @@ class Tally:
         default_factory=lambda: defaultdict(lambda: array("f"))
     )
     """By rack size."""
-    faults: Examples[events.Fault] = field(default_factory=Examples)
+    faults: Examples[PlacedFault] = field(default_factory=Examples)
     illegal: Examples[tuple[events.Illegal, str]] = field(default_factory=Examples)
     worker_failures: Examples[str] = field(default_factory=Examples)
     """Kept apart from `printed`, where the first few games of a talkative player take all room."""
     printed: Examples[str] = field(default_factory=Examples)
     outrun: Outrun = field(default_factory=Outrun)
+    slow_set_ups: list[float] = field(default_factory=list)
+    """The seconds of each that took longer than the rules allow."""
+    longest_lag: float = 0.0
+    unseen: Counter[str] = field(default_factory=Counter)
+    """The rounds that it lost to each cause of an `Absence`."""
     given_up: int = 0
     racks: dict[str, tuple[int, GivenUp]] = field(default_factory=dict)
     """Some of the racks that it gave up on, by their sorted tiles."""
@@ -104,21 +127,48 @@ def _add_game(tallies: dict[str, Tally], row: Row, game: Sequence[events.Event])
         tallies[name].met.update(rivals)
         tallies[name].beat.update(rivals if name == end.winner else ())
         tallies[name].lost_to.update(rival for rival in rivals if rival == end.winner)
+    rounds, allowed = rounds_of(game), start.rules.setup_time
+    absences: dict[str, list[Absence]] = defaultdict(list)
     for event in game:
         match event:
+            case events.SetUp(player=name, took=took) if took > allowed:
+                tallies[name].slow_set_ups.append(took)
+                absences[name].append(Absence("late_start", 1, took - allowed))
+            case events.Lagged(player=name, round=first, seconds=lag):
+                tallies[name].longest_lag = max(tallies[name].longest_lag, lag)
+                absences[name].append(Absence("untaken", first, rounds[first - 1].began + lag))
             case events.Faulted(player=name, fault=fault):
-                tallies[name].faults.add((fault.kind, fault.message), row.id, fault)
+                placed = _placed(event, game, rounds)
+                tallies[name].faults.add((fault.kind, fault.message), row.id, placed)
             case events.Printed(player=name, raised=raised) if raised:
                 tallies[name].worker_failures.add(raised.message, row.id, event.text)
             case events.Printed(player=name):
                 tallies[name].printed.add(None, row.id, event.text)
-    for round in () if row.fixture.is_on_one_core else rounds_of(game):
+    for round in () if row.fixture.is_on_one_core else rounds:
         for name in round.hands:
-            _add_hand(tallies[name], row.id, round, name)
+            _add_hand(tallies[name], row.id, round, name, absences[name])
 
 
-def _add_hand(tally: Tally, game: int, round: Round, name: str) -> None:
+def _placed(
+    event: events.Faulted, game: Sequence[events.Event], rounds: list[Round]
+) -> PlacedFault:
+    name = event.player
+    if event.time == 0 and not any(isinstance(e, events.SetUp) and e.player == name for e in game):
+        return PlacedFault(event.fault, 0)
+    for round in rounds:
+        if round.hands[name].out is event:
+            return PlacedFault(event.fault, round.number, round.hands[name].rack)
+    return PlacedFault(event.fault, None)
+
+
+def _add_hand(tally: Tally, game: int, round: Round, name: str, absences: list[Absence]) -> None:
     hand, go = round.hands[name], round.go
+    unseen = None
+    if absences and not (hand.illegal or hand.out or (go and go.player == name)):
+        # A late start comes first, as the tiles that wait for it are not neglected.
+        unseen = next((each.cause for each in absences if each.covers_most_of(round)), None)
+    if unseen:
+        tally.unseen[unseen] += 1
     for illegal in hand.illegal:
         tally.illegal.add(illegal.reason, game, (illegal, hand.rack))
     if hand.board:
@@ -128,9 +178,9 @@ def _add_hand(tally: Tally, game: int, round: Round, name: str) -> None:
     elif how := _how_given_up(hand, round):
         tally.given_up += 1
         if len(tally.racks) < MOST_RACKS:
-            miss = GivenUp(name, round.number, hand.rack, how)
+            miss = GivenUp(name, round.number, hand.rack, unseen or how)
             tally.racks.setdefault("".join(sorted(hand.rack)), (game, miss))
-    elif go and not (hand.illegal or hand.out):
+    elif go and not (hand.illegal or hand.out or unseen):
         tally.outrun.unfinished.append(go.took)
 
 

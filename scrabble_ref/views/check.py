@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.text import Text
 
 from scrabble_ref.authors.check import Assessment
+from scrabble_ref.authors.remarks import about_lag, about_set_up
 from scrabble_ref.authors.timeouts import TimeoutCause
 from scrabble_ref.contest.marks import Mark
 from scrabble_ref.contest.speed_up import figures_of
@@ -74,16 +75,20 @@ def show_assessment(
     def say(good: bool | None, text: str) -> None:
         console.print(Text.assemble(_MARKS[good], printable(text)), soft_wrap=True)
 
+    def say_details(details: str) -> None:
+        console.print(Text(indent(printable(details, keep="\n"), " " * 6), "dim"), soft_wrap=True)
+
     def say_error(line: str, traceback: str, seed: int, on_one_core: bool = False) -> None:
         say(False, line)
         again = command(seed, on_one_core)
-        details = f"{traceback.rstrip()}\nTo play that deal again: {again}".strip()
-        console.print(Text(indent(printable(details, keep="\n"), " " * 6), "dim"), soft_wrap=True)
+        say_details(f"{traceback.rstrip()}\nTo play that deal again: {again}".strip())
 
     advice = _PYTHON if assessment.is_python else _PROTOCOL
     console.print(Text(printable(assessment.name), "bold"))
     if refusal := assessment.set_aside:
         say(False, f"A tournament would set it aside. {refusal.message}")
+        if refusal.traceback:
+            say_details(refusal.traceback.rstrip())
         if refusal.output:
             console.print(terminal.printed_output(refusal.output, margin=6), soft_wrap=True)
         if not assessment.is_python and refusal.cause == "slow_setup":
@@ -164,15 +169,13 @@ def _remarks(assessment: Assessment, rules: Rules, advice: _Advice) -> list[tupl
         needs = ", ".join(assessment.neighbours[:5])
         remarks.append((False, f"It needs {needs}, so hand it in as a folder or a zip."))
     excess = assessment.setup_time - rules.setup_time
-    setup = f"Set-up takes {duration(assessment.setup_time)} of the {rules.setup_time:g} s allowed."
-    late = f" It starts every game {duration(excess)} late." if excess > 0 else ""
-    remarks.append((excess <= 0, setup + late))
+    remarks.append((excess <= 0, about_set_up(assessment.setup_time, rules.setup_time)))
     cause = assessment.timeout_cause
     if assessment.returns_early:
         loop = "Loop, and wait for each new tile with seat.queue.latest()."
         remarks.append((False, f"It misses new tiles: start_competition returns early. {loop}"))
     elif assessment.lag:
-        lag = f"It does not notice a new tile for up to {duration(assessment.lag)}."
+        lag = about_lag(assessment.lag)
         is_stuck = cause is not None and cause.kind == "stuck"  # which has advice of its own
         remarks.append((False, lag if is_stuck else f"{lag} {advice.notice}"))
     elif excess <= 0 and any(attempt.outcome != "left" for attempt in assessment.attempts):

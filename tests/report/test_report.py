@@ -7,6 +7,7 @@ from scrabble_ref import Board, ScrabbleError
 from scrabble_ref.game import events as e
 from scrabble_ref.report import players, render
 from scrabble_ref.report.packing import packed
+from scrabble_ref.report.privacy import OUTSIDE
 from scrabble_ref.store.database import open_store
 from tests.classroom import sql
 from tests.reports import (
@@ -135,11 +136,91 @@ def test_only_paths_are_cut_from_output(tmp_path):
         f"{tmp_path}/x.txt",
         r"C:\Users\teacher\x.txt",
         r"C:\\Users\\teacher\\x.txt",
+        r"C:\Users\Ann O'Hara\hw\x.txt",
+        "/mnt/c/Users/teacher/x.txt",
     ]
     text = "\r\n".join([*kept, *cut, 'File "/odd place/lib/x.py"'])
     db = store_games(tmp_path / "class.db", [won_by_ada("bob", e.Printed(1, "bob", text))])
     [printed] = player_in(page_of(db, "bob"), "bob")["printed"]
-    assert printed["text"].split("\n") == [*kept, *["x.txt"] * len(cut), 'File "x.py"']
+    lines = printed["text"].split("\n")
+    assert lines == [*kept, *["…/x.txt"] * len(cut), 'File "…/x.py"', OUTSIDE]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ('chdir("/home/teacher")', f'chdir("…/")\n{OUTSIDE}'),
+        (r"in 'C:\Users\Ann Hara'", f"in '…/'\n{OUTSIDE}"),
+        ("'/home/ann/scrabble-ref-homework/x.txt'", f"'…/x.txt'\n{OUTSIDE}"),
+        ('File "/usr/lib/json.py"', 'File "…/json.py"'),
+        ('File "/tmp/scrabble-ref-a1b2c3d4/bob/player.py"', 'File "player.py"'),
+        ("'/tmp/scrabble-ref-a1b2c3d4/bob/data/x.txt'", "'data/x.txt'"),
+    ],
+)
+def test_only_a_path_outside_the_entry_is_said_to_be(tmp_path, text, shown):
+    db = store_games(tmp_path / "class.db", [won_by_ada("bob", e.Printed(1, "bob", text))])
+    assert player_in(page_of(db, "bob"), "bob")["printed"][0]["text"] == shown
+
+
+def three_timeouts(*, before=(), after=()):
+    """Each round lasts 2 seconds."""
+    rounds = (
+        [e.Dealt(2 * n, n + 1, (rack, rack)), e.Stalled(2 * n + 2, n + 1, "timeout")]
+        for n, rack in enumerate(["AT", "TCA", "TCAS"])
+    )
+    return [*before, *(event for round in rounds for event in round), *after]
+
+
+@pytest.mark.parametrize(
+    ("late", "lag", "hows", "words"),
+    [
+        (0, 0.1, ["timeout"] * 3, []),
+        (0.1, 0.1, ["timeout"] * 3, []),
+        (4, 2, ["late_start", "late_start", "timeout"], ["It starts 1 of 1 game 4.0 s late."]),
+        (0, 4, ["timeout", "untaken", "untaken"], ["not notice a new tile for up to 4.0 s."]),
+        (2, 4, ["late_start", "untaken", "untaken"], ["out of 1 round", "at least 2 rounds"]),
+    ],
+)
+def test_a_late_start_or_an_untaken_draw_is_given_as_the_cause(tmp_path, late, lag, hows, words):
+    set_up, lagged = e.SetUp(0, "bob", RULES.setup_time + late), e.Lagged(6, "bob", 2, lag)
+    bob = bob_after(tmp_path, *three_timeouts(before=[set_up], after=[lagged]))
+    assert [miss["how"] for miss in bob["missed"]] == hows
+    front = page_of(tmp_path / "one.db", "bob").partition("<script")[0]
+    assert all(w in cause and w in front for w, cause in zip(words, bob["causes"], strict=True))
+
+
+def test_a_player_that_is_still_setting_up_is_not_outrun(tmp_path):
+    set_up = e.SetUp(0, "bob", RULES.setup_time + 3)
+    bob = bob_after(tmp_path, set_up, dealt(1, "TCA"), e.Go(2, "ada", 1, CAT, 0.1))
+    assert bob["outrun"]["unfinished"]["rounds"] == 0
+    assert "kept it out of 1 round" in bob["causes"][0]
+
+
+@pytest.mark.parametrize(
+    ("after", "time", "place"), [(1, 0, (0, "")), (3, 3, (2, "TCA")), (6, 6, (None, ""))]
+)
+def test_a_fault_has_its_round_and_rack(tmp_path, after, time, place):
+    middle = three_timeouts()
+    middle.insert(after, e.Faulted(time, "bob", e.Fault("exception", "KeyError")))
+    [fault] = bob_after(tmp_path, *middle)["faults"]
+    assert (fault["round"], fault["rack"]) == place
+
+
+def test_an_author_is_not_told_what_only_the_organiser_can_do(tmp_path):
+    db = store_games(tmp_path / "class.db", [(("ada", "bob"), None, three_timeouts())])
+    sql(db, "UPDATE progress SET scheduled = 5")
+    public, private = (page_of(db, who).partition("<script")[0] for who in (None, "bob"))
+    for advice in ("--round-timeout", "Run its command again", "Play more games"):
+        assert advice in public and advice not in private
+    assert "This tournament is not finished" in private
+    assert "<code>scrabble-ref check</code>" in public
+
+
+def test_an_author_is_told_what_to_name_in_place_of_an_alias(db):
+    sql(db, "UPDATE entries SET source = '/srv/entries/merry-comet' WHERE name = 'bob'")
+    naming = data_in(page_of(db, "bob"))["naming"]
+    assert naming.startswith("merry-comet is the contest's name for your entry. In its place")
+    assert "student.py" in naming and "student.py" not in data_in(page_of(db, "ada"))["naming"]
 
 
 def test_a_private_report_does_not_give_away_the_deals_to_come(db):

@@ -141,6 +141,48 @@ def letters(place, tile=".tile"):
     return "".join(place.locator(f".board {tile} text").all_text_contents())
 
 
+def test_a_faults_link_opens_its_round(page, visit):
+    visit("#player-2")
+    fault = page.locator("#faults .example")
+    assert "".join(fault.locator(".rack b").all_inner_texts()) == "TCA"
+    fault.get_by_role("link", name="round 1").click()
+    expect(page.locator(".round")).to_have_text("Round 1")
+    expect(page.locator(".caption")).to_contain_text("has a fault")
+
+
+def test_the_standings_have_whole_names_and_legible_labels(page, tmp_path):
+    names = ["correct_but_slow", "wandering-lighthouse", "a`b`c"]
+    file = tmp_path / "names.html"
+    db = store_games(tmp_path / "names.db", [won_by_ada(name) for name in names * 5])
+    file.write_text(page_of(db), encoding="utf-8")
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto(file.as_uri())
+    for name in names:
+        link = page.locator(".standings").get_by_text(name, exact=True)
+        assert link.bounding_box()["height"] < 24  # one line
+    labels = [label.bounding_box() for label in page.locator(".axis span").all()]
+    assert len(labels) > 1
+    assert all(a["x"] + a["width"] + 4 < b["x"] for a, b in itertools.pairwise(labels))
+
+
+@pytest.mark.parametrize(
+    ("report", "view", "table", "columns"),
+    [("class", "", ".grid", 30), ("four", "#game-1-end", ".timeline table", 52)],
+)
+def test_nothing_is_cut_off_on_paper(page, visit, report, view, table, columns):
+    visit(view, report)
+    page.set_viewport_size({"width": 700, "height": 1000})
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    headings = page.locator(f"{table} thead tr > :not(:first-child)").all_inner_texts()
+    cut = page.evaluate("""[...document.querySelectorAll("html, .scroll")].filter(box =>
+        box.scrollWidth > box.clientWidth + 1).length""")
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    page.emulate_media(media="screen")
+    assert (headings, cut) == ([str(n + 1) for n in range(columns)], 0)
+    expect(page.locator(table)).to_have_count(1)
+
+
 def test_the_first_page_needs_no_script(browser, folder):
     page = browser.new_page(java_script_enabled=False)
     page.goto((folder / "public.html").as_uri())
@@ -225,7 +267,7 @@ def test_a_private_page_says_what_went_wrong_and_how_to_see_it_again(page, tmp_p
     assert "It handed in an illegal board" in missed and "It passed" not in missed
     assert statuses[1] == "Illegal board"
     assert "scrabble-ref play bob.py --seed" in faults and "ada.py" not in faults
-    assert "If your own file or folder has another name" in faults  # as with an alias
+    assert "bob.py is the contest's name for your entry" in faults  # as with an alias
     assert "score 3 /4/5" in printed
 
 

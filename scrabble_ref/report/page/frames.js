@@ -72,10 +72,10 @@ function frameAt(address, { frames, rounds }) {
   return exact >= 0 ? exact : rounds[address.match(/^-round-(\d+)/)?.[1] - 1]?.frame ?? 0;
 }
 
-// The address of the frame in which the player at `place` hands in this illegal board.
-function illegalAddress({ game: id, round, board }, place) {
+// The address of the frame in which the player at `place` has its fault, or hands in this illegal board.
+function addressOf(kind, { game: id, round, board }, place) {
   const game = gamesById.get(id);
   return game && framesOf(game).frames.find((frame) =>
-    frame.kind === "illegal" && frame.round === round &&
-    game.players[frame.active] === place && frame.seats[frame.active].board === board)?.address;
+    frame.kind === kind && game.players[frame.active] === place &&
+    (kind === "fault" || (frame.round === round && frame.seats[frame.active].board === board)))?.address;
 }

@@ -2,10 +2,11 @@
 
 const GAVE_UP = {
   pass: "It passed", leave: "It had stopped playing", timeout: "Time ran out", illegal: "It handed in an illegal board",
+  late_start: "It was still setting up", untaken: "It had not taken its new tile",
 };
 
 function citation({ game, round }, suffix) {
-  const label = `Game ${game}${round ? `, round ${round}` : ""}`;
+  const label = `Game ${game}${round ? `, round ${round}` : round === 0 ? ", set-up" : round === null ? ", at its end" : ""}`;
   const href = `#game-${game}${suffix ?? (round ? `-round-${round}` : "")}`;
   return html("h3", {}, gamesById.has(game) ? html("a", { href }, label) : label);
 }
@@ -44,6 +45,11 @@ function outrunSummary({ behind, unfinished }) {
   ].filter(Boolean).join(" ");
 }
 
+function causesSection({ causes }) {
+  return causes.length > 0 && section("causes", "Why it lost rounds", "",
+    causes.map((cause) => html("p", { class: "notice" }, cause)));
+}
+
 function timesSection({ times, outrun }) {
   const title = "Time per board";
   const summary = outrunSummary(outrun);
@@ -61,15 +67,15 @@ function timesSection({ times, outrun }) {
   );
 }
 
-function faultsSection({ faults, totals }) {
+function faultsSection({ faults, totals }, place) {
   const hint = report.private ? "" : " Messages and tracebacks are in the author's private report.";
   const summary = `${count(totals.faults, "fault")}.${shown(faults, totals.faults)}${hint} ` +
     "Each command plays the entry's side of that game again, with no rival. " +
-    "Run it in a folder that holds the entry and the contest's word list or contest.toml. " +
-    "If your own file or folder has another name, put that name after “play”.";
+    "Run it in a folder that holds the entry and the contest's word list or contest.toml. " + report.naming;
   return section("faults", "Faults", totals.faults ? summary : "None.",
     html("div", { class: "stack" }, faults.map((fault, at) => example(
-      citation(fault, "-end"),
+      citation(fault, addressOf("fault", fault, place)),
+      fault.rack && drawRack(fault.rack),
       html("p", { class: "bad" }, fault.message),
       fault.traceback && html("details", faults.findIndex((f) => f.message === fault.message) === at ? { open: "" } : {},
         html("summary", {}, "Traceback"), html("pre", {}, fault.traceback)),
@@ -80,7 +86,8 @@ function faultsSection({ faults, totals }) {
 }
 
 function threadsSection({ threads }) {
-  return threads.length > 0 && section("threads", "Exceptions in its threads", "These are not faults: it played on.",
+  return threads.length > 0 && section("threads", "Exceptions in its threads",
+    `These are not faults: it played on. ${report.naming}`,
     html("div", { class: "stack" }, threads.map((item) =>
       example(citation(item), html("pre", {}, item.text), commandBlock(item.command)))));
 }
@@ -90,7 +97,7 @@ function illegalSection({ illegal, totals }, place) {
     "A cross marks each wrong square.";
   return section("illegal", "Illegal boards", totals.illegal ? summary : "None.",
     html("div", { class: "cards" }, illegal.map((item) =>
-      example(citation(item, illegalAddress(item, place)), drawRack(item.rack), item.board && boardBox(item.board),
+      example(citation(item, addressOf("illegal", item, place)), drawRack(item.rack), item.board && boardBox(item.board),
         html("p", {}, item.message)))));
 }
 
@@ -124,7 +131,8 @@ function playerView(place) {
   const player = report.players[place];
   if (!player?.page) return null;
   const sections = [
-    timesSection, faultsSection, threadsSection, illegalSection, missedSection, printedSection, rivalsSection,
+    causesSection, timesSection, faultsSection, threadsSection, illegalSection, missedSection, printedSection,
+    rivalsSection,
   ];
   return {
     title: player.name,

@@ -167,7 +167,7 @@ function gameView(id, start, final) {
       ownWords(game),
       html("h2", {}, "Play this deal again"),
       html("p", { class: "soft" }, "Its seed is ", html("code", {}, game.seed), ". ", report.private
-        ? "This plays your side alone, in a folder that holds your entry and the contest's word list."
+        ? `This plays your side alone, in a folder that holds your entry and the contest's word list. ${report.naming}`
         : "The organiser runs this in the database's folder."),
       commandBlock(game.command),
     ],
