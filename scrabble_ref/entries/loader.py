@@ -89,7 +89,9 @@ def _explaining(path: Path) -> Iterator[None]:
         raise  # a fault, as it is at any other time
     except (Exception, SystemExit) as error:
         fault = fault_from(error)
-        raise LoadError(_explained(error, path), fault.traceback, fault.error) from None
+        is_ours = isinstance(error, ScrabbleError) and not place_of(error)  # no line to show
+        traceback = "" if is_ours else fault.traceback
+        raise LoadError(_explained(error, path), traceback, fault.error) from None
 
 
 def _explained(error: BaseException, path: Path) -> str:

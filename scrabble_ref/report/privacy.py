@@ -24,7 +24,7 @@ OUTSIDE = (
     f"[{CUT} stands for folders that this report leaves out. That path lies outside the entry. "
     "If your player needs the file, hand it in too, and open it by a relative path.]"
 )
-RENAMED = "A file with your name in its own may be called student.py here."
+RENAMED = "If the name of a file showed who you are, it is called student.py here."
 
 _CAUSES = {
     "exception": "raised an exception",

@@ -163,3 +163,24 @@ def test_a_side_is_played_again_in_threads_on_the_wall_clock(db, faults, home):
     with Referee(words, rules=RULES) as referee:
         again = referee.run(spec)
     assert again.faults["sam"].message == game.faults["sam#2"].message
+
+
+def test_a_file_that_cannot_be_imported_shows_its_own_line_and_none_of_ours(tmp_path):
+    files = {"helped/player.py": f"import helper\n{QUICK}", "helped/helper.py": "\ndef f(:\n"}
+    broken = {"single": "\n\nif 1\n", "wide": QUICK.encode("utf-16")}
+    two = QUICK + QUICK.replace("mine", "other")
+    folder = hand_in(tmp_path / "entries", files, a=QUICK, b=QUICK, two=two, **broken)
+    words = Dictionary(["AA", "AAA", "AAAA"], language="fr")
+    tournament(folder, dictionary=words, db=tmp_path / "class.db").run()
+    expected = {
+        "single": 'File "single.py", line 3\n    if 1\n',
+        "helped": 'File "helper.py", line 2\n    def f(:\n',
+        "wide": "Save it as UTF-8.</pre>",
+        "two": 'with a player.toml beside it: player = "two.py:mine"',
+    }
+    for name, text in expected.items():
+        page = unescape(page_of(tmp_path / "class.db", name))
+        assert text in page and "ScrabbleError" not in page
+    assert (
+        "    if 1\n" in run("check", folder / "single.py", "--isolation", "thread", status=1).stdout
+    )
