@@ -1,6 +1,8 @@
-"""Tournaments at scale: `python benchmarks/tournament.py [speed|memory|standings|kills]...`.
+"""Tournaments at scale: `python benchmarks/tournament.py [NAME]...`.
 
-The entries answer at once, which is the worst case for any cost of the tournament's own.
+The entries answer at once, which is the worst case for any cost of the tournament's own. `spread`
+stops a round robin of 17 at several points. `live` adds up the CPU time of a run's live pages,
+less what it spares the last page, and compares that with how long the run took.
 """
 
 import random
@@ -10,14 +12,16 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import closing, suppress
+from itertools import chain
 from pathlib import Path
 
 import click
 import psutil
 from common import TOY_RULES, report, seconds
 
-from scrabble_ref import Dictionary, Referee
+from scrabble_ref import Dictionary, GameResult, LiveReport, Referee, Tournament, load
 from scrabble_ref.contest.schedule import round_robin
 from scrabble_ref.contest.standings import standings_of
 from scrabble_ref.store.database import open_store
@@ -149,7 +153,38 @@ def kills(folder: Path) -> None:
     report("Killed at random, then resumed", measured, "the same", same and sound and killed == 20)
 
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (speed, memory, standings, kills)}
+def spread(folder: Path) -> None:
+    run(command(folder, 17, "spread.db"))
+    tables = [game.players for game in load(folder / "spread.db").games()]
+    for eighths in (1, 2, 4, 6):
+        games = Counter(chain(*tables[: len(tables) * eighths // 8]))
+        counts = [games[name] for name in set(chain(*tables))]
+        measured = f"{min(counts)} to {max(counts)} games, for a mean of {sum(counts) // 17}"
+        report(f"17 entries after {eighths}/8 of the games", measured)
+
+
+def live(folder: Path) -> None:
+    command(folder, 17, "live.db")
+    db, path = folder / "live.db", folder / "live.html"
+    kept, spent, versions = LiveReport(db, path), 0.0, set()
+
+    def on_game(result: GameResult) -> None:
+        nonlocal spent
+        began = time.thread_time()
+        kept(result)
+        spent += time.thread_time() - began
+        versions.update([path.stat().st_mtime] if path.exists() else [])
+
+    words = Dictionary.load(folder / "words.txt")
+    contest = Tournament(folder / "field17", words, bag="A", db=db)
+    took = seconds(lambda: contest.run(on_game))
+    spared = seconds(LiveReport(db, path).finish) - seconds(kept.finish)
+    share = (spent - spared) / took
+    measured = f"{share:.1%} ({spent:.1f} s, sparing {spared:.1f}), {len(versions)} in {took:.0f} s"
+    report("Live pages, against the run", measured, "at most 5%", share <= 0.05)
+
+
+BENCHMARKS = {each.__name__: each for each in (speed, memory, standings, kills, spread, live)}
 
 
 @click.command()

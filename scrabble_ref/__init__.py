@@ -17,6 +17,7 @@ from scrabble_ref.words.dictionary import Dictionary
 if TYPE_CHECKING:
     from scrabble_ref.contest.grading import Grading
     from scrabble_ref.contest.tournament import Tournament
+    from scrabble_ref.report.live import LiveReport
     from scrabble_ref.results import Results, load
     from scrabble_ref.running.referee import Referee
 
@@ -30,6 +31,7 @@ __all__ = [
     "GameResult",
     "Grading",
     "Interrupted",
+    "LiveReport",
     "PlayScrabble",
     "Referee",
     "Results",
@@ -50,6 +52,7 @@ if not TYPE_CHECKING:
         # Every player's process imports this package, and needs none of these.
         modules = {
             "Grading": "contest.grading",
+            "LiveReport": "report.live",
             "Referee": "running.referee",
             "Results": "results",
             "Tournament": "contest.tournament",

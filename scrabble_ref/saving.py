@@ -37,6 +37,13 @@ def save(path: Path, content: bytes) -> None:
             path.write_bytes(content)
 
 
+def save_whole(path: Path, content: bytes) -> None:
+    """For a file that is read meanwhile. What would have to be written in place is left alone."""
+    with _explained(path):
+        if standard_stream_at(path) is None and _is_replaceable(path):
+            _replace(Path(os.path.realpath(path)), content)
+
+
 @contextmanager
 def locked(path: Path, busy: str) -> Iterator[None]:
     """Hold the lock file at `path`, or stop with `busy`. The lock dies with us. Raises OSError.

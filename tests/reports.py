@@ -4,11 +4,13 @@ import json
 import re
 
 from scrabble_ref import Board, Dictionary, Rules
+from scrabble_ref.contest.knockout import next_games
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.game import events as e
 from scrabble_ref.game.result import result_of
-from scrabble_ref.report.render import render
+from scrabble_ref.report.render import Reports
 from scrabble_ref.running.mode import DEFAULT_MEMORY
+from scrabble_ref.store.bracket import KnockoutPlan
 from scrabble_ref.store.database import StoredEntry, open_store
 from scrabble_ref.store.fixture import Fixture
 from scrabble_ref.store.record import Record
@@ -84,9 +86,23 @@ GAMES = [
 ]
 
 
-def page_of(db, author=None):
+def add_knockout(db, seeds, winners, best_of=3):
+    """`winners` are those of its games, match by match."""
+    with open_store(db, writing=True) as store:
+        plan = KnockoutPlan(seeds, [1] * len(seeds), best_of, store.counted())
+        store.set_plan("knockouts", [plan])
+        for winner in winners:
+            fixture = next_games(store, plan)[0]
+            start = e.Started(0, fixture.seating(), fixture.seed(store.settings), RULES, "cpu")
+            go = [e.Go(2, winner, 1, CAT, 0.002)] if winner else []
+            game = result_of([start, dealt(1, "TCA"), *go, e.Ended(9, winner)])
+            store.add([Record.of(fixture, game)])
+    return db
+
+
+def page_of(db, author=None, live=False):
     with open_store(db) as store:
-        return render(store, author)
+        return Reports(store).render(author, live=live)
 
 
 def data_in(page):

@@ -198,7 +198,8 @@ class _Check:
         # In a process, a signal ends even a deadlock, so a game would not show it.
         found.stops = not found.races.can_deadlock
         self._play_alone(found)
-        paced = [Fixture(table, n, SHARED_BY_ALL_TABLES) for n in range(GAMES_WITH_RIVAL)]
+        # An even number puts it in the first seat, as the command under a fault does.
+        paced = [Fixture(table, 2 * n, SHARED_BY_ALL_TABLES) for n in range(GAMES_WITH_RIVAL)]
         for result in _within(TIME_BUDGET / 4, self._contest.play(paced)):
             _note_behaviour(result, found)
         if found.setup_time > self._rules.setup_time:

@@ -26,7 +26,7 @@ from scrabble_ref.entries.entry import bundled_players
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.formatting import printable
 from scrabble_ref.game.result import GameResult
-from scrabble_ref.report.files import check_report_path, write_report
+from scrabble_ref.report.live import LiveReport
 from scrabble_ref.store.database_file import new_database
 
 Result = TypeVar("Result", covariant=True)
@@ -39,7 +39,7 @@ _run_options = options.together(
         metavar="FILE",
         help="The database of results. If it exists, the run resumes. Default: a new file.",
     ),
-    click.option("--report", metavar="FILE", help="Write the HTML report here at the end."),
+    click.option("--report", metavar="FILE", help="Keep the HTML report here, as the run goes on."),
     click.option(
         "--replay-changed",
         is_flag=True,
@@ -109,18 +109,19 @@ def tournament(players: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     """
     if flags["budget"] is not None and flags["games"] is not None:
         raise ScrabbleError(GAMES_OR_BUDGET)
-    terms, storage = _terms_and_storage(flags, "tournament", flags["table"])
+    terms, storage, report = _prepare(flags, "tournament", flags["table"])
     keywords = terms.keywords() | given_for(Machines, flags)
     own = ("games", "table", "opponents", "budget", "knockout", "best_of")
     keywords |= {name: flags[name] for name in own if flags[name] is not None}
     standings = _run(
         lambda storage: Tournament(players or bundled_players(), **keywords, **vars(storage)),
         storage,
+        report,
         announce=flags["db"] is None,
         leaders=flags["budget"] is None,  # among near neighbours, everyone wins about half
     )
     say_standings(standings, as_json=as_json)  # first, as a large report takes a while
-    _report(storage, flags["report"])
+    _finish(report, flags["report"])
 
 
 def _decisions(
@@ -172,7 +173,7 @@ def grade(
     options.refuse_two_formats(csv, as_json)
     people = None if roster is None else read_roster(Path(roster))
     # A marathon's racks are those of a table of two, as in `check`.
-    terms, storage = _terms_and_storage(flags, "grades", table=2)
+    terms, storage, report = _prepare(flags, "grades", table=2)
     keywords = terms.keywords() | given_for(Machines, flags)
     keywords |= {name: flags[name] for name in ("games", "against", "concurrency")}
     if file := flags["contest_file"]:
@@ -180,27 +181,29 @@ def grade(
     grades = _run(
         lambda storage: Grading(players, **keywords, **vars(storage)),
         storage,
+        report,
         announce=flags["db"] is None,
     )
     say_grades(Gradebook(grades, people), as_json=as_json, as_csv=csv)
     if roster is not None:
         command = ["scrabble-ref", "hand-back", str(storage.db), "--roster", roster, "-o", "upload"]
         note(f"To hand the marks back: {for_shell(command)} --gradebook SHEET")
-    _report(storage, flags["report"])
+    _finish(report, flags["report"])
 
 
-def _terms_and_storage(flags: options.Flags, stem: str, table: int) -> tuple[Terms, Storage]:
+def _prepare(
+    flags: options.Flags, stem: str, table: int
+) -> tuple[Terms, Storage, LiveReport | None]:
     db = flags["db"] or new_database(stem)
-    if flags["report"] is not None:
-        check_report_path(flags["report"], db)
+    report = None if flags["report"] is None else LiveReport(db, flags["report"])
     terms = terms_from(flags, options.word_list(flags).load_to_resume(db), table)
     warn_about_bag(terms.dictionary, terms.rules)
-    return terms, Storage(db, flags["replay"], flags["replay_changed"])
+    return terms, Storage(db, flags["replay"], flags["replay_changed"]), report
 
 
-def _report(storage: Storage, path: str | None) -> None:
-    if path is not None:
-        write_report(str(storage.db), path)
+def _finish(report: LiveReport | None, path: str | None) -> None:
+    if report is not None:
+        report.finish()
         note(f"The report is in {path}")
 
 
@@ -214,6 +217,7 @@ class _Runnable(Protocol[Result]):
 def _run(
     make: Callable[[Storage], _Runnable[Result]],
     storage: Storage,
+    report: LiveReport | None,
     *,
     announce: bool,
     leaders: bool = False,
@@ -239,6 +243,8 @@ def _run(
     def on_game(result: GameResult) -> None:
         name_database()
         progress(result)
+        if report is not None:
+            report(result)
 
     try:
         with progress:
@@ -256,4 +262,6 @@ def _run(
         raise
     finally:
         name_database()
-    return _run(make, replace(storage, replay_changed=True), announce=False, leaders=leaders)
+    return _run(
+        make, replace(storage, replay_changed=True), report, announce=False, leaders=leaders
+    )

@@ -68,7 +68,8 @@ def build(snapshot: Snapshot, now: Timer) -> Outcome:
             fault = failure.fault
         if fault.cause != "killed" and not _PART_WAS_KILLED.search(fault.traceback):
             return Refusal.of(f"Its build {fault.message}", fault.traceback)
-    return Refusal.of(f"Its build was killed {ATTEMPTS} times. Is memory short?", fault.traceback)
+    message = f"Its build was killed {ATTEMPTS} times, perhaps because it needs too much memory."
+    return Refusal.of(message, fault.traceback)
 
 
 def _as_program(snapshot: Snapshot) -> Snapshot:

@@ -102,8 +102,8 @@ class Workspace:
         elif shutil.which(program) is None:
             raise CannotStart(
                 self.entry.name,
-                f"there is no program {program!r}. Install it, or mend the command; a program in "
-                "the entry's own folder is written ./NAME.",
+                f"there is no program {program!r} on the machine that plays the game. A program "
+                "in the entry's own folder is written ./NAME.",
             )
 
     def _check_programs_can_run(self) -> None:

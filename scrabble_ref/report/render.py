@@ -1,13 +1,16 @@
 """Putting the report together within its size limit, and its front page, which needs no script.
 
 The page is rendered twice. The first time it has no examples or replays, which shows how much room
-is left for them. Examples may take half of that room, and replays get the rest.
+is left for them. A knockout's replays may take a third of that room. Examples may take half of what
+is left, and the other replays get the rest.
 """
 
 import difflib
 import html
 import math
 import re
+import time
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -15,26 +18,31 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from scrabble_ref.contest.knockout import outcome_of
 from scrabble_ref.contest.play_command import PlayCommands
-from scrabble_ref.contest.standings import Standing, replay_warnings, standings_of
+from scrabble_ref.contest.standings import PAIRED, STOPPED, Standing, replay_warnings, standings_of
 from scrabble_ref.entries.refusal import Refusal
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.formatting import count, duration, number, printable
 from scrabble_ref.report import players
 from scrabble_ref.report.assets import asset, script_fields
 from scrabble_ref.report.grades import GradesOverview
+from scrabble_ref.report.knockout import bracket_of, games_to_replay
 from scrabble_ref.report.packing import Budget, as_script, size_of
-from scrabble_ref.report.players import missed_boards
+from scrabble_ref.report.players import Missed, missed_boards
 from scrabble_ref.report.privacy import Audience
 from scrabble_ref.report.replays import by_priority, replays
-from scrabble_ref.report.tally import Tally, tally_games
+from scrabble_ref.report.tally import Tallies, Tally
 from scrabble_ref.store.database import Store
 from scrabble_ref.store.settings import Settings
 
 LARGEST = 7_000_000
 """In bytes. Mail adds a third, and that is still under 10 MB."""
+LARGEST_LIVE = 150_000
+"""The room for examples and replays in a page that will soon be written again."""
 LARGEST_GRID = 60
 
+_FOLLOWS = "This page follows it by itself, and until it ends has few replays and no missed boards."
 _SCRIPTS = (
     "dom",
     "tiles",
@@ -45,7 +53,9 @@ _SCRIPTS = (
     "frames",
     "timeline",
     "replay",
+    "bracket",
     "print",
+    "live",
     "main",
 )
 
@@ -58,8 +68,8 @@ def render(store: Store, author: str | None = None) -> str:
 class Reports:
     """What all the reports of one database share is worked out once."""
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, so_far: Tallies | None = None) -> None:
+        self._store, self._so_far = store, so_far or Tallies()
         self._last_game = store.last_id()
         is_grading = store.settings.kind == "grading"
         self._overview = GradesOverview(store) if is_grading else _Overview(store)
@@ -74,13 +84,14 @@ class Reports:
 
     @cached_property
     def _tallies(self) -> dict[str, Tally]:
-        return tally_games(self._store, self._last_game)
+        return self._so_far.catch_up(self._store, self._last_game)
 
     @cached_property
     def _times(self) -> list[list[int]]:
         return players.times(self._tallies[name] for name in self.authors)
 
-    def render(self, author: str | None) -> str:
+    def render(self, author: str | None, *, live: bool = False) -> str:
+        """A `live` page is for a run that is still going on."""
         if author is not None:
             self.check_author(author)
         store, overview = self._store, self._overview
@@ -88,7 +99,8 @@ class Reports:
         places = {name: at for at, name in enumerate(names)}
         audience, tallies = Audience(store, author, self._commands), self._tallies
         featured = {name: tallies[name] for name in names if author in (None, name)}
-        missed = missed_boards(self._search, featured)
+        # The solver's search would take most of a live page's time.
+        missed = defaultdict(Missed) if live else missed_boards(self._search, featured)
         rules = store.settings.rules
         pages = {n: players.figures(tallies[n], missed[n], places, rules) for n in featured}
         data: dict[str, Any] = {
@@ -101,6 +113,7 @@ class Reports:
                 for name, row in names.items()
             ],
             "games": [],
+            "live": time.time() if live else None,
         }
         front = {
             **overview.front(author, tallies),
@@ -117,8 +130,16 @@ class Reports:
                 for name, reason in overview.set_aside(author).items()
             },
         }
+        if live:  # the warnings are about a run that has ended
+            front["notes"] = [f"The run was under way at {time.strftime('%H:%M:%S')}. {_FOLLOWS}"]
+        if knockout := front.get("knockout"):
+            data["knockout"] = bracket_of(knockout)
 
-        room = LARGEST - size_of(_page(front, data))
+        room = LARGEST_LIVE if live else LARGEST - size_of(_page(front, data))
+        if knockout:
+            games, budget = games_to_replay(knockout, author, places), Budget(room // 3)
+            data["knockout"]["replays"] = replays([games], store, audience, places, budget)
+            room -= room // 3 - budget.left
         budget = Budget(room // 2)
         offered = (players.examples(n, tallies[n], missed[n], store, audience) for n in pages)
         players.fill(zip(pages.values(), offered, strict=True), budget)
@@ -148,7 +169,24 @@ class _Overview:
         rows = self.results.standings
         grid = _grid(self._names, tallies, author)
         notes = self.results.warnings if author is None else list(self._notes_for_authors())
-        return {"rows": rows, "scale": Scale.of(rows), "grid": grid, "notes": notes}
+        return {
+            "rows": rows,
+            "scale": Scale.of(rows),
+            "grid": grid,
+            "notes": notes,
+            "pairing": self._pairing(),
+            "knockout": self.results.knockout,
+            "outcome_of": outcome_of,
+        }
+
+    def _pairing(self) -> str | None:
+        if (budget := self._store.budget()) is None:
+            return None
+        return (
+            f"With a budget of {budget.limit}, each entry was paired, a few games at a time, with "
+            f"those whose order against it was most in doubt. {PAIRED} "
+            f"{STOPPED[budget.stopped] if budget.stopped else 'That run has not come to its end.'}"
+        )
 
     def _notes_for_authors(self) -> Iterator[str]:
         """The standings' own warnings tell the organiser what to do, which no author can."""
@@ -185,7 +223,11 @@ def _with_code(text: str) -> str:
 
 def _page(front: dict[str, Any], data: dict[str, Any]) -> str:
     return _template().render(
-        **front, **script_fields(_SCRIPTS), data=as_script(data), style=asset("report.css")
+        **front,
+        **script_fields(_SCRIPTS),
+        is_live=data["live"] is not None,
+        data=as_script(data),
+        style=asset("report.css"),
     )
 
 
@@ -206,11 +248,13 @@ class Scale:
     def percent(self, rating: float) -> float:
         return round(100 * (rating - self.low) / (self.high - self.low), 2)
 
-    def ticks(self) -> range:
+    def ticks(self) -> list[int]:
+        """None is at the very edge, where its label would run into the next column's title."""
         least = (self.high - self.low) / 4
         unit = 10 ** math.floor(math.log10(least))
         step = next(round(unit * n) for n in (1, 2, 2.5, 5, 10) if unit * n >= least)
-        return range(math.ceil(self.low / step) * step, math.ceil(self.high), step)
+        ticks = range(math.ceil(self.low / step) * step, math.ceil(self.high), step)
+        return [tick for tick in ticks if 6 < self.percent(tick) < 94]
 
 
 class Meeting(NamedTuple):

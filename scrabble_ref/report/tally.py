@@ -100,13 +100,23 @@ class Tally:
     """Some of the racks that it gave up on, by their sorted tiles."""
 
 
-def tally_games(store: Store, last_game: int) -> dict[str, Tally]:
-    tallies: dict[str, Tally] = defaultdict(Tally)
-    for row in store.rows():
-        if row.id <= last_game:  # a tournament may be adding more
-            with store.reading(f"game {row.id}"):
-                _add_game(tallies, row, _events_without_boards(store.record(row).events))
-    return tallies
+class Tallies:
+    """They can follow a running contest, and then read no game twice."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, Tally] = defaultdict(Tally)
+        self._last_game = 0
+        self._changes: dict[str, int] = {}
+
+    def catch_up(self, store: Store, last_game: float = math.inf) -> dict[str, Tally]:
+        if (changes := store.changes()) != self._changes:  # games have been struck out
+            self._by_name, self._last_game, self._changes = defaultdict(Tally), 0, changes
+        for row in store.rows(after=self._last_game):
+            if row.id <= last_game:  # a tournament may be adding more
+                with store.reading(f"game {row.id}"):
+                    _add_game(self._by_name, row, _events_without_boards(store.record(row).events))
+                self._last_game = row.id
+        return self._by_name
 
 
 def _events_without_boards(stored: str) -> list[events.Event]:

@@ -36,12 +36,13 @@ class KnockoutPlan:
     def rounds(self) -> int:
         return (len(self.seeds) - 1).bit_length()
 
-    def lines(self) -> list[str | None]:
-        """The first round from top to bottom, with None for a bye. The best meet last."""
-        places = [0]
-        for _ in range(self.rounds):
-            places = [each for at in places for each in (at, 2 * len(places) - 1 - at)]
-        return [self.seeds[at] if at < len(self.seeds) else None for at in places]
+
+def first_round(seeds: Sequence[str]) -> list[str | None]:
+    """From top to bottom, with None for a bye. The best seeds meet last."""
+    places = [0]
+    while len(places) < len(seeds):
+        places = [each for at in places for each in (at, 2 * len(places) - 1 - at)]
+    return [seeds[at] if at < len(seeds) else None for at in places]
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ def _table(players: Iterable[str]) -> Table:
 
 def matches_of(plan: KnockoutPlan, games: Mapping[tuple[Table, int], MatchGame]) -> list[Match]:
     """Each match whose players are known, round by round. `games` are by table and number."""
-    matches, lines = [], plan.lines()
+    matches, lines = [], first_round(plan.seeds)
     for round in range(1, plan.rounds + 1):
         pairs, lines = zip(lines[::2], lines[1::2], strict=True), []
         for place, (upper, lower) in enumerate(pairs):

@@ -18,6 +18,7 @@ from tests.reports import (
     HOSTILE,
     MARKUP,
     RULES,
+    add_knockout,
     crash,
     dealt,
     page_of,
@@ -523,3 +524,65 @@ def test_a_gradings_pages_lead_from_a_grade_to_its_games(page, visit, folder):
     expect(page.locator(".figures")).to_contain_text("66.6%4 of 6 racks")
     page.locator("#own-games a").first.click()
     expect(page.locator("#view h1")).to_contain_text("Game")
+
+
+def open_knockout(page, folder, name, winners, view="#show-knockout"):
+    db = add_knockout(store_games(folder / f"{name}.db", GAMES), ["ada", "bob", HOSTILE], winners)
+    (folder / f"{name}.html").write_bytes(page_of(db).encode())
+    page.goto(f"{(folder / f'{name}.html').as_uri()}{view}")
+
+
+def test_a_bracket_shows_nothing_of_a_game_before_it_is_revealed(page, tmp_path):
+    def pictures(name, winners):
+        open_knockout(page, tmp_path, name, winners)
+        for _ in range(len(winners) + 1):
+            yield page.evaluate(ALL_IN_VIEW), page.title(), page.url.partition("#")[2]
+            page.keyboard.press("Space")
+
+    short = list(pictures("short", ["bob", None, "bob", "ada", "ada"]))
+    assert "ada wins the knockout." in short[-1][0] and "knockout." not in short[-2][0]
+    long = list(pictures("long", ["bob", None, HOSTILE, HOSTILE, "ada", HOSTILE, HOSTILE]))
+    assert short[:3] == long[:3] and short[3] != long[3]
+    assert len({picture for picture, *_ in long}) == 8 and page.evaluate("window.ran") is None
+
+
+def test_the_keys_lead_from_the_bracket_to_its_next_game_and_back(page, tmp_path):
+    open_knockout(page, tmp_path, "keys", ["bob", "bob", "ada", "ada"])
+    for key in ("PageDown", "ArrowRight", "ArrowRight", "ArrowLeft", "w"):
+        page.keyboard.press(key)
+    expect(page.locator(".seat h2")).to_have_text(["Aada", "Bbob"])
+    page.keyboard.press("Escape")
+    expect(page.locator(".round")).to_have_text("Next: ada v bob, game 1")
+    page.keyboard.press("Home")
+    expect(page.locator(".match b:not(:empty)")).to_have_count(0)
+
+
+def test_the_front_page_shows_a_knockouts_results_only_when_asked(page, tmp_path):
+    open_knockout(page, tmp_path, "front", ["bob", "bob", "bob", "bob"], view="")
+    assert "bob beats" not in page.inner_text("#knockout")
+    expect(page.locator(".match b:not(:empty)")).to_have_count(0)
+    expect(page.locator("#games .list li")).to_have_count(len(GAMES))
+    page.click("#knockout summary")
+    expect(page.locator(".match b")).to_have_text(["", "", "2", "0", "0", "2"])
+    assert "Final: bob beats ada 2–0. Game 1 Game 2" in page.inner_text("#knockout")
+
+
+def test_an_open_page_follows_its_file_and_keeps_the_readers_place(page, tmp_path):
+    def write(name, games, live):
+        db = store_games(tmp_path / f"{name}.db", games)
+        (tmp_path / "live.html").write_bytes(page_of(db, live=live).encode())
+
+    bob_wins = (("ada", "bob"), "bob", [dealt(1, "TCA"), e.Go(2, "bob", 1, CAT, 0.002)])
+    write("early", [won_by_ada("bob")] * 2, live=True)
+    page.set_viewport_size({"width": 1100, "height": 300})
+    page.goto(f"{(tmp_path / 'live.html').as_uri()}#player-1")
+    page.select_option("#view select[name=result]", "Won")
+    page.evaluate("scrollTo(0, 150)")
+    write("late", [won_by_ada("bob")] * 3 + [bob_wins] * 9, live=False)
+    with page.expect_event("load"):
+        page.clock.run_for(2000)
+    expect(page.locator("#view h1")).to_have_text("ada")
+    expect(page.locator("#view .list a[href^='#game-']")).to_have_count(3)
+    assert page.url.endswith("#player-2") and page.evaluate("scrollY") == 150
+    page.clock.run_for(9000)
+    assert len(page.frames) == 1  # the last version looks for no other

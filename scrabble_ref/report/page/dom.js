@@ -2,7 +2,7 @@
 "use strict";
 
 const report = JSON.parse(document.getElementById("data").textContent);
-const gamesById = new Map(report.games.map((game) => [game.id, game]));
+const gamesById = new Map([...report.games, ...(report.knockout?.replays ?? [])].map((game) => [game.id, game]));
 
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {

@@ -20,6 +20,8 @@ function viewFor(hash) {
   const place = (row) => row && row - 1;
   if (player) return playerView(place(player[1])) ?? noPage;
   if (list) return listView({ ...(list[1] && { player: place(list[1]) }), rival: place(list[2]), result: list[3] }) ?? noPage;
+  if (hash.startsWith("#show-knockout"))
+    return knockoutView(Number(hash.match(/-(\d+)$/)?.[1] ?? 0)) ?? absent("No knockout", "This contest has had none.");
   if (hash.startsWith("#final") && !game) return finalsView(); // a mistyped link must not show the standings
   if (!game) return null;
   return gameView(Number(game[2]), game[3], game[1] === "final") ?? absent(`Game ${game[2]} is not in this report`, selection());
@@ -55,11 +57,17 @@ function route() {
   markOverflow();
 }
 
-history.scrollRestoration = "manual";
-document.getElementById("games").append(gamesSection());
-addEventListener("popstate", route);
-addEventListener("scroll", () => (visit.scroll = scrollY));
-addEventListener("click", ({ target }) => Object.assign(visit, { scroll: scrollY, focus: target.closest("main a") }));
-addEventListener("scroll", markOverflow, { capture: true });
-addEventListener("resize", markOverflow);
-route();
+if (isProbe) {
+  parent.postMessage(report.live, "*");
+} else {
+  history.scrollRestoration = "manual";
+  document.getElementById("games").append(gamesSection());
+  fillKnockoutSection();
+  addEventListener("popstate", route);
+  addEventListener("scroll", () => (visit.scroll = scrollY));
+  addEventListener("click", ({ target }) => Object.assign(visit, { scroll: scrollY, focus: target.closest("main a") }));
+  addEventListener("scroll", markOverflow, { capture: true });
+  addEventListener("resize", markOverflow);
+  comeBack(route);
+  if (report.live) follow();
+}

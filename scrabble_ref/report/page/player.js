@@ -102,9 +102,10 @@ function illegalSection({ illegal, totals }, place) {
 }
 
 function missedSection({ missed, totals: { givenUp, solvable, impossible } }) {
-  const summary = `It gave up, or had only illegal boards, ${count(givenUp, "time")}. Of the ` +
-    `${count(solvable + impossible, "different rack")} that the solver settled, ${number(solvable)} had a board ` +
-    `and ${number(impossible)} had none.${shown(missed, solvable)}`;
+  const summary = `It gave up, or had only illegal boards, ${count(givenUp, "time")}.` + (solvable + impossible
+    ? ` Of the ${count(solvable + impossible, "different rack")} that the solver settled, ${number(solvable)} had a board ` +
+      `and ${number(impossible)} had none.${shown(missed, solvable)}`
+    : "");
   return section("missed", "Boards that it missed", givenUp ? summary : "It never gave up on a rack.",
     html("div", { class: "cards" }, missed.map((item) => example(
       citation(item),

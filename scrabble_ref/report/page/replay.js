@@ -65,6 +65,7 @@ function gameView(id, start, final) {
   });
   const round = html("strong", { class: "round" });
   const caption = html("p", { class: "caption", "aria-live": "polite" });
+  const back = html("a", { href: bracketBefore(id) ?? "#final" }, bracketBefore(id) ? "The bracket" : "Other games");
   const link = html("a", { class: "whole" }, "Link to this game");
   const timeline = drawTimeline(game, rounds, ({ frame }) => jump(frame));
   const [seats, showSeats] = drawSeats(game, replay, final);
@@ -129,6 +130,7 @@ function gameView(id, start, final) {
   // Space plays even when a button has the focus, as a click leaves it there. Enter presses the button.
   function onKey(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
+    if (final && event.key === "Escape" && event.type === "keydown" && bracketBefore(id)) return back.click();
     const step = stepFor(event);
     if (event.key !== " " && step === undefined) return;
     event.preventDefault();
@@ -148,7 +150,7 @@ function gameView(id, start, final) {
     button("→", () => jump(at + 1), { "aria-label": "Step forward" }),
     round,
     final
-      ? [document.fullscreenEnabled && button("Full screen", toggleFullScreen), html("a", { href: "#final" }, "Other games")]
+      ? [document.fullscreenEnabled && button("Full screen", toggleFullScreen), back]
       : slider);
   const used = Object.keys(MARKS).filter((kind) => final || frames.some((frame) => frame.kind === kind));
   const stage = html("div", { class: final ? "replay final" : "replay" },
