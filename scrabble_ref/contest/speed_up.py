@@ -61,7 +61,7 @@ class SpeedUp:
         if self.cause:
             return f"It shows no gain. {_CAUSES[self.cause]}"
         is_unsure = self.low is None or self.low <= 1
-        return "So few games cannot tell this gain from luck." * is_unsure
+        return "So few games cannot tell this gain from luck. Play more --games." * is_unsure
 
 
 def figures_of(found: SpeedUp | None) -> dict[str, object]:

@@ -87,7 +87,7 @@ def show_assessment(
     console.print(Text(printable(assessment.name), "bold"))
     if refusal := assessment.set_aside:
         say(False, f"A tournament would set it aside. {refusal.message}")
-        if refusal.traceback:
+        if refusal.traceback.strip() not in refusal.output:  # a program's is what it printed
             say_details(refusal.traceback.rstrip())
         if refusal.output:
             console.print(terminal.printed_output(refusal.output, margin=6), soft_wrap=True)

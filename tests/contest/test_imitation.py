@@ -5,7 +5,6 @@ from html import unescape
 
 import pytest
 
-from scrabble_ref.entries.policy import Policy
 from scrabble_ref.store.database import open_store
 from tests.classroom import IDLE, QUICK, grading, hand_in, tournament, toy_flags
 from tests.commands import run
@@ -81,5 +80,5 @@ def test_an_entry_that_is_named_like_a_rival_is_graded_and_is_no_rival(tmp_path)
 @pytest.mark.usefixtures("no_workers")
 def test_nor_does_that_name_free_an_entry_from_the_contests_policy(tmp_path):
     hand_in(tmp_path, {"coach (rival).py": f"import scrabble_ref.solver\n{QUICK}"})
-    [grade] = grading(tmp_path, games=1, policy=Policy(forbid_solver=True)).run().grades
+    [grade] = grading(tmp_path, games=1, forbid_solver=True).run().grades
     assert "forbids the solver" in grade.set_aside.message
