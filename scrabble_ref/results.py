@@ -6,7 +6,7 @@ from functools import cached_property
 
 from scrabble_ref.contest.grades import Grades, grades_of
 from scrabble_ref.contest.standings import Standings, standings_of
-from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.errors import ScrabbleError, require_count
 from scrabble_ref.game.result import GameResult
 from scrabble_ref.report.files import write_report
 from scrabble_ref.store.database import open_store
@@ -46,15 +46,15 @@ class Results:
         with open_store(self._db) as store:
             if player is not None and player not in store.entries():
                 raise ScrabbleError(f"{self._db} has no player named {player}.")
-            for id in [plan.id for plan in store.knockouts()[-1:]] if knockout else [0]:
-                for row in store.rows(knockout=id):
-                    with store.reading(f"game {row.id}"):
-                        is_wanted = player is None or player in row.fixture.table
-                    if is_wanted:
-                        yield store.result(row)
+            ids = [plan.id for plan in store.knockouts()[-1:]] if knockout else [0]
+            with store.reading("a game"):
+                for row in (row for id in ids for row in store.rows(knockout=id)):
+                    if player is None or player in row.fixture.table:
+                        yield store.record(row).result()
 
     def game(self, number: int) -> GameResult:
         """By the number that a fault, a match and a report give it."""
+        require_count("number", number, least=1)
         with open_store(self._db) as store:
             return store.result(store.row(number))
 

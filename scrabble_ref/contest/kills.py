@@ -26,6 +26,7 @@ class Kills:
     def __init__(self) -> None:
         self._counts = Counter[str]()
         self._blamed: set[str] = set()
+        self._told = Counter[str]()
 
     def records_that_count(
         self, executor: Executor, fixtures: Sequence[Fixture]
@@ -57,7 +58,9 @@ class Kills:
         yield from map(settled, attempts.values())
 
     def warn(self) -> None:
-        for name, count in sorted(self._counts.items()):
+        """Of the kills since the last warning."""
+        new, self._told = self._counts - self._told, self._counts.copy()
+        for name, count in sorted(new.items()):
             if name in self._blamed:
                 _log.warning(
                     f"{name} was killed again and again, so those games count as its faults. If "

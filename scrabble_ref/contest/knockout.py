@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from scrabble_ref.errors import ScrabbleError, require_count
+from scrabble_ref.formatting import count
 from scrabble_ref.store.bracket import REPLAYS, KnockoutPlan, Match
 from scrabble_ref.store.database import Store
 from scrabble_ref.store.fixture import Fixture
@@ -29,6 +30,8 @@ class Knockout:
     byes: list[str]
     best_of: int
     out_of_date: bool
+    replaced: int
+    """How many other knockouts the tournament has had. An organiser could pick among them."""
 
     @property
     def rounds(self) -> list[str]:
@@ -44,7 +47,14 @@ class Knockout:
             f"{REPLAYS} times. Then the leader goes through or, if they are level, the higher seed."
         )
 
+    @property
+    def history(self) -> str | None:
+        others = f"{count(self.replaced, 'other')}, with other seeds, entries or lengths of match"
+        return f"This knockout has taken the place of {others}." if self.replaced else None
+
     def warnings(self) -> Iterator[str]:
+        if self.history:
+            yield self.history
         if self.out_of_date:
             yield (
                 "The knockout is out of date: the standings have changed since it was seeded. "
@@ -77,7 +87,7 @@ def knockout_of(store: Store) -> Knockout | None:
     winner = next((match.winner for match in matches if match.round == plan.rounds), None)
     byes = plan.seeds[: 2**plan.rounds - len(plan.seeds)]
     is_stale = plan.counted != store.counted()
-    return Knockout(winner, matches, plan.seeds, byes, plan.best_of, is_stale)
+    return Knockout(winner, matches, plan.seeds, byes, plan.best_of, is_stale, len(plans) - 1)
 
 
 def check_request(size: int | None, best_of: int | None) -> None:
@@ -114,11 +124,6 @@ def seed(
     earlier, entries = store.knockouts(), store.entries()
     best_of = best_of or (earlier[-1].best_of if earlier else BEST_OF)
     plan = KnockoutPlan(seeds, [entries[name].cohort for name in seeds], best_of, store.counted())
-    if earlier and earlier[-1].id != plan.id:
-        _log.warning(
-            "This knockout replaces an earlier one, which had other seeds, entries or --best-of. "
-            "That one's games stay in the database."
-        )
     store.set_plan("knockouts", [*(each for each in earlier if each.id != plan.id), plan])
     return plan
 

@@ -132,24 +132,38 @@ class _Sampler:
 
 
 def fixtures_for(tables: Sequence[Table], games: int) -> Iterator[Fixture]:
-    """Every table's games, in an order that leaves fair standings if the run is stopped early.
+    """A round robin's games, in an order that leaves fair standings if the run is stopped early.
 
     The tables are gone through several times, as a few games against everyone say more than many
     against a few. But a worker keeps only a few entries set up, and must set up the others again
     on each visit. So the first visit is just long enough to pay for that, and each later one
     triples the games so far.
     """
-    if not (tables := in_playing_order(tables)):
+    if not (tables := _in_groups(tables)):
         return
     seats = len(tables[0])  # a shared deal is played once from each
-    done, due = 0, seats * math.ceil(GAMES_PER_SET_UP * set_ups(tables) / len(tables) / seats)
+    done, due = 0, seats * math.ceil(GAMES_PER_SET_UP * _set_ups(tables) / len(tables) / seats)
     while done < games:
         due = due if 2 * due <= games else games
         yield from (Fixture(table, number) for table in tables for number in range(done, due))
         done, due = due, 3 * due
 
 
-def set_ups(tables: Iterable[Table]) -> int:
+def fixtures_of_a_sample(tables: Sequence[Table], games: int) -> Iterator[Fixture]:
+    """In rounds, with each entry at one table. No group meets often enough for a second visit."""
+    busy: dict[str, set[int]] = defaultdict(set)
+    rounds = {}
+    for table in tables:
+        rounds[table] = next(
+            n for n in range(len(tables)) if not any(n in busy[name] for name in table)
+        )
+        for name in table:
+            busy[name].add(rounds[table])
+    for table in sorted(tables, key=rounds.__getitem__):
+        yield from (Fixture(table, number) for number in range(games))
+
+
+def _set_ups(tables: Iterable[Table]) -> int:
     """How often a worker would set up an entry, to play these tables in this order."""
     warm = lru_cache(KEPT_WARM)(str)
     for name in chain(*tables):
@@ -157,7 +171,7 @@ def set_ups(tables: Iterable[Table]) -> int:
     return warm.cache_info().misses
 
 
-def in_playing_order(tables: Sequence[Table]) -> list[Table]:
+def _in_groups(tables: Sequence[Table]) -> list[Table]:
     """An order in which all entries take turns, and yet a worker seldom has to set one up again.
 
     The entries are cut into groups, so that a worker can keep a group for each seat set up. The

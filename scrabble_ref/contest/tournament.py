@@ -5,6 +5,7 @@ import math
 import os
 import time
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import Any, Literal
@@ -16,7 +17,6 @@ from scrabble_ref.contest.contest import Contest
 from scrabble_ref.contest.forecast import Forecast
 from scrabble_ref.contest.intake import take_in
 from scrabble_ref.contest.keywords import from_keywords
-from scrabble_ref.contest.kills import Kills
 from scrabble_ref.contest.run import OnGame, Run
 from scrabble_ref.contest.standings import Standings, never_finished, standings_of
 from scrabble_ref.contest.stored import StoredContest
@@ -94,6 +94,8 @@ class Tournament:
         self._games = games
         self._opponents = opponents
         self._knockout, self._best_of = knockout, best_of
+        has_a_limit = games is not GAMES or opponents is not None or budget is not None
+        self._names_only_a_knockout = bool(knockout) and storage.exists and not has_a_limit
         self._run: Run | None = None
         self._to_play = 0
         self._started = self._deadline = math.inf
@@ -114,7 +116,7 @@ class Tournament:
         if self._run is None:
             return 0, 0
         played, total = self._run.played, self._to_play
-        if self._deadline < math.inf:
+        if self._started < self._deadline < math.inf:
             pace = played / max(time.monotonic() - self._started, 0.001)
             total = max(played, 1, round(pace * (self._deadline - self._started)))
         return played, total
@@ -124,7 +126,6 @@ class Tournament:
         if self._budget:
             self._deadline = time.monotonic() + self._budget.seconds
         self._check_size()
-        self._warn_of_uneven_seats()
         with self._stored.open() as store:
             if not store.is_new:  # the tables that earlier runs drew are played as well
                 self._check_size(store.sampled_tables())
@@ -140,14 +141,19 @@ class Tournament:
 
     def _is_for_the_knockout_alone(self, store: Store, names: list[str]) -> bool:
         """Whether this run adds or resumes a knockout, and is not meant to change the standings."""
-        played, budget = store.played(), store.budget()
-        is_finished = budget.stopped if budget else store.counted()[0] >= store.scheduled()
-        if not (self._knockout and is_finished and set(names) <= set(chain(*played))):
-            return False
-        if self._budget is None:
-            return self._games is GAMES and self._opponents is None
+        if (earlier := store.budget()) is None:
+            all_have_played = set(names) <= set(chain(*store.played()))
+            is_finished = all_have_played and store.counted()[0] >= store.scheduled()
+            return is_finished and self._names_only_a_knockout
+        is_finished = earlier.stopped is not None and earlier.cohort == store.next_cohort()
+        if self._names_only_a_knockout and not is_finished:
+            raise ScrabbleError(
+                f"{store.path} has games to play before a knockout, as its last run was stopped or "
+                f"an entry is new or changed. Add --budget, which was {earlier.limit}, or --games."
+            )
         # A time is for one run, so the same command would otherwise spend it all over again.
-        return budget is not None and Budget.parse(budget.limit) == self._budget
+        is_repeated = bool(self._knockout) and Budget.parse(earlier.limit) == self._budget
+        return is_finished and (self._names_only_a_knockout or is_repeated)
 
     def _play_knockout(self, size: int, store: Store, run: Run, on_game: OnGame) -> None:
         order = [row.name for row in standings_of(store) if row.games]
@@ -155,7 +161,7 @@ class Tournament:
         self._deadline = math.inf
         # New workers, as the others may be in games that were given up when a budget ran out.
         with self._contest.started(proven=self._contest.intake.snapshots):
-            run.executor, run.kills = self._contest.executor, Kills()
+            run.executor = self._contest.executor
             while fixtures := finals.next_games(store, plan):
                 self._to_play = run.played + len(fixtures)
                 run.play(fixtures, on_game)
@@ -163,11 +169,13 @@ class Tournament:
 
     def _play_for_standings(self, store: Store, run: Run, on_game: OnGame) -> None:
         if self._budget:
-            store.set_plan("budget", BudgetPlan(self._limit))
+            plan = BudgetPlan(self._limit, store.next_cohort())
+            store.set_plan("budget", plan)
             stopped = self._play_passes(self._budget, store, run, on_game)
             store.schedule(store.counted()[0], ())  # nothing is left to resume
-            store.set_plan("budget", BudgetPlan(self._limit, stopped))
+            store.set_plan("budget", replace(plan, stopped=stopped))
             return
+        self._warn_of_uneven_seats()
         fixtures = self._plan(store, run.names)
         self._to_play = len(fixtures)
         store.set_plan("budget", None)
@@ -211,7 +219,7 @@ class Tournament:
         return "budget"
 
     def _check_size(self, fixed: Sequence[Table] = ()) -> None:
-        if self._budget:
+        if self._budget or self._names_only_a_knockout:
             return
         names, size = self._contest.intake.snapshots, self._contest.settings.table
         schedule.check_size(names, size, self._games, self._opponents, fixed)
@@ -233,9 +241,10 @@ class Tournament:
                 names, size, self._opponents, seed, store.sampled_tables()
             )
         played = store.played()
+        in_order = schedule.fixtures_of_a_sample if sampled else schedule.fixtures_for
         fixtures = [
             fixture
-            for fixture in schedule.fixtures_for(tables, self._games)
+            for fixture in in_order(tables, self._games)
             if fixture.number not in played.get(fixture.table, ())
         ]
         store.schedule(len(fixtures) + sum(map(len, played.values())), sampled)

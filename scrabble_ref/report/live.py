@@ -26,6 +26,8 @@ class LiveReport:
     """Call it after each game, as `run(on_game)` does, and `finish` it when the run has ended."""
 
     def __init__(self, db: str | os.PathLike[str], path: str | os.PathLike[str]) -> None:
+        if db is None:
+            raise ScrabbleError("A live report is made from a database. Give the contest a db.")
         self._db, self._path = os.fspath(db), Path(path)
         check_report_path(os.fspath(path), self._db)
         self._tallies = Tallies()

@@ -193,6 +193,8 @@ class _Overview:
         if self.results.games < self._store.scheduled():
             yield "This tournament is not finished, so the standings may change."
         yield from replay_warnings(self._store)
+        if self.results.knockout and self.results.knockout.history:
+            yield self.results.knockout.history
 
 
 def _player(row: Standing) -> dict[str, Any]:

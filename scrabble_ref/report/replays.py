@@ -35,16 +35,17 @@ def replays(
     games, skipped = [], 0
     for number in dict.fromkeys(interleave(candidates)):
         row = store.row(number)
-        result = store.result(row)
-        game = {
-            "id": number,
-            "players": [places[name] for name in result.players],
-            "winner": None if result.winner is None else places[result.winner],
-            "seed": str(result.seed),  # a number in JavaScript holds only 53 bits
-            **({"note": ", on one core"} if row.fixture.is_on_one_core else {}),
-            "command": audience.command(row, result),
-            "steps": list(_steps(result.events, result.players, audience)),
-        }
+        with store.reading(f"game {number}"):
+            result = store.record(row).result()
+            game = {
+                "id": number,
+                "players": [places[name] for name in result.players],
+                "winner": None if result.winner is None else places[result.winner],
+                "seed": str(result.seed),  # a number in JavaScript holds only 53 bits
+                **({"note": ", on one core"} if row.fixture.is_on_one_core else {}),
+                "command": audience.command(row, result),
+                "steps": list(_steps(result.events, result.players, audience)),
+            }
         if budget.spend(game):
             games.append(game)
         elif (skipped := skipped + 1) == MOST_SKIPPED:

@@ -88,6 +88,8 @@ class BudgetPlan:
 
     limit: str
     """As it was typed."""
+    cohort: int
+    """The one that was to come next, which tells whether an entry has been added or changed."""
     stopped: Literal["budget", "settled"] | None = None
 
 

@@ -38,7 +38,7 @@ def findings(store: Store) -> Iterator[Finding]:
         last = row.id
         try:
             _check(row, store)
-            if row.knockout:
+            if row.knockout != 0:
                 knockouts.check(row)
             else:
                 counting.check(row)

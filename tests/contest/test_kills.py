@@ -90,3 +90,11 @@ def test_a_game_is_played_again_after_a_real_kill(tmp_path, caplog):
     assert (standings.games, standings.fault_reports) == (2, [])
     assert standings.standings[0].wins == 2
     assert "ada was killed in 1 game" in caplog.text
+
+
+def test_blame_lasts_into_a_knockout_and_no_kill_is_told_of_twice(caplog):
+    kills = Kills()
+    assert stored_faults(["ada", "ada"], ["bob", ""], kills=kills) == ["ada", ""]
+    caplog.clear()
+    assert stored_faults(["ada", ""], kills=kills) == ["ada"]
+    assert "ada was killed again" in caplog.text and "bob" not in caplog.text

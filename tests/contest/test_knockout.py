@@ -13,6 +13,7 @@ from scrabble_ref.contest.knockout import outcome_of
 from scrabble_ref.store.bracket import REPLAYS, KnockoutPlan, MatchGame, matches_of
 from tests.classroom import IDLE, QUICK, hand_in, sql, tournament, toy_flags
 from tests.commands import run
+from tests.reports import page_of
 
 pytestmark = pytest.mark.usefixtures("no_workers")
 
@@ -109,7 +110,7 @@ def test_a_stopped_knockout_resumes_and_plays_nothing_else(folder, db, limit):
     assert scrabble_ref.load(db).verify() == []
 
 
-def test_a_bracket_is_out_of_date_once_the_standings_change(folder, db, caplog):
+def test_a_bracket_is_out_of_date_once_the_standings_change(folder, db):
     first = tournament(folder, db=db, knockout=2, best_of=1).run().knockout
     longer = tournament(folder, db=db, games=4).run()
     assert longer.knockout.out_of_date and "out of date" in longer.warnings[-1]
@@ -123,7 +124,29 @@ def test_a_bracket_is_out_of_date_once_the_standings_change(folder, db, caplog):
     assert changed.out_of_date and changed.matches == first.matches
     anew = tournament(folder, db=db, games=4, knockout=2).run().knockout
     assert not anew.out_of_date and anew.matches[0].games != first.matches[0].games
-    assert "replaces an earlier one" in caplog.text and scrabble_ref.load(db).verify() == []
+    assert anew.replaced == 1 and scrabble_ref.load(db).verify() == []
+
+
+def test_everyone_is_told_of_a_knockout_that_was_held_again(folder, db):
+    for best_of in (1, 3, 1):
+        standings = tournament(folder, db=db, knockout=2, best_of=best_of).run()
+    for text in (standings.warnings[-1], page_of(db), page_of(db, "bob")):
+        assert "has taken the place of 1 other" in text
+
+
+def test_a_spent_budget_is_not_spent_again_though_some_have_had_no_game(folder, db):
+    tournament(folder, db=db, games=20, budget="1games").run()
+    sql(db, "UPDATE settings SET value = replace(value, '1games', '1h')")
+    assert tournament(folder, db=db, games=20, budget="1h", knockout=2).run().games == 1
+
+
+def test_a_late_entry_gets_no_unasked_round_robin_before_a_knockout(folder, db, tmp_path):
+    command = ["tournament", folder, *toy_flags(tmp_path), "--isolation", "thread", "--db", db]
+    run(*command, "--budget", "6games")
+    hand_in(folder, dee=f"{QUICK}# dee")
+    for _ in range(2):
+        assert "which was 6games" in run(*command, "--knockout", 2, status=2).stderr
+    assert "dee" in run(*command, "--knockout", 4, "--budget", "12games").stdout.split("Knock")[1]
 
 
 @pytest.mark.parametrize(
@@ -131,6 +154,7 @@ def test_a_bracket_is_out_of_date_once_the_standings_change(folder, db, caplog):
     [
         """UPDATE settings SET value = replace(value, '"bob","cy"', '"cy","bob"')""",
         "UPDATE games SET void = 1 WHERE id = 7",
+        "UPDATE games SET knockout = '' WHERE id = 1",
         "UPDATE games SET knockout = 0, number = 9 WHERE id = 7",
         "UPDATE games SET summary = replace(summary, 'null', '\"cy\"') WHERE id = 7",
         "UPDATE games SET summary = '{' WHERE id = 7",
@@ -139,7 +163,7 @@ def test_a_bracket_is_out_of_date_once_the_standings_change(folder, db, caplog):
 def test_verify_finds_an_altered_knockout(folder, db, edit):
     tournament(folder, db=db, knockout=3, best_of=1).run()
     sql(db, edit)
-    assert 7 in dict(scrabble_ref.load(db).verify())
+    assert (1 if "id = 1" in edit else 7) in dict(scrabble_ref.load(db).verify())
 
 
 def test_a_tournament_at_larger_tables_ends_in_matches_of_two(folder, db):
@@ -168,3 +192,16 @@ def test_a_knockout_that_cannot_be_held_is_refused_before_any_game(folder, db, k
     with pytest.raises(ScrabbleError, match=cause):
         tournament(folder, db=db, **keywords).run()
     assert not db.exists()
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "games SET void = 'x' WHERE id",
+        "records SET events = replace(events, 'ada', 'x') WHERE game",
+    ],
+)
+def test_a_damaged_game_of_a_knockout_is_named_as_damage(folder, db, tmp_path, edit):
+    tournament(folder, db=db, knockout=2, best_of=1).run()
+    sql(db, f"UPDATE {edit} = 7")
+    assert "is damaged" in run("report", db, "-o", tmp_path / "r.html", status=2).stderr

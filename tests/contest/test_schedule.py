@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrabble_ref import Rules
-from scrabble_ref.contest.schedule import fixtures_for, in_playing_order, round_robin, sample
+from scrabble_ref.contest.schedule import fixtures_for, fixtures_of_a_sample, round_robin, sample
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.isolation.pool import KEPT_WARM
 from scrabble_ref.store.fixture import Fixture
@@ -134,8 +134,10 @@ def test_a_round_robin_that_is_stopped_early_has_spread_its_games(count, size):
 
 
 @pytest.mark.parametrize("size", [2, 3])
-def test_playing_order_saves_starts_in_a_sample(size):
+def test_a_sample_gives_nearly_everyone_a_table_before_anyone_a_second(size):
     tables = sample(field(100), size, 10, 0)
-    ordered = in_playing_order(tables)
-    assert sorted(ordered) == sorted(tables)
-    assert starts(ordered) < starts(tables)
+    fixtures = list(fixtures_of_a_sample(tables, 20))
+    assert sorted(f.slot for f in fixtures) == [(t, n) for t in sorted(tables) for n in range(20)]
+    assert starts(f.table for f in fixtures) <= size * len(tables)
+    first = Counter(chain(*(f.table for f in fixtures[: 20 * 90 // size])))
+    assert (len(first), set(first.values())) == (90, {20})
