@@ -163,7 +163,7 @@ def test_a_late_entry_gets_no_unasked_round_robin_before_a_knockout(folder, db, 
 def test_verify_finds_an_altered_knockout(folder, db, edit):
     tournament(folder, db=db, knockout=3, best_of=1).run()
     sql(db, edit)
-    assert (1 if "id = 1" in edit else 7) in dict(scrabble_ref.load(db).verify())
+    assert (1 if edit.endswith("id = 1") else 7) in dict(scrabble_ref.load(db).verify())
 
 
 def test_a_tournament_at_larger_tables_ends_in_matches_of_two(folder, db):
