@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 
 from scrabble_ref.contest.grades import Grades, grades_of
@@ -17,6 +18,12 @@ from scrabble_ref.words.dictionary import Dictionary
 def load(db: str | os.PathLike[str]) -> "Results":
     """Read a stored contest. The file is not changed or kept open, so a run may add to it."""
     return Results(db)
+
+
+@dataclass(frozen=True)
+class StoredGame(GameResult):
+    number: int
+    """As a fault, a match, a report and `scrabble-ref replay` know it."""
 
 
 class Results:
@@ -41,7 +48,7 @@ class Results:
         with open_store(self._db) as store:
             return store.dictionary
 
-    def games(self, player: str | None = None, *, knockout: bool = False) -> Iterator[GameResult]:
+    def games(self, player: str | None = None, *, knockout: bool = False) -> Iterator[StoredGame]:
         """The games that count, or else the knockout's, read one at a time as they were stored."""
         with open_store(self._db) as store:
             if player is not None and player not in store.entries():
@@ -50,13 +57,12 @@ class Results:
             with store.reading("a game"):
                 for row in (row for id in ids for row in store.rows(knockout=id)):
                     if player is None or player in row.fixture.table:
-                        yield store.record(row).result()
+                        yield StoredGame(**vars(store.record(row).result()), number=row.id)
 
-    def game(self, number: int) -> GameResult:
-        """By the number that a fault, a match and a report give it."""
+    def game(self, number: int) -> StoredGame:
         require_count("number", number, least=1)
         with open_store(self._db) as store:
-            return store.result(store.row(number))
+            return StoredGame(**vars(store.result(store.row(number))), number=number)
 
     def verify(self) -> list[tuple[int | None, str]]:
         """Each altered game and its problem, as `scrabble-ref verify` finds them."""

@@ -26,7 +26,7 @@ def test_a_stored_tournament_is_read_back(folder, tmp_path):
     assert (len(standings), standings[0].name) == (3, "ada")
     games = stored.games()
     assert next(games) == stored.game(1) and isinstance(stored.game(1), GameResult)
-    assert 1 + len(list(games)) == standings.games
+    assert [game.number for game in games] == list(range(2, standings.games + 1))
     assert [game.winner for game in stored.games("ada")] == ["ada"] * 4
     assert list(stored.games(knockout=True)) == [] and "AAAA" in stored.dictionary
     stored.write_report(tmp_path / "bob.html", player="bob")

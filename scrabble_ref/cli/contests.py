@@ -259,6 +259,9 @@ def _run(
             if storage.replay and contest.progress[1]:  # the games have been struck out already
                 flag += " and without --replay"
             note(f"The games so far are stored. To resume, run this again with {flag}")
+            if report is not None and report.is_live:
+                note("Bringing the report up to date. Press Ctrl-C again to skip that.")
+                report.finish()
         raise
     finally:
         name_database()

@@ -19,7 +19,9 @@ def from_keywords(who: str, given: Mapping[str, Any]) -> tuple[Terms, Machines, 
     """`given` is every argument of the constructor, by name."""
     words, rules, changes = given["dictionary"], given["rules"], given["rule_changes"]
     if not isinstance(words, Dictionary) or not isinstance(rules, Rules):
-        raise ScrabbleError(f"{who} needs a Dictionary, and rules must be a Rules.")
+        raise ScrabbleError(
+            f"{who} needs a Dictionary, as Dictionary.load gives, and any rules must be a Rules."
+        )
     if unknown := set(changes) - {field.name for field in fields(Rules)}:
         raise TypeError(f"{who}() got an unexpected keyword argument {min(unknown)!r}")
     # In a grading, a marathon's racks are those of a table of two, as in `check`.

@@ -132,3 +132,10 @@ def next_games(store: Store, plan: KnockoutPlan) -> list[Fixture]:
     """One for each open match, as whether there is another depends on it."""
     matches = [match for match in store.matches(plan) if match.winner is None]
     return [Fixture(match.table, len(match.games), knockout=plan.id) for match in matches]
+
+
+def fewest_left(store: Store, plan: KnockoutPlan) -> int:
+    """The games to come, if each match's leader wins them all."""
+    needed = plan.best_of // 2 + 1
+    won = sum(needed if match.winner else max(match.wins) for match in store.matches(plan))
+    return (len(plan.seeds) - 1) * needed - won

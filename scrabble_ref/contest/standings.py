@@ -106,6 +106,8 @@ class _Tally:
         self.rounds = self.timeouts = 0
         self.had_the_chance: set[str] = set()
         """Those who have been in a round that ran out of time, or in a game that nobody won."""
+        self.gave_up: set[str] = set()
+        """Those who have had a fault, or lost with everyone else while there was time."""
         self._settings = store.settings
         self._commands = PlayCommands(store)
         with store.reading("a game's summary"):
@@ -127,6 +129,8 @@ class _Tally:
         self.timeouts += summary.timeouts
         if summary.timeouts or summary.winner is None:
             self.had_the_chance.update(fixture.table)
+        is_given_up = summary.winner is None and not summary.timeouts
+        self.gave_up.update(fixture.table if is_given_up else summary.faults)
         for name, times in summary.microseconds.items():
             self.microseconds[name].extend(times)
         for name, time in summary.last_round.items():
@@ -137,9 +141,10 @@ class _Tally:
         alone = sum(count for (deal, _, _), count in self.outcomes.items() if deal is None)
         return alone + len({deal for deal, _, _ in self.outcomes} - {None})
 
-    def never_finished(self) -> list[str]:
+    def never_finished(self, *, gave_up: bool = False) -> list[str]:
         """One that was only ever outrun is not named, as it may have been about to finish."""
-        return sorted(name for name in self.had_the_chance if not self.microseconds[name])
+        names = (name for name in self.had_the_chance if not self.microseconds[name])
+        return sorted(name for name in names if (name in self.gave_up) == gave_up)
 
 
 def never_finished(store: Store) -> list[str]:
@@ -209,12 +214,12 @@ def _median_seconds(microseconds: Sequence[int]) -> float | None:
 
 
 def _without_boards(tally: _Tally, round_timeout: float) -> list[str]:
-    if not (names := tally.never_finished()):
-        return []
-    return [
-        f"Never finished a board within the round's time ({round_timeout:g} s): "
-        f"{', '.join(names)}. `scrabble-ref check` tries an entry alone, and shows why."
-    ]
+    causes = {
+        f" within the round's time ({round_timeout:g} s)": tally.never_finished(),
+        ", and passed, left or had a fault": tally.never_finished(gave_up=True),
+    }
+    advice = "`scrabble-ref check` tries an entry alone, and shows why."
+    return [f"Never finished a board{c}: {', '.join(n)}. {advice}" for c, n in causes.items() if n]
 
 
 def _unranked(rows: list[Standing]) -> list[str]:

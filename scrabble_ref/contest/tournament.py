@@ -25,7 +25,7 @@ from scrabble_ref.entries.entry import PlayerSpec
 from scrabble_ref.errors import ScrabbleError, require_count
 from scrabble_ref.game.rules import Rules
 from scrabble_ref.store.database import Store
-from scrabble_ref.store.fixture import BudgetPlan, Fixture, Table
+from scrabble_ref.store.fixture import BudgetPlan, Fixture, SchedulePlan, Table
 from scrabble_ref.store.record import Summary
 from scrabble_ref.words.dictionary import Dictionary
 
@@ -110,8 +110,8 @@ class Tournament:
     def progress(self) -> tuple[int, int]:
         """How many games the current run has played, and how many it has to play in all.
 
-        Under a budget, the second is how many the budget allows at the pace so far. A knockout's
-        games are added to it as they become due.
+        Under a budget, the second is how many the budget allows at the pace so far. In a knockout,
+        it counts the fewest games that could end it.
         """
         if self._run is None:
             return 0, 0
@@ -129,6 +129,8 @@ class Tournament:
         with self._stored.open() as store:
             if not store.is_new:  # the tables that earlier runs drew are played as well
                 self._check_size(store.sampled_tables())
+                if self._names_only_a_knockout and (earlier := store.schedule_plan()):
+                    self._games, self._opponents = earlier.games, earlier.opponents
             finals.require_seeds(self._knockout, self._contest.intake.snapshots)
             with self._stored.start(store) as run:
                 finals.require_seeds(self._knockout, run.names)
@@ -141,19 +143,23 @@ class Tournament:
 
     def _is_for_the_knockout_alone(self, store: Store, names: list[str]) -> bool:
         """Whether this run adds or resumes a knockout, and is not meant to change the standings."""
-        if (earlier := store.budget()) is None:
+        if budget := store.budget():
+            is_finished = budget.stopped is not None and budget.cohort == store.next_cohort()
+            # A time is for one run, so the same command would otherwise spend it all over again.
+            if self._knockout and Budget.parse(budget.limit) == self._budget:
+                return is_finished
+        elif store.schedule_plan() or not store.last_id():
+            return False  # its schedule says what is missing
+        else:  # an earlier release did not store it
             all_have_played = set(names) <= set(chain(*store.played()))
             is_finished = all_have_played and store.counted()[0] >= store.scheduled()
-            return is_finished and self._names_only_a_knockout
-        is_finished = earlier.stopped is not None and earlier.cohort == store.next_cohort()
         if self._names_only_a_knockout and not is_finished:
+            flag = f"--budget, which was {budget.limit}" if budget else "its --games or --budget"
             raise ScrabbleError(
                 f"{store.path} has games to play before a knockout, as its last run was stopped or "
-                f"an entry is new or changed. Add --budget, which was {earlier.limit}, or --games."
+                f"an entry is new or changed. Add {flag}."
             )
-        # A time is for one run, so the same command would otherwise spend it all over again.
-        is_repeated = bool(self._knockout) and Budget.parse(earlier.limit) == self._budget
-        return is_finished and (self._names_only_a_knockout or is_repeated)
+        return self._names_only_a_knockout
 
     def _play_knockout(self, size: int, store: Store, run: Run, on_game: OnGame) -> None:
         order = [row.name for row in standings_of(store) if row.games]
@@ -163,7 +169,7 @@ class Tournament:
         with self._contest.started(proven=self._contest.intake.snapshots):
             run.executor = self._contest.executor
             while fixtures := finals.next_games(store, plan):
-                self._to_play = run.played + len(fixtures)
+                self._to_play = run.played + max(len(fixtures), finals.fewest_left(store, plan))
                 run.play(fixtures, on_game)
             run.kills.warn()
 
@@ -178,6 +184,7 @@ class Tournament:
         self._warn_of_uneven_seats()
         fixtures = self._plan(store, run.names)
         self._to_play = len(fixtures)
+        store.set_plan("schedule", SchedulePlan(int(self._games), self._opponents))
         store.set_plan("budget", None)
         pairs = self._contest.settings.table == 2
         advice = _TRY_A_BUDGET if pairs else "To spend less, play a sample with --opponents."

@@ -35,6 +35,8 @@ class LiveReport:
         self._due = self._started + LEAST_INTERVAL
         self._spent = 0.0
         self._has_warned = False
+        self.is_live = False
+        """Whether the file now says that the run is under way."""
 
     def __call__(self, result: GameResult) -> None:
         if time.monotonic() < self._due:
@@ -48,6 +50,7 @@ class LiveReport:
                 began = time.thread_time()  # `finish` is spared all of the work so far
                 page = Reports(store, self._tallies).render(None, live=True)
             save_whole(self._path, page.encode("utf-8", "backslashreplace"))
+            self.is_live = True
         except ScrabbleError as error:  # the games matter more, and the next try may work
             if not self._has_warned:
                 _log.warning(f"The report is not kept up to date: {error}")
@@ -66,3 +69,4 @@ class LiveReport:
         with open_store(self._db) as store:
             page = Reports(store, self._tallies).render(None)
         save(self._path, page.encode("utf-8", "backslashreplace"))
+        self.is_live = False

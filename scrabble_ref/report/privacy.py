@@ -136,12 +136,13 @@ class Audience:
         if self.author is None:
             return "If your own file or folder has another name, put that name after “play”."
         source = self._sources.get(self.author, self.author)
-        advice = (
+        if _path(source).suffix:  # `collect` makes folders, so this is the name that it came with
+            return f"If your own copy is not named {printable(_entry(source))}, change that name."
+        return (
             f"{printable(_entry(source))} is the contest's name for your entry. In its place, name "
-            "what you handed in: your .py file or, if it has several files, their folder or zip."
+            "what you handed in: your .py file or, if it has several files, their folder or zip. "
+            f"{RENAMED}"
         )
-        is_folder = not _path(source).suffix  # as `collect` makes, which also renames files
-        return f"{advice} {RENAMED}" if is_folder else advice
 
     def command(self, row: Row, game: GameResult) -> str:
         """What the reader runs to play a game again: an author alone, the organiser in full."""

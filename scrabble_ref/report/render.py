@@ -42,7 +42,6 @@ LARGEST_LIVE = 150_000
 """The room for examples and replays in a page that will soon be written again."""
 LARGEST_GRID = 60
 
-_FOLLOWS = "This page follows it by itself, and until it ends has few replays and no missed boards."
 _SCRIPTS = (
     "dom",
     "tiles",
@@ -131,7 +130,7 @@ class Reports:
             },
         }
         if live:  # the warnings are about a run that has ended
-            front["notes"] = [f"The run was under way at {time.strftime('%H:%M:%S')}. {_FOLLOWS}"]
+            front["notes"] = [self._under_way()]
         if knockout := front.get("knockout"):
             data["knockout"] = bracket_of(knockout)
 
@@ -149,6 +148,15 @@ class Reports:
         )
         data["games"] = replays(candidates, store, audience, places, budget)
         return _page(front, data)
+
+    def _under_way(self) -> str:
+        left = self._store.scheduled() - self.results.games
+        to_come = f", with {count(left, 'game')} to play" if left > 0 else ""
+        is_grading = self._store.settings.kind == "grading"
+        return (
+            f"The run was under way at {time.strftime('%H:%M:%S')}{to_come}. This page follows it "
+            "now and then by itself, and until it ends has few replays and no missed boards."
+        ) + " A mark of ? is not known yet." * is_grading
 
 
 class _Overview:
@@ -182,8 +190,9 @@ class _Overview:
     def _pairing(self) -> str | None:
         if (budget := self._store.budget()) is None:
             return None
+        limit = re.sub(r"(?<=\d)(?=game)", " ", budget.limit)
         return (
-            f"With a budget of {budget.limit}, each entry was paired, a few games at a time, with "
+            f"With a budget of {limit}, each entry was paired, a few games at a time, with "
             f"those whose order against it was most in doubt. {PAIRED} "
             f"{STOPPED[budget.stopped] if budget.stopped else 'That run has not come to its end.'}"
         )

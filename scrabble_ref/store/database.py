@@ -26,7 +26,7 @@ from scrabble_ref.races.findings import Exploration
 from scrabble_ref.store import migrations
 from scrabble_ref.store.bracket import KnockoutPlan, Match, MatchGame, matches_of
 from scrabble_ref.store.database_file import connect, not_ours
-from scrabble_ref.store.fixture import BudgetPlan, Fixture, GradingPlan, Table
+from scrabble_ref.store.fixture import BudgetPlan, Fixture, GradingPlan, SchedulePlan, Table
 from scrabble_ref.store.migrations import FORMAT
 from scrabble_ref.store.record import Record, Summary, as_json
 from scrabble_ref.store.settings import Settings
@@ -62,6 +62,7 @@ UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, ArithmeticErro
 
 _PAGE = 2000
 
+PlanName = Literal["grading_plan", "schedule", "budget", "knockouts"]
 T = TypeVar("T")
 
 
@@ -306,19 +307,22 @@ class Store:
                 "INSERT OR IGNORE INTO sampled_tables VALUES (?)", ([as_json(t)] for t in sampled)
             )
 
-    def _plan(self, name: str, kind: type[T]) -> T | None:
+    def _plan(self, name: PlanName, kind: type[T]) -> T | None:
         """A plan is stored among the settings, but unlike them it may change from run to run."""
         rows = dict(self._all("its plan", "SELECT name, value FROM settings"))
         with self.reading("its plan", of_games=False):
             value = json.loads(rows.get(name, "null"))
             return None if value is None else msgspec.convert(value, kind)
 
-    def set_plan(self, name: Literal["grading_plan", "budget", "knockouts"], plan: object) -> None:
+    def set_plan(self, name: PlanName, plan: object) -> None:
         query = "INSERT OR REPLACE INTO settings VALUES (?, ?)"
         self._run(query, [name, as_json(msgspec.to_builtins(plan))])
 
     def grading_plan(self) -> GradingPlan:
         return self._plan("grading_plan", GradingPlan) or GradingPlan(0, {})
+
+    def schedule_plan(self) -> SchedulePlan | None:
+        return self._plan("schedule", SchedulePlan)
 
     def budget(self) -> BudgetPlan | None:
         return self._plan("budget", BudgetPlan)

@@ -83,6 +83,14 @@ class Fixture(NamedTuple):
 
 
 @dataclass(frozen=True)
+class SchedulePlan:
+    """That of a tournament's last run without a budget."""
+
+    games: int
+    opponents: int | None
+
+
+@dataclass(frozen=True)
 class BudgetPlan:
     """A tournament's last run was under a budget, and so it has no schedule to finish."""
 

@@ -104,7 +104,7 @@ def test_the_command_says_that_the_order_is_settled_and_who_never_finishes(tmp_p
     flags = ["--db", db, "--report", report, "--isolation", "thread", *toy_flags(tmp_path)]
     done = run("tournament", folder, "--budget", "1h", *flags)
     assert "more games would not change the order" in done.stdout
-    assert "Never finished a board within the round's time (60 s): bob, cy." in done.stderr
+    assert "Never finished a board, and passed, left or had a fault: bob, cy." in done.stderr
     assert len(counted(db)) < 150
     assert report.exists()
 
@@ -128,7 +128,9 @@ def test_a_long_run_names_those_that_never_finish_once_and_before_its_end(
     monkeypatch.setattr("scrabble_ref.contest.run.SAVE_INTERVAL", -1)
     seconds = (2**n for n in itertools.count(5))  # each game doubles the run's age
     monkeypatch.setattr(tournament_module, "Forecast", partial(Forecast, now=seconds.__next__))
-    folder = hand_in(tmp_path, ada=IDLE, bob=IDLE)
+    slow = IDLE.replace("return None", "while True: turn.checkpoint()")
+    contest = tournament(hand_in(tmp_path, ada=slow, bob=slow), round_timeout=0.01, **limit)
     warned = []
-    tournament(folder, **limit).run(lambda _: warned.append(caplog.text.count("time: ada, bob.")))
+    standings = contest.run(lambda _: warned.append(caplog.text.count("time: ada, bob.")))
+    assert "within the round's time (0.01 s): ada, bob." in " ".join(standings.warnings)
     assert warned[:4] == [0, 1, 1, 1]

@@ -140,6 +140,17 @@ def test_a_spent_budget_is_not_spent_again_though_some_have_had_no_game(folder, 
     assert tournament(folder, db=db, games=20, budget="1h", knockout=2).run().games == 1
 
 
+def test_a_late_entry_plays_the_stored_schedule_before_a_knockout(folder, db, tmp_path):
+    command = ["tournament", folder, *toy_flags(tmp_path), "--isolation", "thread", "--db", db]
+    run(*command, "--games", 2)
+    hand_in(folder, dee=f"{QUICK}# dee")
+    assert json.loads(run(*command, "--knockout", 2, "--json").stdout)["games"] == 12
+    sql(db, "DELETE FROM settings WHERE name = 'schedule'")  # as from an earlier release
+    assert json.loads(run(*command, "--knockout", 2, "--json").stdout)["games"] == 12
+    hand_in(folder, eve=f"{QUICK}# eve")
+    assert "Add its --games" in run(*command, "--knockout", 2, status=2).stderr
+
+
 def test_a_late_entry_gets_no_unasked_round_robin_before_a_knockout(folder, db, tmp_path):
     command = ["tournament", folder, *toy_flags(tmp_path), "--isolation", "thread", "--db", db]
     run(*command, "--budget", "6games")

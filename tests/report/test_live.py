@@ -45,6 +45,20 @@ def test_a_run_rewrites_its_report_and_ends_with_the_full_one(command, folder, p
     assert path.read_text(encoding="utf-8") == page_of(db)
 
 
+def test_ctrl_c_leaves_a_report_that_no_longer_waits(folder, pages, tmp_path, monkeypatch):
+    def stop(progress, result):
+        if len(pages) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr("scrabble_ref.views.progress.TournamentProgress.__call__", stop)
+    db, path = tmp_path / "r.db", tmp_path / "r.html"
+    flags = [*toy_flags(tmp_path), "--isolation", "thread", "--db", db, "--report", path]
+    run("tournament", folder, *flags, status=130)
+    page = path.read_text(encoding="utf-8")
+    assert "with 19 games to play" in pages[-1]
+    assert data_in(page)["live"] is None and "17 of its games are still to be played" in page
+
+
 def test_games_that_are_struck_out_leave_a_report_that_has_seen_them(folder, pages, tmp_path):
     db, path = tmp_path / "r.db", tmp_path / "r.html"
     report = LiveReport(db, path)
@@ -86,7 +100,7 @@ def test_a_report_says_how_a_budget_paired_the_entries_and_why_it_stopped(folder
     db = tmp_path / "r.db"
     tournament(folder, db=db, games=20, budget="4games").run()
     for page in (page_of(db), page_of(db, "bob")):
-        assert "budget of 4games, each entry was paired" in page and "budget is spent" in page
+        assert "budget of 4 games, each entry was paired" in page and "budget is spent" in page
     tournament(folder, db=db, games=6).run()
     assert "budget" not in page_of(db)
 

@@ -268,7 +268,7 @@ def test_a_private_page_says_what_went_wrong_and_how_to_see_it_again(page, tmp_p
     assert "It handed in an illegal board" in missed and "It passed" not in missed
     assert statuses[1] == "Illegal board"
     assert "scrabble-ref play bob.py --seed" in faults and "ada.py" not in faults
-    assert "bob.py is the contest's name for your entry" in faults  # as with an alias
+    assert "If your own copy is not named bob.py" in faults
     assert "score 3 /4/5" in printed
 
 

@@ -2,6 +2,8 @@
 
 const knockout = report.knockout;
 const reveals = knockout?.matches.flatMap((match) => match.games.map((game, at) => ({ match, game, at }))) ?? [];
+const PAPER = { width: 640, height: 860 }; // what A4 and Letter both have room for, in pixels
+const SMALLEST_ZOOM = 0.5;
 const SHOW_KEYS = "Keys: → or Space reveals a game, W plays it first, ← goes back, and Home starts again.";
 
 function drawMatch(pair, games, winner, classes) {
@@ -31,7 +33,9 @@ function drawBracket(shown, current) {
     lines = winners;
     return html("section", {}, html("h3", {}, title), html("ol", {}, boxes));
   });
-  return html("div", { class: "bracket scroll" }, columns);
+  // On a projector, the rounds that are over make room, but the last three always stay.
+  const first = current ? Math.max(0, Math.min(current.round - 1, columns.length - 3)) : 0;
+  return html("div", { class: "bracket scroll", style: `--matches:${knockout.lines.length / 2}` }, columns.slice(first));
 }
 
 function captionAfter(shown) {
@@ -60,8 +64,17 @@ function knockoutView(start) {
     watch.href = `#final-${next?.game.id}`;
     caption.replaceChildren(html("span", {}, captionAfter(shown)));
     holder.replaceChildren(drawBracket(shown, (reveals[shown - 1] ?? next)?.match));
-    holder.querySelector(".now")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    fit();
     setAddress(`#show-knockout-${shown}`);
+  }
+
+  // The bracket shrinks to fit the window. One that would become too small to read scrolls.
+  function fit() {
+    const bracket = holder.firstChild;
+    bracket.style.zoom = 1;
+    const share = Math.min(holder.clientWidth / bracket.scrollWidth, holder.clientHeight / bracket.scrollHeight);
+    bracket.style.zoom = share < 1 ? Math.max(0.98 * share, SMALLEST_ZOOM) : 1;
+    holder.querySelector(".now")?.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   // A presenter's remote control sends Page Down and Page Up. A key that is held down reveals one game.
@@ -76,6 +89,7 @@ function knockoutView(start) {
 
   function open(signal) {
     for (const type of ["keydown", "keyup"]) addEventListener(type, onKey, { signal });
+    addEventListener("resize", fit, { signal });
     show(shown || start);
     start = 0;
   }
@@ -91,10 +105,10 @@ function knockoutView(start) {
   return { title: "Knockout", content, open };
 }
 
-// Where a game of the knockout is the next to be revealed. Undefined for any other game.
-function bracketBefore(id) {
+// Where a game of the knockout is the next to be revealed, or `more` games later. Undefined for any other game.
+function bracketBefore(id, more = 0) {
   const at = reveals.findIndex(({ game }) => game.id === id);
-  return at < 0 ? undefined : `#show-knockout-${at}`;
+  return at < 0 ? undefined : `#show-knockout-${at + more}`;
 }
 
 // The front page shows the draw, and the results only to a reader who asks for them.
@@ -108,6 +122,12 @@ function fillKnockoutSection() {
   });
   const draw = () => holder.replaceChildren(drawBracket(results.open ? reveals.length : 0));
   results.addEventListener("toggle", draw);
-  addEventListener("beforeprint", () => { results.open = true; draw(); });
+  addEventListener("beforeprint", () => {
+    results.open = true;
+    draw();
+    const bracket = holder.firstChild;
+    bracket.style.width = "max-content";
+    holder.style.setProperty("--on-paper", Math.min(1, PAPER.width / bracket.scrollWidth, PAPER.height / bracket.scrollHeight));
+  });
   draw();
 }

@@ -8,11 +8,18 @@ const LOOK_EVERY = 2000;
 const isProbe = window.name === PROBE && parent !== window;
 const PLACES = /(?<=player-|of-|against-)\d+/g;
 
+let busyUntil = 0;
 const all = (selector) => [...document.querySelectorAll(selector)];
 
 function leaveFor(newer) {
-  const isBusy = document.querySelector(".replay, .knockout") || !getSelection().isCollapsed;
+  const isBusy = document.querySelector(".replay, .knockout") || !getSelection().isCollapsed || Date.now() < busyUntil;
   if (!newer || isBusy) return; // a replay does not change, and a reload would stop it
+  addEventListener("scroll", keepPlace); // the page can still move until it has gone
+  keepPlace();
+  location.reload();
+}
+
+function keepPlace() {
   history.replaceState({
     names: report.players.map(({ name }) => name),
     scroll: scrollY,
@@ -22,7 +29,6 @@ function leaveFor(newer) {
     lists: all(".list").map((list) => list.children.length),
     focus: all("main :is(a, button, select, summary)").indexOf(document.activeElement),
   }, "");
-  location.reload();
 }
 
 // Calls `show`, and puts the reader back where the page's earlier version had them.
@@ -49,6 +55,9 @@ function comeBack(show) {
 
 function follow() {
   let frame = null;
+  // A reader who is on the move would be put back to where they were a moment before.
+  for (const type of ["wheel", "touchmove", "pointerdown", "keydown"])
+    addEventListener(type, () => (busyUntil = Date.now() + LOOK_EVERY), { passive: true });
   addEventListener("message", ({ source, data }) => source === frame?.contentWindow && leaveFor(data !== report.live));
   setInterval(() => {
     if (document.hidden) return;

@@ -36,11 +36,13 @@ function figures(player) {
   );
 }
 
-function outrunSummary({ behind, unfinished }) {
+function outrunSummary({ behind, unfinished }, hasCauses) {
   return [
     behind.rounds > 0 && `In ${count(behind.rounds, "round")} it finished after a rival's go, ` +
       `by a median of ${duration(behind.median)}.`,
-    unfinished.rounds > 0 && `In ${count(unfinished.rounds, "round")} it was outrun: it was still working when a ` +
+    unfinished.rounds > 0 && hasCauses && `In ${count(unfinished.rounds, "other round")} a rival called go first, after a ` +
+      `median of ${duration(unfinished.median)}. The cause above may have cost it those too.`,
+    unfinished.rounds > 0 && !hasCauses && `In ${count(unfinished.rounds, "round")} it was outrun: it was still working when a ` +
       `rival called go, after a median of ${duration(unfinished.median)}. How much longer it needed is not known.`,
   ].filter(Boolean).join(" ");
 }
@@ -50,9 +52,9 @@ function causesSection({ causes }) {
     causes.map((cause) => html("p", { class: "notice" }, cause)));
 }
 
-function timesSection({ times, outrun }) {
+function timesSection({ times, outrun, causes }) {
   const title = "Time per board";
-  const summary = outrunSummary(outrun);
+  const summary = outrunSummary(outrun, causes.length > 0);
   if (!times.length) return section("times", title, summary || "It finished no legal board.");
   const width = Math.max(300, document.querySelector("main").clientWidth - 34);
   return section(
@@ -71,7 +73,7 @@ function faultsSection({ faults, totals }, place) {
   const hint = report.private ? "" : " Messages and tracebacks are in the author's private report.";
   const summary = `${count(totals.faults, "fault")}.${shown(faults, totals.faults)}${hint} ` +
     "Each command plays the entry's side of that game again, with no rival. " +
-    "Run it in a folder that holds the entry and the contest's word list or contest.toml. " + report.naming;
+    "Run it in a folder that holds the entry, and any word list or contest.toml that the contest handed out. " + report.naming;
   return section("faults", "Faults", totals.faults ? summary : "None.",
     html("div", { class: "stack" }, faults.map((fault, at) => example(
       citation(fault, addressOf("fault", fault, place)),
@@ -101,8 +103,9 @@ function illegalSection({ illegal, totals }, place) {
         html("p", {}, item.message)))));
 }
 
-function missedSection({ missed, totals: { givenUp, solvable, impossible } }) {
-  const summary = `It gave up, or had only illegal boards, ${count(givenUp, "time")}.` + (solvable + impossible
+function missedSection({ missed, causes, totals: { givenUp, solvable, impossible } }) {
+  const how = causes.length ? "It missed a rack, for the cause above or another," : "It gave up, or had only illegal boards,";
+  const summary = `${how} ${count(givenUp, "time")}.` + (solvable + impossible
     ? ` Of the ${count(solvable + impossible, "different rack")} that the solver settled, ${number(solvable)} had a board ` +
       `and ${number(impossible)} had none.${shown(missed, solvable)}`
     : "");

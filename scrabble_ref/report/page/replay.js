@@ -77,6 +77,7 @@ function gameView(id, start, final) {
     slider.ariaValueText = now.caption;
     round.textContent = now.round ? `Round ${now.round}` : "Set-up";
     link.href = `#${final ? "final" : "game"}-${id}${now.address}`;
+    if (bracketBefore(id)) back.href = bracketBefore(id, at === last ? 1 : 0);
     caption.replaceChildren(html("span", { class: "soft" }, `${duration(now.time)} · `), now.caption);
     showSeats(at);
     markRound(timeline, now.round, final ? at : last);
@@ -122,6 +123,7 @@ function gameView(id, start, final) {
     return {
       ArrowLeft: shiftKey ? gos.findLast((frame) => frame < at) ?? 0 : at - 1,
       ArrowRight: shiftKey ? gos.find((frame) => frame > at) ?? last : at + 1,
+      ...(final && { PageUp: at - 1, PageDown: at + 1 }), // from a presenter's remote control
       Home: 0,
       End: final ? at : last,
     }[key];
@@ -130,7 +132,8 @@ function gameView(id, start, final) {
   // Space plays even when a button has the focus, as a click leaves it there. Enter presses the button.
   function onKey(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (final && event.key === "Escape" && event.type === "keydown" && bracketBefore(id)) return back.click();
+    const leaves = event.key === "Escape" || (event.key === "PageDown" && at === last && !event.repeat);
+    if (final && leaves && event.type === "keydown" && bracketBefore(id)) return back.click();
     const step = stepFor(event);
     if (event.key !== " " && step === undefined) return;
     event.preventDefault();
@@ -169,7 +172,7 @@ function gameView(id, start, final) {
       ownWords(game),
       html("h2", {}, "Play this deal again"),
       html("p", { class: "soft" }, "Its seed is ", html("code", {}, game.seed), ". ", report.private
-        ? `This plays your side alone, in a folder that holds your entry and the contest's word list. ${report.naming}`
+        ? `This plays your side alone, in a folder that holds your entry and any word list that the contest handed out. ${report.naming}`
         : "The organiser runs this in the database's folder."),
       commandBlock(game.command),
     ],
