@@ -1,19 +1,15 @@
-"""Who plays whom, and in which order. Nothing here depends on a result."""
+"""Who plays whom. Nothing here depends on a result."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, combinations
+from collections.abc import Collection, Sequence
+from itertools import combinations
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.seeds import shuffled
-from scrabble_ref.isolation.pool import KEPT_WARM
-from scrabble_ref.store.fixture import Fixture, Table
+from scrabble_ref.store.fixture import Table
 
 MOST_GAMES = 2_000_000
-GAMES_PER_SET_UP = 5
-"""The fewest games that make it worth setting up an entry once more."""
 
 
 def check_size(
@@ -129,61 +125,3 @@ class _Sampler:
         for name in table:
             self._met[name].update(table)
         return table
-
-
-def fixtures_for(tables: Sequence[Table], games: int) -> Iterator[Fixture]:
-    """A round robin's games, in an order that leaves fair standings if the run is stopped early.
-
-    The tables are gone through several times, as a few games against everyone say more than many
-    against a few. But a worker keeps only a few entries set up, and must set up the others again
-    on each visit. So the first visit is just long enough to pay for that, and each later one
-    triples the games so far.
-    """
-    if not (tables := _in_groups(tables)):
-        return
-    seats = len(tables[0])  # a shared deal is played once from each
-    done, due = 0, seats * math.ceil(GAMES_PER_SET_UP * _set_ups(tables) / len(tables) / seats)
-    while done < games:
-        due = due if 2 * due <= games else games
-        yield from (Fixture(table, number) for table in tables for number in range(done, due))
-        done, due = due, 3 * due
-
-
-def fixtures_of_a_sample(tables: Sequence[Table], games: int) -> Iterator[Fixture]:
-    """In rounds, with each entry at one table. No group meets often enough for a second visit."""
-    busy: dict[str, set[int]] = defaultdict(set)
-    rounds = {}
-    for table in tables:
-        rounds[table] = next(
-            n for n in range(len(tables)) if not any(n in busy[name] for name in table)
-        )
-        for name in table:
-            busy[name].add(rounds[table])
-    for table in sorted(tables, key=rounds.__getitem__):
-        yield from (Fixture(table, number) for number in range(games))
-
-
-def _set_ups(tables: Iterable[Table]) -> int:
-    """How often a worker would set up an entry, to play these tables in this order."""
-    warm = lru_cache(KEPT_WARM)(str)
-    for name in chain(*tables):
-        warm(name)
-    return warm.cache_info().misses
-
-
-def _in_groups(tables: Sequence[Table]) -> list[Table]:
-    """An order in which all entries take turns, and yet a worker seldom has to set one up again.
-
-    The entries are cut into groups, so that a worker can keep a group for each seat set up. The
-    groups then meet in rounds, and so do the entries within one meeting of groups. Both times, a
-    round is those whose numbers have the same sum, modulo their count: that has each of them once.
-    """
-    place = {name: at for at, name in enumerate(dict.fromkeys(chain(*tables)))}
-
-    def key(table: Table) -> tuple[int, list[int], int]:
-        size = len(place) if len(place) <= KEPT_WARM else max(1, KEPT_WARM // len(table))
-        count = math.ceil(len(place) / size)
-        groups = sorted(place[name] * count // len(place) for name in table)
-        return sum(groups) % count, groups, sum(place[name] for name in table) % size
-
-    return sorted(tables, key=key)

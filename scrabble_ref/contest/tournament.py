@@ -17,6 +17,7 @@ from scrabble_ref.contest.contest import Contest
 from scrabble_ref.contest.forecast import Forecast
 from scrabble_ref.contest.intake import take_in
 from scrabble_ref.contest.keywords import from_keywords
+from scrabble_ref.contest.playing_order import parts_of_a_round_robin, sample_in_order
 from scrabble_ref.contest.run import OnGame, Run
 from scrabble_ref.contest.standings import Standings, never_finished, standings_of
 from scrabble_ref.contest.stored import StoredContest
@@ -182,13 +183,14 @@ class Tournament:
             store.set_plan("budget", replace(plan, stopped=stopped))
             return
         self._warn_of_uneven_seats()
-        fixtures = self._plan(store, run.names)
-        self._to_play = len(fixtures)
+        parts = self._plan(store, run.names)
         store.set_plan("schedule", SchedulePlan(int(self._games), self._opponents))
         store.set_plan("budget", None)
         pairs = self._contest.settings.table == 2
         advice = _TRY_A_BUDGET if pairs else "To spend less, play a sample with --opponents."
-        run.play(fixtures, on_game, Forecast(len(fixtures), advice, partial(never_finished, store)))
+        forecast = Forecast(self._to_play, advice, partial(never_finished, store))
+        for fixtures in parts:
+            run.play(fixtures, on_game, forecast)
 
     def _play_passes(
         self, budget: Budget, store: Store, run: Run, on_game: OnGame
@@ -239,7 +241,7 @@ class Tournament:
                 f"Make --games a multiple of {table} to even out the luck."
             )
 
-    def _plan(self, store: Store, names: list[str]) -> list[Fixture]:
+    def _plan(self, store: Store, names: list[str]) -> Iterable[list[Fixture]]:
         size, seed, sampled = self._contest.settings.table, self._contest.settings.seed, []
         if self._opponents is None or (self._opponents >= len(names) - 1 and size == 2):
             tables = schedule.round_robin(names, size, self._games)
@@ -248,14 +250,15 @@ class Tournament:
                 names, size, self._opponents, seed, store.sampled_tables()
             )
         played = store.played()
-        in_order = schedule.fixtures_of_a_sample if sampled else schedule.fixtures_for
         fixtures = [
-            fixture
-            for fixture in in_order(tables, self._games)
-            if fixture.number not in played.get(fixture.table, ())
+            Fixture(table, number)
+            for table in tables
+            for number in range(self._games)
+            if number not in played.get(table, ())
         ]
         store.schedule(len(fixtures) + sum(map(len, played.values())), sampled)
-        return fixtures
+        self._to_play = len(fixtures)
+        return [sample_in_order(fixtures)] if sampled else parts_of_a_round_robin(fixtures, store)
 
 
 def _refuse_beside_a_budget(games: int, table: int, opponents: int | None) -> None:

@@ -9,10 +9,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scrabble_ref import Rules
-from scrabble_ref.contest.schedule import fixtures_for, fixtures_of_a_sample, round_robin, sample
+from scrabble_ref.contest.playing_order import (
+    Costs,
+    in_order,
+    parts_of_a_round_robin,
+    sample_in_order,
+)
+from scrabble_ref.contest.schedule import round_robin, sample
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.game.events import SetUp
 from scrabble_ref.isolation.pool import KEPT_WARM
+from scrabble_ref.store.database import open_store
 from scrabble_ref.store.fixture import Fixture
+from tests.reports import dealt, store_games
 
 quick = settings(deadline=None, derandomize=True, max_examples=150)
 counts, sizes, seeds = st.integers(4, 40), st.integers(2, 4), st.integers(0, 99)
@@ -113,31 +122,51 @@ def test_a_shared_deal_puts_everyone_in_every_seat(size, deal):
     assert Fixture(table, (deal + 1) * size).seed(shared) != seed
 
 
+def games_at(tables, games=20):
+    return [Fixture(table, number) for table in tables for number in range(games)]
+
+
 @quick
 @given(st.integers(2, 60))
-def test_a_round_robin_plays_each_game_once_and_many_for_each_start(count):
-    tables = round_robin(field(count), 2, 20)
-    fixtures = list(fixtures_for(tables, 20))
-    assert sorted(f.slot for f in fixtures) == [(t, n) for t in tables for n in range(20)]
-    most = count if count <= KEPT_WARM else len(fixtures) / 15
-    assert starts(f.table for f in fixtures) <= most
+def test_where_set_ups_are_dear_a_round_robin_starts_each_player_once_a_block(count):
+    fixtures = games_at(round_robin(field(count), 2, 3), 3)
+    ordered = in_order(fixtures, Costs(set_up=30))
+    assert sorted(ordered) == fixtures
+    assert starts(f.table for f in ordered) <= sum(range(count, 0, -(KEPT_WARM - 2)))
 
 
 @pytest.mark.parametrize(("count", "size"), [(5, 2), (12, 2), (17, 2), (30, 2), (60, 2), (14, 3)])
 def test_a_round_robin_that_is_stopped_early_has_spread_its_games(count, size):
     names = field(count)
-    fixtures = list(fixtures_for(round_robin(names, size, 20), 20))
+    fixtures = games_at(round_robin(names, size, 20))
+    ordered = in_order(fixtures, Costs(game=1))
+    assert sorted(ordered) == fixtures and starts(f.table for f in ordered) <= len(ordered) / 10
     for sixteenths in range(2, 17):
-        played = fixtures[: len(fixtures) * sixteenths // 16]
+        played = ordered[: len(ordered) * sixteenths // 16]
         games, fair = Counter(chain(*(f.table for f in played))), len(played) * size / count
         assert all(0.6 * fair <= games[name] <= 1.6 * fair for name in names)
+
+
+def test_a_first_visit_to_every_table_shows_what_the_rest_may_cost(tmp_path):
+    def set_ups_after_a_first_visit(took):
+        start = [SetUp(0, name, took) for name in ("ada", "bob")]
+        db = store_games(
+            tmp_path / f"{took}.db", [(("ada", "bob"), None, [*start, dealt(1, "TCA")])]
+        )
+        with open_store(db) as store:
+            first, rest = parts_of_a_round_robin(games_at(round_robin(field(30), 2, 20)), store)
+        assert sorted(first) == games_at(round_robin(field(30), 2, 2), 2)
+        return starts(f.table for f in rest)
+
+    # Its games take 9 s.
+    assert set_ups_after_a_first_visit(60) <= 60 < 200 < set_ups_after_a_first_visit(1)
 
 
 @pytest.mark.parametrize("size", [2, 3])
 def test_a_sample_gives_nearly_everyone_a_table_before_anyone_a_second(size):
     tables = sample(field(100), size, 10, 0)
-    fixtures = list(fixtures_of_a_sample(tables, 20))
-    assert sorted(f.slot for f in fixtures) == [(t, n) for t in sorted(tables) for n in range(20)]
+    fixtures = sample_in_order(games_at(tables))
+    assert sorted(fixtures) == games_at(sorted(tables))
     assert starts(f.table for f in fixtures) <= size * len(tables)
     first = Counter(chain(*(f.table for f in fixtures[: 20 * 90 // size])))
     assert (len(first), set(first.values())) == (90, {20})
