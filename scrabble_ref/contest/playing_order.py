@@ -57,28 +57,37 @@ def parts_of_a_round_robin(fixtures: Sequence[Fixture], store: Store) -> Iterato
             yield in_order(part, costs_in(store))
 
 
-def in_order(fixtures: Sequence[Fixture], costs: Costs) -> list[Fixture]:
-    tables = list(dict.fromkeys(each.table for each in fixtures))
-    games = 1 + max(each.number for each in fixtures)
-    # A shared deal is played once from each seat. A last visit that would be short is joined on.
-    visits = [end for n in range(games.bit_length()) if 2 * (end := len(tables[0]) * 3**n) <= games]
-    even = _sorted(fixtures, _in_groups(tables), visits)
-    allowed = max(FREE_SECONDS, SHARE_FOR_SET_UPS * len(fixtures) * costs.game)
-    if _set_ups(even) * costs.set_up <= allowed:
-        return even
-    return _sorted(fixtures, _in_blocks(tables))
-
-
-def sample_in_order(fixtures: Sequence[Fixture]) -> list[Fixture]:
-    """In rounds, with each entry at one table. So few meet that no order saves many set-ups."""
+def parts_of_a_sample(fixtures: Sequence[Fixture], store: Store) -> Iterator[list[Fixture]]:
+    """The first round, and the rest. So few entries meet that no table gets a second visit."""
     busy: dict[str, set[int]] = defaultdict(set)
-    rounds = dict.fromkeys((each.table for each in fixtures), 0)
-    for table in rounds:
+    rounds = dict.fromkeys(_tables(fixtures), 0)
+    for table in rounds:  # each goes into the first round in which its entries are free
         while any(rounds[table] in busy[name] for name in table):
             rounds[table] += 1
         for name in table:
             busy[name].add(rounds[table])
-    return _sorted(fixtures, sorted(rounds, key=rounds.__getitem__))
+    yield [each for each in fixtures if not rounds[each.table]]
+    rest = [each for each in fixtures if rounds[each.table]]
+    yield _if_affordable(sorted(rest, key=lambda each: rounds[each.table]), rest, costs_in(store))
+
+
+def in_order(fixtures: Sequence[Fixture], costs: Costs) -> list[Fixture]:
+    tables = _tables(fixtures)
+    games = 1 + max(each.number for each in fixtures)
+    # A shared deal is played once from each seat. A last visit that would be short is joined on.
+    visits = [end for n in range(games.bit_length()) if 2 * (end := len(tables[0]) * 3**n) <= games]
+    return _if_affordable(_sorted(fixtures, _in_groups(tables), visits), fixtures, costs)
+
+
+def _if_affordable(even: list[Fixture], fixtures: Sequence[Fixture], costs: Costs) -> list[Fixture]:
+    allowed = max(FREE_SECONDS, SHARE_FOR_SET_UPS * len(fixtures) * costs.game)
+    if _set_ups(even) * costs.set_up <= allowed:
+        return even
+    return _sorted(fixtures, _in_blocks(_tables(fixtures)))
+
+
+def _tables(fixtures: Iterable[Fixture]) -> list[Table]:
+    return list(dict.fromkeys(each.table for each in fixtures))
 
 
 def _sorted(

@@ -17,7 +17,7 @@ from scrabble_ref.contest.contest import Contest
 from scrabble_ref.contest.forecast import Forecast
 from scrabble_ref.contest.intake import take_in
 from scrabble_ref.contest.keywords import from_keywords
-from scrabble_ref.contest.playing_order import parts_of_a_round_robin, sample_in_order
+from scrabble_ref.contest.playing_order import parts_of_a_round_robin, parts_of_a_sample
 from scrabble_ref.contest.run import OnGame, Run
 from scrabble_ref.contest.standings import Standings, never_finished, standings_of
 from scrabble_ref.contest.stored import StoredContest
@@ -258,7 +258,7 @@ class Tournament:
         ]
         store.schedule(len(fixtures) + sum(map(len, played.values())), sampled)
         self._to_play = len(fixtures)
-        return [sample_in_order(fixtures)] if sampled else parts_of_a_round_robin(fixtures, store)
+        return (parts_of_a_sample if sampled else parts_of_a_round_robin)(fixtures, store)
 
 
 def _refuse_beside_a_budget(games: int, table: int, opponents: int | None) -> None:

@@ -13,7 +13,7 @@ from scrabble_ref.contest.playing_order import (
     Costs,
     in_order,
     parts_of_a_round_robin,
-    sample_in_order,
+    parts_of_a_sample,
 )
 from scrabble_ref.contest.schedule import round_robin, sample
 from scrabble_ref.errors import ScrabbleError
@@ -147,26 +147,33 @@ def test_a_round_robin_that_is_stopped_early_has_spread_its_games(count, size):
         assert all(0.6 * fair <= games[name] <= 1.6 * fair for name in names)
 
 
-def test_a_first_visit_to_every_table_shows_what_the_rest_may_cost(tmp_path):
-    def set_ups_after_a_first_visit(took):
-        start = [SetUp(0, name, took) for name in ("ada", "bob")]
-        db = store_games(
-            tmp_path / f"{took}.db", [(("ada", "bob"), None, [*start, dealt(1, "TCA")])]
-        )
-        with open_store(db) as store:
-            first, rest = parts_of_a_round_robin(games_at(round_robin(field(30), 2, 20)), store)
-        assert sorted(first) == games_at(round_robin(field(30), 2, 2), 2)
-        return starts(f.table for f in rest)
+@pytest.fixture
+def parts(tmp_path):
+    """A schedule's parts, once a game of 9 s has shown how long a set-up `took`."""
 
-    # Its games take 9 s.
-    assert set_ups_after_a_first_visit(60) <= 60 < 200 < set_ups_after_a_first_visit(1)
+    def parts(parts_of, tables, took):
+        events = [*(SetUp(0, name, took) for name in ("ada", "bob")), dealt(1, "TCA")]
+        db = store_games(tmp_path / f"{took}.db", [(("ada", "bob"), None, events)])
+        with open_store(db) as store:
+            first, rest = parts_of(games_at(tables), store)
+        assert sorted(first + rest) == games_at(sorted(tables))
+        return first, rest
+
+    return parts
+
+
+def test_a_first_visit_to_every_table_shows_what_the_rest_may_cost(parts):
+    tables = round_robin(field(30), 2, 20)
+    (first, dear), (_, cheap) = (parts(parts_of_a_round_robin, tables, took) for took in (60, 1))
+    assert sorted(first) == games_at(tables, 2)
+    assert starts(f.table for f in dear) <= 60 < 200 < starts(f.table for f in cheap)
 
 
 @pytest.mark.parametrize("size", [2, 3])
-def test_a_sample_gives_nearly_everyone_a_table_before_anyone_a_second(size):
+def test_a_sample_is_played_in_rounds_unless_it_must_save_starts(parts, size):
     tables = sample(field(100), size, 10, 0)
-    fixtures = sample_in_order(games_at(tables))
-    assert sorted(fixtures) == games_at(sorted(tables))
-    assert starts(f.table for f in fixtures) <= size * len(tables)
-    first = Counter(chain(*(f.table for f in fixtures[: 20 * 90 // size])))
-    assert (len(first), set(first.values())) == (90, {20})
+    (first, dear), (_, cheap) = (parts(parts_of_a_sample, tables, took) for took in (60, 1))
+    for round in (first, cheap):
+        games = Counter(chain(*(f.table for f in round[: 20 * 90 // size])))
+        assert (len(games), set(games.values())) == (90, {20})
+    assert starts(f.table for f in dear) < starts(f.table for f in cheap)
