@@ -23,7 +23,7 @@ from scrabble_ref.game.result import result_of
 from scrabble_ref.game.rules import rack_sizes
 from scrabble_ref.game.tiles import deal
 from scrabble_ref.report.files import write_each
-from scrabble_ref.report.render import render
+from scrabble_ref.report.render import Reports
 from scrabble_ref.running.mode import DEFAULT_MEMORY
 from scrabble_ref.saving import save
 from scrabble_ref.store.database import StoredEntry, open_store
@@ -92,7 +92,7 @@ def measure(title: str, names: list[str], rules: Rules, faulty: bool) -> None:
             reading = seconds(lambda: all(json.loads(store.record(r).events) for r in store.rows()))
             for kind, author in (("public", None), ("private", names[0])):
                 started = time.perf_counter()
-                page = render(store, author)
+                page = Reports(store).render(author)
                 took, size = time.perf_counter() - started, len(page.encode())
                 games = len(re.findall(r'"steps":', page))
                 figures = f"{size / 1e6:.1f} MB, {games:,} replays"
@@ -107,7 +107,7 @@ def measure_each(games: int) -> None:
         fill(db, [f"player{n}" for n in range(30)], CLASSIC, faulty=False, games=games)
         started = time.process_time()
         with open_store(db) as store:
-            save(Path(folder, "public.html"), render(store).encode())
+            save(Path(folder, "public.html"), Reports(store).render(None).encode())
         public = time.process_time() - started
         write_each(str(db), Path(folder, "each"))
         each = time.process_time() - started - public

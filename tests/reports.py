@@ -92,7 +92,7 @@ def add_knockout(db, seeds, winners, best_of=3):
         plan = KnockoutPlan(seeds, [1] * len(seeds), best_of, store.counted())
         store.set_plan("knockouts", [plan])
         for winner in winners:
-            fixture = next_games(store, plan)[0]
+            fixture = next_games(plan, store.matches(plan))[0]
             start = e.Started(0, fixture.seating(), fixture.seed(store.settings), RULES, "cpu")
             go = [e.Go(2, winner, 1, CAT, 0.002)] if winner else []
             game = result_of([start, dealt(1, "TCA"), *go, e.Ended(9, winner)])

@@ -96,7 +96,8 @@ _run_options = options.together(
     "--best-of",
     type=int,
     metavar="K",
-    help=f"A knockout's match goes to the first to win most of K games. Default: {BEST_OF}.",
+    help=f"A knockout's match goes to the first to win most of K games. Default: {BEST_OF}, "
+    "or that of the last knockout.",
 )
 @_run_options
 @options.game_options()

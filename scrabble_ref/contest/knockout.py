@@ -128,14 +128,14 @@ def seed(
     return plan
 
 
-def next_games(store: Store, plan: KnockoutPlan) -> list[Fixture]:
+def next_games(plan: KnockoutPlan, matches: Sequence[Match]) -> list[Fixture]:
     """One for each open match, as whether there is another depends on it."""
-    matches = [match for match in store.matches(plan) if match.winner is None]
-    return [Fixture(match.table, len(match.games), knockout=plan.id) for match in matches]
+    still_open = [match for match in matches if match.winner is None]
+    return [Fixture(match.table, len(match.games), knockout=plan.id) for match in still_open]
 
 
-def fewest_left(store: Store, plan: KnockoutPlan) -> int:
+def fewest_left(plan: KnockoutPlan, matches: Sequence[Match]) -> int:
     """The games to come, if each match's leader wins them all."""
     needed = plan.best_of // 2 + 1
-    won = sum(needed if match.winner else max(match.wins) for match in store.matches(plan))
+    won = sum(needed if match.winner else max(match.wins) for match in matches)
     return (len(plan.seeds) - 1) * needed - won

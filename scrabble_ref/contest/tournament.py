@@ -169,8 +169,8 @@ class Tournament:
         # New workers, as the others may be in games that were given up when a budget ran out.
         with self._contest.started(proven=self._contest.intake.snapshots):
             run.executor = self._contest.executor
-            while fixtures := finals.next_games(store, plan):
-                self._to_play = run.played + max(len(fixtures), finals.fewest_left(store, plan))
+            while fixtures := finals.next_games(plan, matches := store.matches(plan)):
+                self._to_play = run.played + max(len(fixtures), finals.fewest_left(plan, matches))
                 run.play(fixtures, on_game)
             run.kills.warn()
 

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from scrabble_ref.decoding import read_file_past
 from scrabble_ref.entries.files import portable
 from scrabble_ref.errors import ScrabbleError
+from scrabble_ref.report.tally import Tallies
 from scrabble_ref.saving import check_writable, save, standard_stream_at
 from scrabble_ref.store.database import open_store
 from scrabble_ref.store.database_file import is_database
@@ -30,13 +31,15 @@ LARGEST_FILE = 100_000_000
 """A larger file is no report, and is not read."""
 
 
-def write_report(db: str, path: str, author: str | None = None) -> None:
+def write_report(
+    db: str, path: str, author: str | None = None, *, so_far: Tallies | None = None
+) -> None:
     """The public report, or the private one for the `author` of an entry."""
-    from scrabble_ref.report.render import render  # jinja2 and numpy are slow to import
+    from scrabble_ref.report.render import Reports  # jinja2 and numpy are slow to import
 
     check_report_path(path, db)
     with open_store(db) as store:
-        page = render(store, author)
+        page = Reports(store, so_far).render(author)
     save(Path(path), page.encode("utf-8", "backslashreplace"))
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from scrabble_ref.errors import ScrabbleError
 from scrabble_ref.game.result import GameResult
-from scrabble_ref.report.files import check_report_path
+from scrabble_ref.report.files import check_report_path, write_report
 from scrabble_ref.report.tally import Tallies
-from scrabble_ref.saving import save, save_whole
+from scrabble_ref.saving import save_whole
 from scrabble_ref.store.database import open_store
 
 LEAST_INTERVAL = 5.0
@@ -63,10 +63,5 @@ class LiveReport:
 
     def finish(self) -> None:
         """Write the full report, which an open page takes as the last."""
-        from scrabble_ref.report.render import Reports
-
-        check_report_path(str(self._path), self._db)
-        with open_store(self._db) as store:
-            page = Reports(store, self._tallies).render(None)
-        save(self._path, page.encode("utf-8", "backslashreplace"))
+        write_report(self._db, str(self._path), so_far=self._tallies)
         self.is_live = False

@@ -59,11 +59,6 @@ _SCRIPTS = (
 )
 
 
-def render(store: Store, author: str | None = None) -> str:
-    """The public report, or the private one for the `author` of an entry."""
-    return Reports(store).render(author)
-
-
 class Reports:
     """What all the reports of one database share is worked out once."""
 
@@ -90,7 +85,7 @@ class Reports:
         return players.times(self._tallies[name] for name in self.authors)
 
     def render(self, author: str | None, *, live: bool = False) -> str:
-        """A `live` page is for a run that is still going on."""
+        """The public report, or an `author`'s private one. A `live` one is written in mid-run."""
         if author is not None:
             self.check_author(author)
         store, overview = self._store, self._overview

@@ -9,7 +9,7 @@ import pytest
 
 from scrabble_ref import Board, PlayScrabble, ScrabbleError
 from scrabble_ref.races.finder import Effort
-from scrabble_ref.report.render import render
+from scrabble_ref.report.render import Reports
 from scrabble_ref.store.database import open_store
 from scrabble_ref.testing import find_races
 from tests.classroom import grading, sql, toy_flags
@@ -128,7 +128,7 @@ def test_a_grade_has_threads_and_races_and_only_its_author_sees_them(tmp_path, n
     assert rows() == {"alone": (0, []), "racy": (1, ["wrong_rack"]), "sound": (1, [])}
     assert ",1,wrong_rack," in run("standings", db, "--csv", encoding="utf-8").stdout
     with open_store(db) as store:
-        pages = {author: render(store, author) for author in (None, "racy", "sound")}
+        pages = {author: Reports(store).render(author) for author in (None, "racy", "sound")}
     assert [author for author in pages if "wrong_rack" in pages[author]] == ["racy"]
     assert "seat.submit(board)  # &lt;b&gt;" in pages["racy"]
     assert "scrabble-ref races racy.py --schedule a" in pages["racy"]
